@@ -1,0 +1,1 @@
+"""Agent sessions: operator chat, app chat, and the driver that both run on."""

@@ -1,0 +1,195 @@
+"""Params and payloads of the app methods, on `/ws` and `/api/rpc`."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from frontdesk.agents.shapes import Agent, Model
+from frontdesk.core.attachments import Attachments, FileLimits
+from frontdesk.core.messages import Message
+from frontdesk.core.wire import FreeJson, Line, MessageText, Name, Wire
+
+
+def _absent(value: object) -> bool:
+    return value is None
+
+
+class Params(Wire):
+    app_user_id: Name | None = None
+    """The user to act for. Only `desk:service` may name someone else."""
+
+
+class SessionParams(Params):
+    session_key: Name
+
+
+class CreateParams(Params):
+    agent_id: Name
+    model: Name | None = None
+    first_message: MessageText | None = None
+    title: Name | None = None
+    metadata: FreeJson | None = None
+    session_key: Name | None = None
+    send: bool = False
+    idempotency_key: Name | None = None
+
+
+class ListParams(Params):
+    q: Line | None = None
+    limit: int | None = None
+    cursor: Name | None = None
+    archived: bool = False
+
+
+class PatchParams(SessionParams):
+    label: Name | None = None
+    model_override: Name | None = None
+    archived: bool | None = None
+
+
+class HistoryParams(SessionParams):
+    limit: int | None = None
+    cursor: Name | int | None = None
+
+
+class SendParams(SessionParams):
+    message: MessageText
+    idempotency_key: Name | None = None
+    sender_id: Name | None = None
+    sender_name: Name | None = None
+    sender_email: Name | None = None
+    attachments: Attachments | None = None
+    retry_of: Name | None = None
+
+
+class InvokeParams(SessionParams):
+    tool: Name
+    args: FreeJson = Field(default_factory=dict)
+
+
+class AbortParams(SessionParams):
+    run_id: Name | None = None
+
+
+class ResumeParams(Params):
+    run_id: Name | None = None
+    idempotency_key: Name | None = None
+    after: Name | None = None
+
+
+class Session(Wire):
+    session_key: str
+    session_id: str | None
+    label: str | None
+    display_name: str
+    model_override: str | None
+    model: str | None
+    model_provider: str | None
+    updated_at: int
+    agent_id: str | None
+    app_user_id: str
+    archived: bool
+    metadata: dict[str, Any] | None
+
+
+class Plugin(Wire):
+    id: str = "currychat"
+    name: str = "Frontdesk"
+    version: str
+
+
+class Bootstrap(Wire):
+    plugin: Plugin
+    agents: list[Agent]
+    models: list[Model]
+    methods: list[str]
+    file_limits: FileLimits
+    sessions: list[Session] | None = Field(None, exclude_if=_absent)
+
+
+class SessionPayload(Wire):
+    session: Session
+
+
+class Routing(Wire):
+    agent_id: str
+
+
+class Created(SessionPayload):
+    routing: Routing
+    request: dict[str, Any]
+    run_id: str | None = Field(None, exclude_if=_absent)
+
+
+class SessionPage(Wire):
+    sessions: list[Session]
+    next_cursor: str | None = Field(None, exclude_if=_absent)
+
+
+class TextPart(Wire):
+    type: Literal["text"] = "text"
+    text: str
+
+
+class Position(Wire):
+    seq: int
+    id: str
+
+
+class GatewayMessage(Message):
+    """A `Message` in the gateway's dress: a reply's `content` is a list of parts."""
+
+    content: str | list[TextPart]  # type: ignore[assignment]
+    timestamp: int
+    position: Position = Field(alias="__openclaw")
+
+
+class HistoryItem(Wire):
+    seq: int
+    message: GatewayMessage
+
+
+class History(SessionPayload):
+    items: list[HistoryItem]
+    messages: list[GatewayMessage]
+    pending: list[Message]
+    """What the transcript does not hold: queued, unanswered and undelivered messages."""
+    has_more: bool
+    next_cursor: str | None = Field(None, exclude_if=_absent)
+
+
+class GatewayRequest(Wire):
+    method: Literal["chat.send"] = "chat.send"
+    params: dict[str, Any]
+
+
+class ResumeHint(Wire):
+    method: str = "run.resume"
+    primary_key: str = "runId"
+    fallback_key: str = "idempotencyKey"
+    buffered_by: str = "app-proxy"
+
+
+class StreamHint(Wire):
+    transport: str = "websocket"
+    gateway_chat_event: str = "chat"
+    gateway_tool_event: str = "agent"
+    run_id_source: str = "gateway-response"
+    resume: ResumeHint = Field(default_factory=ResumeHint)
+
+
+class PreparedSend(SessionPayload):
+    gateway_request: GatewayRequest
+    stream: StreamHint = Field(default_factory=StreamHint)
+
+
+class Invoked(Wire):
+    ok: bool = True
+    tool: str
+    result: Any
+
+
+class Aborted(Wire):
+    ok: bool = True
+    aborted: bool
+    run_ids: list[str]

@@ -1,0 +1,32 @@
+"""Replies that belong to no one surface."""
+
+from frontdesk.core.admin import Features
+from frontdesk.core.errors import Code
+from frontdesk.core.messages import Context
+from frontdesk.core.wire import Wire
+
+
+class ErrorReply(Wire):
+    error: str
+    code: Code
+
+
+class Ok(Wire):
+    ok: bool = True
+
+
+class Me(Wire):
+    """What a page needs before it draws anything."""
+
+    id: str
+    name: str | None
+    team: str
+    admin: bool
+    features: Features
+    """What this user can use: switched on, set up by the host, and allowed by their roles."""
+    suggestions: list[str]
+    contexts: list[Context]
+    """The apps and repositories that the operator's picker offers."""
+    notice: str | None
+    """A line that every page shows, such as "Answers come from a stand-in model"."""
+    message_chars: int

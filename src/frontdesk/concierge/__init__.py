@@ -1,0 +1,1 @@
+"""Cited answers from slices of the host's data."""

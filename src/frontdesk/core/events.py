@@ -1,0 +1,119 @@
+"""The events of a run, exactly as they are sent over SSE.
+
+A run is `start`, then text (`delta`) mixed with marks (`status`, `tool`, `slice`), then one
+outcome (`done`, `stopped` or `error`). A `snapshot` replaces all that came before it.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from frontdesk.core.errors import Code
+from frontdesk.core.wire import Wire
+
+Cell = str | int | float | bool | None
+RunStatus = Literal["queued", "running", "completed", "stopped", "failed", "interrupted"]
+
+
+class Chart(Wire):
+    """How to draw a table: `x` names the column of labels, `y` the columns of numbers."""
+
+    kind: Literal["bar", "line"] = "bar"
+    x: str
+    y: list[str]
+
+
+class TableData(Wire):
+    columns: list[str]
+    rows: list[list[Cell]]
+    total: int | None = None
+    """How many rows matched, where that is known."""
+    chart: Chart | None = None
+
+
+class Source(Wire):
+    """A slice that an answer read, with the answer's figures that stand in its result."""
+
+    id: str
+    label: str
+    href: str | None = None
+    partial: bool = False
+    figures: list[str] = Field(default_factory=list)
+
+
+class Start(Wire):
+    type: Literal["start"] = "start"
+    run_id: str
+    conversation_id: str | None = None
+    session_key: str | None = None
+
+
+class Delta(Wire):
+    type: Literal["delta"] = "delta"
+    text: str
+
+
+class Status(Wire):
+    """What the run is waiting for."""
+
+    type: Literal["status"] = "status"
+    phase: Literal["queued", "preparing", "thinking", "retrying", "reconnecting"]
+
+
+class Tool(Wire):
+    """A tool call or a slice read. A later event with the same `id` replaces the earlier one."""
+
+    type: Literal["tool"] = "tool"
+    id: str
+    name: str
+    label: str | None = None
+    status: Literal["running", "done", "failed"]
+    arguments: str | None = None
+    result: str | None = None
+    truncated: bool = False
+
+
+class SliceRead(Wire):
+    """A slice was read. `id` is the slice's; `read_id` tells two reads of it apart."""
+
+    type: Literal["slice"] = "slice"
+    id: str
+    read_id: str
+    label: str
+    href: str | None = None
+    partial: bool = False
+    table: TableData | None = None
+
+
+Mark = Annotated[Status | Tool | SliceRead, Field(discriminator="type")]
+
+
+class Snapshot(Wire):
+    type: Literal["snapshot"] = "snapshot"
+    text: str
+    marks: list[Mark]
+
+
+class Done(Wire):
+    type: Literal["done"] = "done"
+    sources: list[Source] = Field(default_factory=list)
+
+
+class Stopped(Wire):
+    type: Literal["stopped"] = "stopped"
+
+
+class Failed(Wire):
+    type: Literal["error"] = "error"
+    code: Code
+    message: str
+
+
+Outcome = Annotated[Done | Stopped | Failed, Field(discriminator="type")]
+Event = Start | Delta | Status | Tool | SliceRead | Snapshot | Done | Stopped | Failed
+
+
+def status_of(outcome: Outcome) -> RunStatus:
+    if isinstance(outcome, Failed):
+        return "interrupted" if outcome.code == "INTERRUPTED" else "failed"
+    return "completed" if isinstance(outcome, Done) else "stopped"

@@ -1,0 +1,90 @@
+"""A message as history shows it, on every surface."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field
+
+from frontdesk.core.events import Failed, RunStatus, SliceRead, Source, Tool
+from frontdesk.core.wire import Line, Prose, Wire
+
+Kind = Literal["operator", "agent", "concierge"]
+
+
+class Context(Wire):
+    """What an operator says about where they are working."""
+
+    app_name: Line | None = None
+    repo_path: Line | None = None
+    directory_path: Line | None = None
+    extra_instructions: Prose | None = None
+
+
+class Attachment(Wire):
+    id: str | None = None
+    """For `GET /api/files/{id}`. Null when Frontdesk does not hold the bytes."""
+    kind: Literal["image", "file"]
+    name: str
+    media_type: str
+    size: int | None = None
+    url: str | None = None
+
+
+class Message(Wire):
+    """A question or a reply. The two messages of a turn sent through Frontdesk share `run_id`.
+
+    A question is `queued` until its turn comes, and has no reply until then; it is `failed` if
+    it never reached the agent. A reply has its run's status.
+    """
+
+    id: str
+    role: Literal["user", "assistant"]
+    content: str
+    created_at: str
+    status: RunStatus = "completed"
+    run_id: str | None = None
+    seq: int | None = None
+    """Position in the gateway's transcript. Null for what is not in it."""
+    attachments: list[Attachment] = Field(default_factory=list)
+    context: Context | None = None
+    tools: list[Tool] = Field(default_factory=list)
+    reads: list[SliceRead] = Field(default_factory=list)
+    sources: list[Source] = Field(default_factory=list)
+    error: Failed | None = None
+    truncated: bool = False
+    """The gateway gave less than the whole text."""
+
+
+class Transcript(Wire):
+    """A whole conversation, for export."""
+
+    title: str
+    messages: list[Message]
+
+    def markdown(self) -> str:
+        return "\n\n".join([f"# {self.title}", *map(_section, self.messages)]) + "\n"
+
+
+def _section(message: Message) -> str:
+    def listed(label: str, names: Iterable[str]) -> str:
+        joined = ", ".join(names)
+        return joined and f"{label}: {joined}"
+
+    parts = [
+        f"## {message.role.capitalize()}, {message.created_at}",
+        message.content,
+        listed("Attachments", (file.name for file in message.attachments)),
+        listed("Sources", (source.label for source in message.sources)),
+        "" if message.status == "completed" else f"Status: {message.status}",
+        message.error.message if message.error else "",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+class Accepted(Wire):
+    """A message is stored. Its reply is at `GET /api/runs/{runId}/events`."""
+
+    run_id: str
+    status: RunStatus
+    conversation_id: str | None = None
+    session_key: str | None = None
