@@ -1,0 +1,38 @@
+// Loaded when the first code block is shown.
+import bash from "highlight.js/lib/languages/bash";
+import c from "highlight.js/lib/languages/c";
+import cpp from "highlight.js/lib/languages/cpp";
+import csharp from "highlight.js/lib/languages/csharp";
+import css from "highlight.js/lib/languages/css";
+import diff from "highlight.js/lib/languages/diff";
+import dockerfile from "highlight.js/lib/languages/dockerfile";
+import go from "highlight.js/lib/languages/go";
+import ini from "highlight.js/lib/languages/ini";
+import java from "highlight.js/lib/languages/java";
+import javascript from "highlight.js/lib/languages/javascript";
+import json from "highlight.js/lib/languages/json";
+import markdown from "highlight.js/lib/languages/markdown";
+import php from "highlight.js/lib/languages/php";
+import python from "highlight.js/lib/languages/python";
+import ruby from "highlight.js/lib/languages/ruby";
+import rust from "highlight.js/lib/languages/rust";
+import sql from "highlight.js/lib/languages/sql";
+import typescript from "highlight.js/lib/languages/typescript";
+import xml from "highlight.js/lib/languages/xml";
+import yaml from "highlight.js/lib/languages/yaml";
+import { createLowlight } from "lowlight";
+import { type ComponentChild, h } from "preact";
+
+const lowlight = createLowlight({ bash, c, cpp, csharp, css, diff, dockerfile, go, ini, java, javascript, json, markdown, php, python, ruby, rust, sql, typescript, xml, yaml });
+type Node = ReturnType<typeof lowlight.highlight>["children"][number];
+
+export function highlight(code: string, language: string): ComponentChild {
+  if (!lowlight.registered(language)) return code;
+  return lowlight.highlight(language, code).children.map(toPreact);
+}
+
+function toPreact(node: Node): ComponentChild {
+  if (node.type !== "element") return node.type === "text" ? node.value : null;
+  const classes = node.properties.className as string[];
+  return h("span", { class: classes.join(" ") }, node.children.map(toPreact));
+}

@@ -1,0 +1,72 @@
+import type { Attachment, AttachmentInput, FileLimits } from "../types";
+import { formatBytes } from "../ui/format";
+
+// Other image types are sent as plain files: models do not read them as pictures.
+const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+const kindOf = (file: File) => (PICTURES.includes(file.type) ? "image" : "file");
+
+/** Why `file` cannot join `others`, or null if it can. */
+export function refusal(file: File, others: File[], limits: FileLimits): string | null {
+  const kind = kindOf(file);
+  const most = kind === "image" ? limits.imageBytes : limits.fileBytes;
+  const total = others.reduce((sum, { size }) => sum + size, file.size);
+  if (file.size === 0) return `${file.name} is empty.`;
+  if (file.size > most) {
+    return `${file.name} is too large: the limit for each ${kind} is ${formatBytes(most)}.`;
+  }
+  if (others.length >= limits.count) {
+    return `${file.name} was left out: a message takes at most ${limits.count} files.`;
+  }
+  if (total > limits.totalBytes) {
+    return `${file.name} was left out: a message takes at most ${formatBytes(limits.totalBytes)}.`;
+  }
+  return null;
+}
+
+export function describeFile(file: File): Attachment {
+  const { name, type: mediaType, size } = file;
+  return { id: null, kind: kindOf(file), name, mediaType, size, url: null };
+}
+
+export function encodeFile(file: File): Promise<AttachmentInput> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach it again.`));
+    reader.onload = () => {
+      const url = String(reader.result);
+      const data = url.slice(url.lastIndexOf(",") + 1);
+      resolve({ kind: kindOf(file), name: file.name, mediaType: file.type || null, data });
+    };
+    reader.readAsDataURL(file);
+  });
+}
+
+/** Keeps the files of unsent messages over a reload. They are too large for a `Shelf`. */
+export const heldFiles = {
+  put: (key: string, files: File[]) => transact((store) => store.put(files, key)),
+  get: (key: string) => transact<File[]>((store) => store.get(key)),
+  drop: (key: string) => transact((store) => store.delete(key)),
+};
+
+let database: Promise<IDBDatabase> | undefined;
+
+async function transact<T>(act: (store: IDBObjectStore) => IDBRequest<T>): Promise<T | undefined> {
+  try {
+    if (!database) {
+      const opening = indexedDB.open("frontdesk", 1);
+      opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+      database = settled(opening);
+    }
+    const store = (await database).transaction("files", "readwrite").objectStore("files");
+    return await settled(act(store));
+  } catch {
+    return undefined;
+  }
+}
+
+function settled<T>(request: IDBRequest<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}

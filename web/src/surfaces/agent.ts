@@ -1,0 +1,117 @@
+import { ApiError, type Client, path } from "../net/client";
+import type {
+  Accepted,
+  Bootstrap,
+  CreateParams,
+  GatewayMessage,
+  History,
+  Message,
+  SendParams,
+  Session,
+  SessionPage,
+  SessionPayload,
+} from "../types";
+import {
+  type Choice,
+  collect,
+  type ExportFormat,
+  type Send,
+  type Service,
+  type Surface,
+  type ThreadFilter,
+  type ThreadInfo,
+} from "./surface";
+
+/** A user's own chats with agents. With `only`, the chats with that one agent. */
+export class AgentSurface implements Surface {
+  readonly kind = "agent";
+  readonly topic = "sessions.changed";
+  private firstAgent = "";
+
+  constructor(
+    private readonly client: Client,
+    private readonly only?: string,
+  ) {}
+
+  async service(): Promise<Service> {
+    const unavailable = (title: string, detail: string) => ({
+      outage: { title, detail },
+      fileLimits: null,
+      catalog: null,
+    });
+    try {
+      const { agents: all, models, fileLimits } = await this.rpc<Bootstrap>("currychat.bootstrap");
+      const agents = all.filter(({ id }) => !this.only || id === this.only);
+      if (!agents[0]) {
+        return unavailable("No agent is available", "Ask an administrator for access to one.");
+      }
+      this.firstAgent = agents[0].id;
+      return { outage: null, fileLimits, catalog: { agents, models: this.only ? [] : models } };
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.transient) throw error;
+      return unavailable("The agents cannot be reached", error.message);
+    }
+  }
+
+  list(filter: ThreadFilter, count: number) {
+    return collect(count, async (limit, cursor) => {
+      const params = { ...filter, limit, cursor };
+      const page = await this.rpc<SessionPage>("currychat.sessions.list", params);
+      const sessions = page.sessions.filter(({ agentId }) => !this.only || agentId === this.only);
+      return [sessions.map(describe), page.nextCursor];
+    });
+  }
+
+  async history(sessionKey: string, cursor?: string) {
+    const page = await this.rpc<History>("currychat.sessions.history", { sessionKey, cursor });
+    const messages = page.messages.map(plain);
+    for (const message of page.pending) {
+      const later = messages.findIndex(({ createdAt }) => createdAt > message.createdAt);
+      messages.splice(later < 0 ? messages.length : later, 0, message);
+    }
+    const older = (page.hasMore && page.nextCursor) || null;
+    return { messages, older, info: describe(page.session) };
+  }
+
+  async create({ agentId = this.firstAgent, model }: Choice, first: Send) {
+    const { message: firstMessage, idempotencyKey } = first;
+    const params: CreateParams = { agentId, model, firstMessage, idempotencyKey };
+    return (await this.rpc<SessionPayload>("currychat.sessions.create", params)).session.sessionKey;
+  }
+
+  send(sessionKey: string, { message, idempotencyKey, attachments, retryOf }: Send) {
+    const params: SendParams = { sessionKey, message, idempotencyKey, attachments, retryOf };
+    return this.rpc<Accepted>("chat.send", params);
+  }
+
+  rename(sessionKey: string, label: string) {
+    return this.rpc("currychat.sessions.patch", { sessionKey, label });
+  }
+
+  archive(sessionKey: string) {
+    return this.rpc("currychat.sessions.patch", { sessionKey, archived: true });
+  }
+
+  restore(sessionKey: string) {
+    return this.rpc("currychat.sessions.patch", { sessionKey, archived: false });
+  }
+
+  exportRoute(id: string, format: ExportFormat) {
+    return path`api/sessions/${id}/export?format=${format}`;
+  }
+
+  private rpc<T>(method: string, params?: object): Promise<T> {
+    return this.client.post(`api/rpc/${method}`, params);
+  }
+}
+
+function describe(session: Session): ThreadInfo {
+  const { sessionKey: id, displayName, label, updatedAt, archived, agentId, model } = session;
+  const title = label ?? displayName;
+  return { id, title, updatedAt: new Date(updatedAt).toISOString(), archived, agentId, model };
+}
+
+function plain({ content, ...message }: GatewayMessage): Message {
+  const text = typeof content === "string" ? content : content.map((part) => part.text).join("");
+  return { ...message, content: text };
+}

@@ -1,0 +1,485 @@
+// Generated from the Python models by scripts/web_types.py. Do not edit.
+
+export interface Accepted {
+  runId: string;
+  status: "queued" | "running" | "completed" | "stopped" | "failed" | "interrupted";
+  conversationId: string | null;
+  sessionKey: string | null;
+}
+
+export interface Agent {
+  id: string;
+  name: string;
+  capabilities: string[];
+}
+
+export interface Approval {
+  id: string;
+  command: string;
+  cwd: string | null;
+  agentId: string | null;
+  sessionKey: string | null;
+  decisions: ("allow-once" | "allow-always" | "deny")[];
+  expiresAt: string;
+}
+
+export interface ApprovalList {
+  approvals: Approval[];
+}
+
+export interface Attachment {
+  id: string | null;
+  kind: "image" | "file";
+  name: string;
+  mediaType: string;
+  size: number | null;
+  url: string | null;
+}
+
+export interface AttachmentInput {
+  kind?: "image" | "file" | null;
+  sourceType?: "base64" | "url" | null;
+  name?: string | null;
+  mediaType?: string | null;
+  data?: string | null;
+  url?: string | null;
+}
+
+export interface AuditEntry {
+  id: number;
+  at: string;
+  userId: string;
+  action: string;
+  detail: Record<string, unknown>;
+}
+
+export interface AuditPage {
+  entries: AuditEntry[];
+  nextCursor: string | null;
+}
+
+export interface Bootstrap {
+  plugin: Plugin;
+  agents: Agent[];
+  models: Model[];
+  methods: string[];
+  fileLimits: FileLimits;
+  sessions?: Session[] | null;
+}
+
+export interface Catalog {
+  agents: Agent[];
+  models: Model[];
+}
+
+export interface Chart {
+  kind: "bar" | "line";
+  x: string;
+  y: string[];
+}
+
+export interface Composed {
+  text: string;
+}
+
+export interface ConciergeConfig {
+  persona?: string | null;
+  model?: string | null;
+  enabledSlices?: string[] | null;
+}
+
+export interface ConfigReply {
+  persona: string | null;
+  model: string | null;
+  enabledSlices: string[] | null;
+  defaultModel: string | null;
+  slices: SliceInfo[];
+}
+
+export interface Context {
+  appName: string | null;
+  repoPath: string | null;
+  directoryPath: string | null;
+  extraInstructions: string | null;
+}
+
+export interface ConversationDetail {
+  id: string;
+  title: string;
+  status: "active" | "archived";
+  summary: string | null;
+  userId: string;
+  createdAt: string;
+  updatedAt: string;
+  messages: Message[];
+  nextBefore: string | null;
+}
+
+export interface ConversationInfo {
+  id: string;
+  title: string;
+  status: "active" | "archived";
+  summary: string | null;
+  userId: string;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface ConversationList {
+  conversations: ConversationInfo[];
+  nextCursor: string | null;
+}
+
+export interface CreateParams {
+  appUserId?: string | null;
+  agentId: string;
+  model?: string | null;
+  firstMessage?: string | null;
+  title?: string | null;
+  metadata?: Record<string, unknown> | null;
+  sessionKey?: string | null;
+  send?: boolean;
+  idempotencyKey?: string | null;
+}
+
+export interface Delta {
+  type: "delta";
+  text: string;
+}
+
+export interface Done {
+  type: "done";
+  sources: Source[];
+}
+
+export interface ErrorReply {
+  error: string;
+  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
+}
+
+export interface Failed {
+  type: "error";
+  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
+  message: string;
+}
+
+export interface Features {
+  operatorChat: boolean;
+  agentChat: boolean;
+  concierge: boolean;
+}
+
+export interface FileLimits {
+  count: number;
+  fileBytes: number;
+  imageBytes: number;
+  totalBytes: number;
+}
+
+export interface GatewayMessage {
+  id: string;
+  role: "user" | "assistant";
+  content: string | TextPart[];
+  createdAt: string;
+  status: "queued" | "running" | "completed" | "stopped" | "failed" | "interrupted";
+  runId: string | null;
+  seq: number | null;
+  attachments: Attachment[];
+  context: Context | null;
+  tools: Tool[];
+  reads: SliceRead[];
+  sources: Source[];
+  error: Failed | null;
+  truncated: boolean;
+  timestamp: number;
+  __openclaw: Position;
+}
+
+export interface GatewayStatus {
+  configured: boolean;
+  enabled: boolean;
+  reachable: boolean;
+  label: string;
+  defaultSession: string | null;
+  message: string;
+  runtime: Runtime | null;
+  transport: "socket" | "http" | null;
+  homeSession: string;
+  fileLimits: FileLimits;
+}
+
+export interface History {
+  session: Session;
+  items: HistoryItem[];
+  messages: GatewayMessage[];
+  pending: Message[];
+  hasMore: boolean;
+  nextCursor?: string | null;
+}
+
+export interface HistoryItem {
+  seq: number;
+  message: GatewayMessage;
+}
+
+export interface Job {
+  id: string;
+  name: string;
+  enabled: boolean;
+  schedule: string;
+  agentId: string | null;
+  nextRunAt: string | null;
+  lastRunAt: string | null;
+  lastStatus: string | null;
+}
+
+export interface JobList {
+  jobs: Job[];
+}
+
+export interface Me {
+  id: string;
+  name: string | null;
+  team: string;
+  admin: boolean;
+  features: Features;
+  suggestions: string[];
+  contexts: Context[];
+  notice: string | null;
+  messageChars: number;
+}
+
+export interface Message {
+  id: string;
+  role: "user" | "assistant";
+  content: string;
+  createdAt: string;
+  status: "queued" | "running" | "completed" | "stopped" | "failed" | "interrupted";
+  runId: string | null;
+  seq: number | null;
+  attachments: Attachment[];
+  context: Context | null;
+  tools: Tool[];
+  reads: SliceRead[];
+  sources: Source[];
+  error: Failed | null;
+  truncated: boolean;
+}
+
+export interface MessagePage {
+  configured: boolean;
+  reachable: boolean;
+  sessionId: string;
+  messages: Message[];
+  nextBefore: string | null;
+}
+
+export interface Model {
+  id: string;
+  name: string;
+  provider: string;
+}
+
+export interface NewSession {
+  key?: string | null;
+  agentId?: string | null;
+  title?: string | null;
+  model?: string | null;
+}
+
+export interface OperatorSend {
+  message: string;
+  context?: Context | null;
+  idempotencyKey?: string | null;
+  attachments?: AttachmentInput[] | null;
+  retryOf?: string | null;
+}
+
+export interface OperatorSession {
+  id: string;
+  title: string;
+  label: string | null;
+  status: string;
+  lastMessageAt: string | null;
+  agentId: string | null;
+  model: string | null;
+  archived: boolean;
+}
+
+export interface Plugin {
+  id: string;
+  name: string;
+  version: string;
+}
+
+export interface Position {
+  seq: number;
+  id: string;
+}
+
+export interface Question {
+  message: string;
+  conversationId?: string | null;
+  route?: string | null;
+  filters?: Record<string, unknown> | null;
+  timeZone?: string | null;
+  idempotencyKey?: string | null;
+}
+
+export interface Runtime {
+  sessionsCount: number;
+  version: string | null;
+}
+
+export interface SendParams {
+  appUserId?: string | null;
+  sessionKey: string;
+  message: string;
+  idempotencyKey?: string | null;
+  senderId?: string | null;
+  senderName?: string | null;
+  senderEmail?: string | null;
+  attachments?: AttachmentInput[] | null;
+  retryOf?: string | null;
+}
+
+export interface Session {
+  sessionKey: string;
+  sessionId: string | null;
+  label: string | null;
+  displayName: string;
+  modelOverride: string | null;
+  model: string | null;
+  modelProvider: string | null;
+  updatedAt: number;
+  agentId: string | null;
+  appUserId: string;
+  archived: boolean;
+  metadata: Record<string, unknown> | null;
+}
+
+export interface SessionList {
+  configured: boolean;
+  reachable: boolean;
+  label: string;
+  defaultSession: string | null;
+  sessions: OperatorSession[];
+  hasMore: boolean;
+  error?: string | null;
+}
+
+export interface SessionPage {
+  sessions: Session[];
+  nextCursor?: string | null;
+}
+
+export interface SessionPayload {
+  session: Session;
+}
+
+export interface SessionReply {
+  session: OperatorSession;
+}
+
+export interface SliceInfo {
+  id: string;
+  label: string;
+  href: string | null;
+  description: string;
+  role: string | null;
+}
+
+export interface SliceList {
+  slices: SliceInfo[];
+}
+
+export interface SliceRead {
+  type: "slice";
+  id: string;
+  readId: string;
+  label: string;
+  href: string | null;
+  partial: boolean;
+  table: TableData | null;
+}
+
+export interface Snapshot {
+  type: "snapshot";
+  text: string;
+  marks: (Status | Tool | SliceRead)[];
+}
+
+export interface Source {
+  id: string;
+  label: string;
+  href: string | null;
+  partial: boolean;
+  figures: string[];
+}
+
+export interface Start {
+  type: "start";
+  runId: string;
+  conversationId: string | null;
+  sessionKey: string | null;
+}
+
+export interface Status {
+  type: "status";
+  phase: "queued" | "preparing" | "thinking" | "retrying" | "reconnecting";
+}
+
+export interface Stopped {
+  type: "stopped";
+}
+
+export interface Subagent {
+  id: string;
+  title: string;
+  status: string;
+  agentId: string | null;
+  sessionKey: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+}
+
+export interface SubagentList {
+  subagents: Subagent[];
+}
+
+export interface TableData {
+  columns: string[];
+  rows: ((string | number | boolean | null)[])[];
+  total: number | null;
+  chart: Chart | null;
+}
+
+export interface TextPart {
+  type: "text";
+  text: string;
+}
+
+export interface Tool {
+  type: "tool";
+  id: string;
+  name: string;
+  label: string | null;
+  status: "running" | "done" | "failed";
+  arguments: string | null;
+  result: string | null;
+  truncated: boolean;
+}
+
+export interface UsageReport {
+  usage: UsageRow[];
+}
+
+export interface UsageRow {
+  day: string;
+  userId: string;
+  runs: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export type RunEvent = Start | Delta | Status | Tool | SliceRead | Snapshot | Done | Stopped | Failed;
