@@ -1,0 +1,1 @@
+"""The one client for the Responses API, and the Codex backend's sign-in."""
