@@ -1,0 +1,109 @@
+"""The programs that a scratch gateway needs: found on this machine, or fetched once into a cache."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+OPENCLAW_VERSION = "2026.9.6"
+_OPENCLAW_PACKAGES = (
+    f"openclaw@{OPENCLAW_VERSION}",
+    "@openclaw/gateway-client@2026.9.1",
+    "@openclaw/gateway-protocol@2026.9.1",
+)
+
+
+class MissingProgram(RuntimeError):
+    """A program is absent and could not be fetched. The message says what to install."""
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "frontdesk"
+
+
+def cached(name: str, install: Callable[[Path], None]) -> Path:
+    """The cache's folder `name`, which `install` fills once however many processes ask."""
+    folder = cache_dir() / name
+    finished = folder / ".installed"
+    if finished.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not finished.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            print(f"Installing {name} into {folder}. This happens once.", file=sys.stderr)
+            install(folder)
+            finished.touch()
+    return folder
+
+
+def run_installer(
+    command: Sequence[str | Path],
+    fix: str,
+    *,
+    cwd: Path | None = None,
+    env: dict[str, str] | None = None,
+) -> None:
+    """Run an installer with its progress on standard error."""
+    try:
+        subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=2, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise MissingProgram(f"{Path(command[0]).name} failed. {fix}") from error
+
+
+def from_conda(name: str, package: str, fix: str) -> Path:
+    """The `bin` folder of a conda-forge package."""
+
+    def install(folder: Path) -> None:
+        micromamba = shutil.which("micromamba")
+        if not micromamba:
+            raise MissingProgram(f"{fix} Or install micromamba, and it is fetched for you.")
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        run_installer([micromamba, "create", "--yes", "--prefix", folder, *channel, package], fix)
+
+    return cached(name, install) / "bin"
+
+
+@cache
+def _runs_openclaw(program: str) -> bool:
+    output = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+    found = re.match(r"v(\d+)\.(\d+)", output)
+    version = tuple(map(int, found.groups())) if found else ()
+    return (24, 16) <= version < (25, 0) or version >= (26, 1)
+
+
+def node() -> Path:
+    """A Node that OpenClaw runs on."""
+    on_path = shutil.which("node")
+    if on_path and _runs_openclaw(on_path):
+        return Path(on_path)
+    fix = "Install Node 24 (24.16 or later) from https://nodejs.org."
+    return from_conda("node", "nodejs>=24.16,<25", fix) / "node"
+
+
+def path_with_node() -> str:
+    """A PATH on which `node` and `npm` are the ones of `node()`."""
+    return os.pathsep.join([str(node().parent), os.environ.get("PATH", os.defpath)])
+
+
+def openclaw_modules() -> Path:
+    """The `node_modules` with the pinned OpenClaw, its official client and its protocol schema."""
+
+    def install(folder: Path) -> None:
+        env = os.environ | {"PATH": path_with_node()}
+        folder.mkdir()
+        (folder / "package.json").write_text('{"private": true}\n')
+        run_installer(
+            ["npm", "install", "--save-exact", "--no-audit", "--no-fund", *_OPENCLAW_PACKAGES],
+            "OpenClaw (650 MB) is fetched from the npm registry: check the network and the disk.",
+            cwd=folder,
+            env=env,
+        )
+
+    return cached(f"openclaw-{OPENCLAW_VERSION}", install) / "node_modules"
