@@ -1,4 +1,4 @@
-"""The programs that a scratch gateway needs: found on this machine, or fetched once into a cache."""
+"""The programs that tests and the demo need: found here, or fetched once into a cache."""
 
 import fcntl
 import os
@@ -16,6 +16,7 @@ _OPENCLAW_PACKAGES = (
     "@openclaw/gateway-client@2026.9.1",
     "@openclaw/gateway-protocol@2026.9.1",
 )
+_CHROME_ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 
 
 class MissingProgram(RuntimeError):
@@ -107,3 +108,36 @@ def openclaw_modules() -> Path:
         )
 
     return cached(f"openclaw-{OPENCLAW_VERSION}", install) / "node_modules"
+
+
+def postgres_bin() -> Path:
+    """The folder that holds PostgreSQL's server programs."""
+    if on_path := shutil.which("initdb"):
+        return Path(on_path).resolve().parent
+    if debian := list(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
+        return max(debian, key=lambda initdb: float(initdb.parts[-3])).parent
+    fix = "Install the PostgreSQL server (apt-get install postgresql, or brew install postgresql)."
+    if os.geteuid() == 0:  # The server runs as another user, who cannot enter root's cache.
+        raise MissingProgram(fix)
+    return from_conda("postgresql", "postgresql", fix)
+
+
+def chromium() -> Path:
+    return _installed(
+        ["chromium", "chromium-browser", "google-chrome", _CHROME_ON_MACOS],
+        "Install Chromium (apt-get install chromium) or Google Chrome.",
+    )
+
+
+def nginx() -> Path:
+    return _installed(
+        ["nginx", "/usr/sbin/nginx"],
+        "Install nginx (apt-get install nginx-light, or brew install nginx).",
+    )
+
+
+def _installed(names: Sequence[str], fix: str) -> Path:
+    for name in names:
+        if found := shutil.which(name):
+            return Path(found)
+    raise MissingProgram(fix)

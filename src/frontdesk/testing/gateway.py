@@ -1,0 +1,139 @@
+"""The real OpenClaw gateway, under a scratch home and on loopback."""
+
+import json
+import secrets
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any, Self
+
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.testing.gateway_config import gateway_config, patched
+from frontdesk.testing.process import Child, free_port
+from frontdesk.testing.programs import node, openclaw_modules, path_with_node
+
+_EMBEDDED = {
+    "DO_NOT_TRACK": "1",
+    "NO_COLOR": "1",
+    "OPENCLAW_DISABLE_BONJOUR": "1",
+    "OPENCLAW_EXEC_SHELL_SNAPSHOT": "0",
+    "OPENCLAW_NO_AUTO_UPDATE": "1",
+    "OPENCLAW_NO_RESPAWN": "1",
+    "OPENCLAW_SKIP_CHANNELS": "1",
+}
+
+
+class ScratchGateway:
+    """A gateway whose model is the chat-completions server at `model_url`.
+
+        with ScriptedModel() as model, ScratchGateway(model.url) as gateway:
+            desk = Desk(openclaw=gateway.settings)
+
+    Its agents are `main` (OpenClaw's default tools, a shell among them), `desk` (no tools and no
+    shared memory: fit for ordinary users) and `careful` (each command needs an approval).
+    `config` is merged into its `openclaw.json`. Leaving the `with` block deletes the home.
+    """
+
+    def __init__(self, model_url: str, config: Mapping[str, Any] | None = None) -> None:
+        self._command = [node(), openclaw_modules() / "openclaw" / "openclaw.mjs"]
+        self._child: Child | None = None
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.token = secrets.token_hex(24)
+        self.home = Path(tempfile.mkdtemp(prefix="frontdesk-gateway-")).resolve()
+        self.state_dir = self.home / ".openclaw"
+        self.config_path = self.state_dir / "openclaw.json"
+        self.log = self.home / "gateway.log"
+        self.state_dir.mkdir()
+        (self.home / "tmp").mkdir()
+        self.env = _EMBEDDED | {
+            "HOME": str(self.home),
+            "TMPDIR": str(self.home / "tmp"),
+            "PATH": path_with_node(),
+        }
+        # OpenClaw logs to a folder that every gateway on the machine shares, unless told.
+        logging = {"logging": {"file": str(self.home / "openclaw.log")}}
+        base = gateway_config(self.port, self.token, model_url) | logging
+        self._write_config(patched(base, config or {}))
+
+    @property
+    def settings(self) -> GatewaySettings:
+        return GatewaySettings(base_url=self.url, auth_token=self.token)
+
+    def configure(self, patch: Mapping[str, Any]) -> None:
+        """Merge `patch` into `openclaw.json`; None removes a key. A running gateway reloads it."""
+        self._write_config(patched(json.loads(self.config_path.read_text()), patch))
+
+    def start(self) -> None:
+        """Start it, unless it runs, and wait until it is ready. Port and state are kept."""
+        if self._child and self._child.process.poll() is None:
+            return
+        self.kill()
+        self._child = Child([*self._command, "gateway"], self.log, cwd=self.home, env=self.env)
+        self._child.wait_ready(self._ready)
+
+    def stop(self) -> None:
+        """Shut it down in good order."""
+        if self._child:
+            self._child.stop()
+
+    def kill(self) -> None:
+        if self._child:
+            self._child.kill()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def cli(self, *arguments: str | Path) -> str:
+        """Run `openclaw ARGUMENTS` in this gateway's home, and give what it prints."""
+        done = subprocess.run(
+            [*self._command, *arguments],
+            cwd=self.home,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise ChildProcessError(f"openclaw failed:\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
+        """One gateway method, through OpenClaw's own command line. It takes a few seconds."""
+        options = ["--params", json.dumps(params or {}), "--timeout", "60000", "--json"]
+        return json.loads(self.cli("gateway", "call", method, *options))
+
+    def close(self) -> None:
+        self.kill()
+        shutil.rmtree(self.home, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        try:
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _write_config(self, config: Mapping[str, Any]) -> None:
+        draft = self.home / "openclaw.json.new"
+        draft.write_text(json.dumps(config, indent=2))
+        draft.chmod(0o600)
+        draft.replace(self.config_path)
+
+    def _ready(self) -> bool:
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=5)
+        try:
+            connection.request("GET", "/readyz")
+            return connection.getresponse().status == 200
+        except (OSError, HTTPException):
+            return False
+        finally:
+            connection.close()
