@@ -1,11 +1,11 @@
 """Every error that a caller can see. A message is always safe to show.
 
-    DeskError
-    ├── Invalid, TooLarge, Unauthenticated, Forbidden, NotFound, Conflict, RateLimited
-    ├── StoreError
-    ├── GatewayError
-    └── ModelError
-    SettingsError   (raised at start-up; never sent to a caller)
+DeskError
+├── Invalid, TooLarge, Unauthenticated, Forbidden, NotFound, Conflict, RateLimited
+├── StoreError
+├── GatewayError
+└── ModelError
+SettingsError   (raised at start-up; never sent to a caller)
 """
 
 from typing import Literal

@@ -4,10 +4,12 @@ A run is `start`, then text (`delta`) mixed with marks (`status`, `tool`, `slice
 outcome (`done`, `stopped` or `error`). A `snapshot` replaces all that came before it.
 """
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from frontdesk.core import limits
 from frontdesk.core.errors import Code
 from frontdesk.core.wire import Wire
 
@@ -71,6 +73,17 @@ class Tool(Wire):
     arguments: str | None = None
     result: str | None = None
     truncated: bool = False
+
+    def redacted(self, redact: Callable[[str], str]) -> "Tool":
+        """With secrets masked and long details cut, in that order: half a key is still a leak."""
+        most, change = limits.TOOL_DETAIL_CHARS, dict[str, Any]()
+        for name in ("arguments", "result"):
+            if detail := getattr(self, name):
+                masked = redact(detail[: most + limits.SECRET_CHARS])
+                change[name] = masked[:most]
+                if max(len(detail), len(masked)) > most:
+                    change["truncated"] = True
+        return self.model_copy(update=change) if change else self
 
 
 class SliceRead(Wire):

@@ -1,0 +1,135 @@
+"""The tick that keeps one worker in step with the others, through the database alone."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+
+from frontdesk.core.errors import StoreError
+from frontdesk.runs.mirrors import Mirrors
+from frontdesk.runs.worker import Worker
+from frontdesk.store import leases
+from frontdesk.store.database import Database
+
+TICK_SECONDS = 0.2
+_SURVEY_SECONDS = 0.5
+_log = logging.getLogger("frontdesk.runs")
+
+
+class Upkeep:
+    def __init__(
+        self, database: Database, worker: Worker, mirrors: Mirrors, lease_seconds: float
+    ) -> None:
+        self._database, self._worker, self._mirrors = database, worker, mirrors
+        self._lease_seconds = lease_seconds
+        self._silences: dict[str, tuple[int, float]] = {}
+        self._surveyed_at = time.monotonic()
+        self._strays: set[str] = set()
+        self.arriving: set[str] = set()
+        """Runs whose lease may be stored before they have a job."""
+        self.in_doubt = False
+        """A write failed, and may yet have left this worker a lease."""
+        self.adopting = True
+
+    async def forever(self) -> None:
+        # Apart, so that followers keep reading while a write waits for a lock.
+        await asyncio.gather(
+            _repeat(self.renew, TICK_SECONDS, self._worker.nudge),
+            _repeat(self._mirrors.refresh, TICK_SECONDS / 2),
+            _repeat(self._worker.notices.exchange, TICK_SECONDS),
+            _repeat(self._survey, min(_SURVEY_SECONDS, self._lease_seconds / 4)),
+        )
+
+    async def renew(self) -> None:
+        """Store every reply's new text in one transaction, and act on what the leases say."""
+        worker = self._worker
+        jobs = dict(worker.jobs)
+        if not jobs and not self.in_doubt:
+            return
+        self.in_doubt = False
+        chunks, restarted, reached = [], set(), {}
+        for run_id, job in jobs.items():
+            feed, (epoch, chars, marks) = job.turn.feed, job.stored
+            reached[run_id] = feed.epoch, feed.chars, len(feed.marks)
+            if job.ending or reached[run_id] == job.stored:
+                continue
+            if feed.epoch != epoch:
+                restarted.add(run_id)
+                chars = marks = 0
+            chunks.append(feed.chunk(chars, marks))
+        try:
+            held = await self._database.write(leases.renew, worker.id, chunks, restarted)
+        except StoreError:
+            self.in_doubt = True
+            raise
+        for run_id, job in jobs.items():
+            if job.ending:
+                continue
+            if (lease := held.get(run_id)) is None:
+                worker.drop(job)
+                continue
+            job.stored = reached[run_id]
+            if lease.stop:
+                job.turn.stop()
+            elif not lease.blocked:
+                job.its_turn.set()
+        self._strays |= held.keys() - jobs.keys() - worker.jobs.keys() - self.arriving
+
+    async def _survey(self) -> None:
+        """Retire workers that have been silent for a whole lease, and adopt the free runs.
+
+        Silence is timed on this worker's own clock, and only while it can see the database.
+        """
+        beats, free = await self._database.peek(leases.survey)
+        now = time.monotonic()
+        elapsed, self._surveyed_at = min(now - self._surveyed_at, 2 * _SURVEY_SECONDS), now
+        beats.pop(self._worker.id, None)
+        before, self._silences = self._silences, {}
+        for other, beat in beats.items():
+            last_beat, silence = before.get(other, (None, 0.0))
+            self._silences[other] = beat, silence + elapsed if beat == last_beat else 0.0
+        for other, (beat, silence) in list(self._silences.items()):
+            if silence >= self._lease_seconds:
+                self._silences[other] = beat, 0.0  # If this write fails, so did its beats.
+                await self._database.write(leases.retire, other, beat)
+        strays, self._strays = self._strays, set()
+        await self._adopt([*free, *strays])
+
+    async def _adopt(self, run_ids: Iterable[str]) -> None:
+        for run_id in run_ids:
+            if not self.adopting or run_id in self._worker.jobs or run_id in self.arriving:
+                continue
+            self.arriving.add(run_id)
+            try:
+                found = await self._database.write(leases.adopt, self._worker.id, run_id)
+            except StoreError:
+                self.in_doubt = True
+                raise
+            finally:
+                self.arriving.discard(run_id)
+            if found:
+                _log.info("run %s adopted", run_id)
+                feed = self._mirrors.claim(found.run, found.conversation)
+                feed.absorb(found.run.epoch, found.chunks)
+                self._worker.start(feed, found.prompt, None, stop=found.stop)
+                self._worker.notices.publish(found.conversation, run_id)
+
+
+async def _repeat(
+    step: Callable[[], Awaitable[None]], seconds: float, nudge: asyncio.Event | None = None
+) -> None:
+    while True:
+        try:
+            await step()
+        except StoreError:
+            await asyncio.sleep(_SURVEY_SECONDS)
+        except Exception:
+            _log.exception("upkeep failed")
+        if nudge is None:
+            await asyncio.sleep(seconds)
+            continue
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await nudge.wait()
+        nudge.clear()

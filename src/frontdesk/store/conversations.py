@@ -1,0 +1,146 @@
+"""Conversations. No query here checks access; lists filter by owner in SQL."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, tuple_, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from frontdesk.core.errors import Invalid
+from frontdesk.core.messages import Kind
+from frontdesk.store import search, tables
+from frontdesk.store.records import Conversation, ConversationStatus, row_of, select_as
+
+_table = tables.conversations
+_c = _table.c
+_ALL = select_as(Conversation, _table)
+_BY_ID = _ALL.where(_c.id == bindparam("id"))
+_BY_SESSION = _ALL.where(_c.gateway == bindparam("gateway"), _c.session_key == bindparam("key"))
+_INSERT = insert(_table)
+_SUMMARIZED = (
+    _ALL.where(_c.team == bindparam("team"), _c.kind == "concierge", _c.user_id == bindparam("id"))
+    .where(_c.status == "archived", _c.summary.is_not(None))
+    .order_by(_c.updated_at.desc())
+    .limit(bindparam("limit"))
+)
+_CURSOR = re.compile(r"([0-9]{1,18})(?:\.([0-9a-f]{1,64}))?")
+_KEYS_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """`user_id` None is the whole team, and `status` None is either status."""
+
+    kind: Kind
+    team: str
+    user_id: str | None
+    status: ConversationStatus | None = None
+    words: str | None = None
+
+
+def get(connection: Connection, conversation_id: str) -> Conversation | None:
+    row = connection.execute(_BY_ID, {"id": conversation_id}).first()
+    return Conversation(*row) if row else None
+
+
+def of_session(connection: Connection, gateway: str, key: str) -> Conversation | None:
+    row = connection.execute(_BY_SESSION, {"gateway": gateway, "key": key}).first()
+    return Conversation(*row) if row else None
+
+
+def of_sessions(connection: Connection, gateway: str, keys: Iterable[str]) -> list[Conversation]:
+    found: list[Conversation] = []
+    remaining = iter(keys)
+    while batch := list(islice(remaining, _KEYS_AT_ONCE)):
+        query = _ALL.where(_c.gateway == gateway, _c.session_key.in_(batch))
+        found += (Conversation(*row) for row in connection.execute(query))
+    return found
+
+
+def add(connection: Connection, conversation: Conversation) -> None:
+    connection.execute(_INSERT, row_of(conversation))
+
+
+def bind(connection: Connection, conversation: Conversation) -> Conversation:
+    """Add `conversation`, unless its gateway session has one: then that one is returned."""
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    connection.execute(dialect.insert(_table).on_conflict_do_nothing(), row_of(conversation))
+    bound = of_session(connection, conversation.gateway or "", conversation.session_key or "")
+    assert bound
+    if bound.id == conversation.id:
+        search.add(connection, bound)
+    return bound
+
+
+def change(
+    connection: Connection, conversation_id: str, at_revision: int | None = None, **values: Any
+) -> Conversation | None:
+    """Set columns. None if the conversation is gone, or has moved on from `at_revision`."""
+    query = update(_table).where(_c.id == conversation_id).values(values)
+    if at_revision is not None:
+        query = query.where(_c.revision == at_revision)
+    row = connection.execute(query.returning(*_ALL.selected_columns)).first()
+    changed = Conversation(*row) if row else None
+    if changed and "title" in values:
+        search.add(connection, changed)
+    return changed
+
+
+def remove(connection: Connection, conversation_id: str) -> bool:
+    """Delete a conversation with its runs and files. Nothing else deletes one."""
+    return connection.execute(delete(_table).where(_c.id == conversation_id)).rowcount > 0
+
+
+def page(
+    connection: Connection, wanted: Filter, limit: int, cursor: str | None = None
+) -> tuple[list[Conversation], str | None]:
+    """The newest conversations after `cursor`, and the cursor of the next page."""
+    position = _CURSOR.fullmatch(cursor) if cursor else None
+    if cursor and not position:
+        raise Invalid("cursor", "is not one that this list gave")
+    query = _ALL.where(_c.team == wanted.team, _c.kind == wanted.kind).limit(limit + 1)
+    if wanted.user_id is not None:
+        query = query.where(_c.user_id == wanted.user_id)
+
+    if wanted.words and wanted.words.strip():
+        if wanted.status:
+            query = query.where(_c.status == wanted.status)
+        owner = search.owner_term(wanted.kind, wanted.team, wanted.user_id)
+        before = int(position[1]) if position else None
+        rows = search.matches(connection, query, owner, wanted.words, before)
+        more = str(rows[limit - 1][-1]) if len(rows) > limit else None
+        return [Conversation(*row[:-1]) for row in rows[:limit]], more
+
+    query = query.order_by(_c.updated_at.desc(), _c.id.desc())
+    if position:
+        query = query.where(tuple_(_c.updated_at, _c.id) < (int(position[1]), position[2] or ""))
+    statuses: Collection[str] = [wanted.status] if wanted.status else ["active", "archived"]
+    found = [  # One index scan for each status, so that neither has to skip the other's rows.
+        Conversation(*row)
+        for status in statuses
+        for row in connection.execute(query.where(_c.status == status))
+    ]
+    found.sort(key=lambda each: (each.updated_at, each.id), reverse=True)
+    last = found[limit - 1] if len(found) > limit else None
+    return found[:limit], f"{last.updated_at}.{last.id}" if last else None
+
+
+def summarized(connection: Connection, team: str, user_id: str, limit: int) -> list[Conversation]:
+    """A user's newest archived concierge conversations that have a summary."""
+    rows = connection.execute(_SUMMARIZED, {"team": team, "id": user_id, "limit": limit})
+    return [Conversation(*row) for row in rows]
+
+
+def claim_idle(connection: Connection, before: int, postpone_to: int) -> Conversation | None:
+    """One conversation with no run under way that has been idle since `before`.
+
+    Its `idle_since` becomes `postpone_to`, so no other worker takes it, and it comes up again
+    unless the caller then sets `idle_since` to None.
+    """
+    busy = exists().where(tables.leases.c.conversation_id == _c.id)
+    idle = select(_c.id).where(_c.idle_since <= before, ~busy).order_by(_c.idle_since).limit(1)
+    found = connection.scalar(idle.with_for_update(skip_locked=True))
+    return change(connection, found, idle_since=postpone_to) if found else None

@@ -1,0 +1,104 @@
+"""Reading runs, with their files and the chunks of replies under way."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, bindparam, select
+
+from frontdesk.store import conversations, tables
+from frontdesk.store.records import Chunk, Conversation, Run, select_as
+
+_c, _chunk, _lease = tables.runs.c, tables.chunks.c, tables.leases.c
+_ALL = select_as(Run, tables.runs)
+_BY_ID = _ALL.where(_c.id == bindparam("id"))
+_BY_KEY = _ALL.where(
+    _c.team == bindparam("team"),
+    _c.user_id == bindparam("user"),
+    _c.idempotency_key == bindparam("key"),
+)
+_OF_CONVERSATION = _ALL.where(_c.conversation_id == bindparam("id"))
+_NEWEST = (
+    _OF_CONVERSATION.where(_c.seq < bindparam("before"))
+    .order_by(_c.seq.desc())
+    .limit(bindparam("limit"))
+)
+_PROGRESS = select(_c.id, _c.epoch, _c.status).where(_c.id.in_(bindparam("ids", expanding=True)))
+_CHUNKS = (
+    select(tables.chunks)
+    .where(_chunk.run_id == bindparam("id"), _chunk.epoch == bindparam("epoch"))
+    .where(_chunk.reach > bindparam("reach"))
+    .order_by(_chunk.reach)
+)
+_ACTIVE = (
+    select(_lease.run_id).where(_lease.conversation_id == bindparam("id")).order_by(_lease.seq)
+)
+_END = 2**62
+
+
+def get(connection: Connection, run_id: str) -> Run | None:
+    row = connection.execute(_BY_ID, {"id": run_id}).first()
+    return Run(*row) if row else None
+
+
+def locate(connection: Connection, run_id: str) -> tuple[Run, Conversation] | None:
+    run = get(connection, run_id)
+    conversation = conversations.get(connection, run.conversation_id) if run else None
+    return (run, conversation) if run and conversation else None
+
+
+def by_key(connection: Connection, team: str, user_id: str, key: str) -> Run | None:
+    row = connection.execute(_BY_KEY, {"team": team, "user": user_id, "key": key}).first()
+    return Run(*row) if row else None
+
+
+def newest(
+    connection: Connection, conversation_id: str, limit: int, before: int | None = None
+) -> list[Run]:
+    """The last `limit` runs whose `seq` is below `before`, oldest first."""
+    values = {"id": conversation_id, "limit": limit, "before": min(before or _END, _END)}
+    return [Run(*row) for row in connection.execute(_NEWEST, values)][::-1]
+
+
+def around(
+    connection: Connection, conversation_id: str, ids: Collection[str], recent: int
+) -> list[Run]:
+    """The conversation's runs with these ids and its `recent` newest, oldest first."""
+    found = {run.id: run for run in newest(connection, conversation_id, recent)} if recent else {}
+    if missing := [run_id for run_id in ids if run_id not in found]:
+        for row in connection.execute(_ALL.where(_c.id.in_(missing))):
+            if (run := Run(*row)).conversation_id == conversation_id:
+                found[run.id] = run
+    return sorted(found.values(), key=lambda run: run.seq)
+
+
+def active(connection: Connection, conversation_id: str) -> Sequence[str]:
+    """The ids of the runs that have not ended, in the order of the queue."""
+    return connection.scalars(_ACTIVE, {"id": conversation_id}).all()
+
+
+def file(connection: Connection, file_id: str) -> tuple[str, bytes] | None:
+    """A file's run id and its bytes."""
+    files = tables.files.c
+    row = connection.execute(select(files.run_id, files.data).where(files.id == file_id)).first()
+    return (row.run_id, row.data) if row else None
+
+
+def chunks(connection: Connection, run_id: str, epoch: str, reach: int = 0) -> list[Chunk]:
+    rows = connection.execute(_CHUNKS, {"id": run_id, "epoch": epoch, "reach": reach})
+    return [Chunk(*row) for row in rows]
+
+
+def news(
+    connection: Connection, known: dict[str, tuple[str, int]]
+) -> dict[str, Run | tuple[str, list[Chunk]] | None]:
+    """For each run id with the epoch and reach known of it, what has been stored since.
+
+    That is the whole run if it has ended, its epoch and new chunks if not, and None if it is gone.
+    """
+    found: dict[str, Run | tuple[str, list[Chunk]] | None] = dict.fromkeys(known)
+    for run_id, epoch, status in connection.execute(_PROGRESS, {"ids": list(known)}).all():
+        if status in ("queued", "running"):
+            known_epoch, reach = known[run_id]
+            found[run_id] = epoch, chunks(connection, run_id, epoch, reach * (epoch == known_epoch))
+        else:
+            found[run_id] = get(connection, run_id)
+    return found
