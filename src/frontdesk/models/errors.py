@@ -35,6 +35,7 @@ class ModelRefused(ModelError):
     """`http_status` is None for a failure in mid-stream.
 
     `reason` is the server's own error code, such as "invalid_encrypted_content", or "".
+    `parameter` is the field of the request that it blames, or "".
     """
 
     def __init__(self, http_status: int | None, body: Any = None) -> None:
@@ -42,6 +43,7 @@ class ModelRefused(ModelError):
         reasons = (str(fault.get(key)) for key in ("code", "type"))
         self.http_status = http_status
         self.reason = next(filter(_REASON.fullmatch, reasons), "")
+        self.parameter = str(fault.get("param") or "")
         super().__init__(*_explain(http_status, self.reason, fault.get("resets_at")))
 
 

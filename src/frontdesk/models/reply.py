@@ -17,6 +17,8 @@ class Reply:
     id: str | None = None
     items: list[Item] = field(default_factory=list)
     """Messages, function calls and reasoning, as the server sent them."""
+    spoke: bool = False
+    """Some text was given."""
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -44,7 +46,7 @@ class ReplyReader:
                 event = load_upstream(data)
                 if event.get("type") in ("response.output_text.delta", "response.refusal.delta"):
                     text += event["delta"]
-                    self._spoke = True
+                    self._spoke = self._spoke or bool(text)
                     continue
                 text += self._other(event, len(data))
                 if self.ended:
@@ -91,9 +93,10 @@ class ReplyReader:
         reply.items = reply.items or response.get("output") or []
         reply.input_tokens = int(usage.get("input_tokens") or 0)
         reply.output_tokens = int(usage.get("output_tokens") or 0)
-        messages = [item for item in reply.items if item["type"] == "message"]
+        texts = [text_of(item) for item in reply.items if item["type"] == "message"]
+        reply.spoke = self._spoke or any(texts)
         self._end(None)
-        return "" if self._spoke else "\n\n".join(map(text_of, messages))
+        return "" if self._spoke else "\n\n".join(texts)
 
     def _stop_short(self, response: dict[str, Any]) -> None:
         filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"

@@ -1,0 +1,53 @@
+"""The slices that a host has defined, and which of them a user may read."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from frontdesk.concierge.arguments import Signature
+from frontdesk.concierge.slices import Slice, SliceContext
+from frontdesk.core.actor import Actor
+
+TOOL_PREFIX = "read_"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    slice: Slice
+    signature: Signature
+    tool: dict[str, Any]
+
+
+class Catalog:
+    """Only the host's code adds to it. No route or setting does."""
+
+    def __init__(self, slices: Iterable[Slice] = ()) -> None:
+        self._entries: dict[str, Entry] = {}
+        for each in slices:
+            self.add(each)
+
+    def __iter__(self) -> Iterator[Slice]:
+        return (entry.slice for entry in self._entries.values())
+
+    def add(self, slice: Slice) -> Slice:
+        if slice.id in self._entries:
+            raise ValueError(f"There is already a slice called {slice.id}")
+        signature = Signature(slice.read, SliceContext)
+        tool = {
+            "type": "function",
+            "name": TOOL_PREFIX + slice.id,
+            "description": slice.description,
+            "parameters": dict(slice.parameters or signature.schema),
+            "strict": False,  # Strict mode would make every optional argument required.
+        }
+        self._entries[slice.id] = Entry(slice, signature, tool)
+        return slice
+
+    def allowed(self, actor: Actor, enabled: Collection[str] | None = None) -> dict[str, Entry]:
+        """By id, in the order defined. `enabled` can only narrow what the roles give."""
+        roles, on = actor.roles, None if enabled is None else set(enabled)
+        return {
+            id: entry
+            for id, entry in self._entries.items()
+            if (entry.slice.role is None or entry.slice.role in roles) and (on is None or id in on)
+        }

@@ -1,0 +1,74 @@
+"""The contract with the host: a slice is one view of its data, and `read` is the only verb."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any
+
+from frontdesk.concierge.arguments import BadArguments as BadArguments
+from frontdesk.concierge.arguments import Signature
+from frontdesk.concierge.links import check_link
+from frontdesk.concierge.tables import Table
+from frontdesk.core.actor import Actor
+
+Result = str | Table | None
+Read = Callable[..., Result | Awaitable[Result]]
+
+# With `read_` before it, an id fits the 64 characters that providers allow a tool's name.
+_ID = re.compile(r"[A-Za-z0-9_-]{1,59}")
+
+
+@dataclass(frozen=True, slots=True)
+class SliceContext:
+    """Who asks, and what they are looking at. It holds values only.
+
+    `route` and `filters` come from the browser: use them as defaults, never to grant access.
+    """
+
+    actor: Actor
+    route: str | None = None
+    filters: Mapping[str, Any] = field(default_factory=dict)
+    time_zone: str = "UTC"
+    today: date = field(default_factory=lambda: datetime.now(UTC).date())
+
+
+@dataclass(frozen=True, slots=True)
+class Slice:
+    """The model sees it as the tool `read_<id>`, if the user has `role`.
+
+    `parameters` is the JSON schema that the model is shown. Calls are checked against the type
+    hints of `read`.
+    """
+
+    id: str
+    label: str
+    href: str | None
+    description: str
+    role: str | None
+    parameters: Mapping[str, Any] = field(hash=False)
+    read: Read
+
+    def __post_init__(self) -> None:
+        if not _ID.fullmatch(self.id):
+            raise ValueError(f"The slice id {self.id!r} must be 1 to 59 of A-Z, a-z, 0-9, _ and -")
+        if self.role is not None and not (isinstance(self.role, str) and self.role):
+            raise ValueError(f"{self.id}: role must be one role's name, or None for every user")
+        check_link(self.href)
+
+
+def define_slice(
+    read: Read,
+    *,
+    id: str | None = None,
+    label: str | None = None,
+    href: str | None = None,
+    description: str | None = None,
+    role: str | None = None,
+) -> Slice:
+    """A slice from a typed function: its name, its docstring and its type hints."""
+    id = id or getattr(read, "__name__", "")
+    label = label or id.replace("_", " ").capitalize()
+    description = description or inspect.getdoc(read) or label
+    return Slice(id, label, href, description, role, Signature(read, SliceContext).schema, read)

@@ -1,0 +1,135 @@
+"""OpenClaw's stored ChatGPT sign-in. It is read, and never refreshed or written.
+
+A refresh token works once, so a second refresher could sign out every agent on the machine.
+"""
+
+import base64
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from frontdesk.core.errors import ModelError
+from frontdesk.core.wire import now_ms
+
+PROVIDERS = ("openai", "openai-codex")
+SIGN_IN_FIX = "Run `openclaw models auth login --provider openai` on the server."
+_FENCE = "openclaw-oauth-refresh-fence:"
+_SHARED = (
+    "SELECT value_json FROM config_machine_state WHERE state_key = 'authProfiles.store'",
+    "SELECT value_json FROM config_machine_state WHERE state_key = 'authProfiles.state'",
+)
+_AGENT = (
+    "SELECT store_json FROM auth_profile_store WHERE store_key = 'primary'",
+    "SELECT state_json FROM auth_profile_state WHERE state_key = 'primary'",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Credential:
+    access_token: str = field(repr=False)
+    account_id: str = field(repr=False)
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """What another program's JSON holds under `keys`, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def read_credential(state_dir: Path, config: Mapping[str, Any], agent_id: str) -> Credential:
+    """The sign-in that OpenClaw's `agent_id` would use now. It blocks on the disk."""
+    agent_dir = state_dir / "agents" / agent_id / "agent"
+    if isinstance(own_dir := dig(config, "agents", "entries", agent_id, "agentDir"), str):
+        agent_dir = Path(own_dir).expanduser()
+    documents = [
+        *_documents(state_dir / "state" / "openclaw.sqlite", _SHARED),
+        *_documents(agent_dir / "openclaw-agent.sqlite", _AGENT),
+    ]
+    profiles: dict[str, Any] = {}
+    order = _order(config.get("auth"))
+    for document in documents:
+        if isinstance(stored := dig(document, "profiles"), dict):
+            profiles |= stored
+        order = _order(document) or order
+    sign_ins = [profiles[name] for name in order or profiles if _is_sign_in(profiles.get(name))]
+    for profile in sign_ins:
+        if credential := _usable(profile):
+            return credential
+    raise _why_none(sign_ins)
+
+
+def _documents(path: Path, queries: tuple[str, ...]) -> Iterator[Any]:
+    try:
+        if not path.exists():
+            return
+        # Not `immutable=1`, which misses what is still in the write-ahead log.
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as store:
+            for query in queries:
+                try:
+                    yield from (json.loads(text) for (text,) in store.execute(query))
+                except sqlite3.OperationalError as error:
+                    if "no such table" not in str(error):
+                        raise
+    except (OSError, sqlite3.Error, ValueError, TypeError):
+        raise ModelError(
+            f"OpenClaw's {path.name} cannot be read. Run Frontdesk as the user that runs "
+            "OpenClaw, and check the file with `openclaw doctor`.",
+            "MODEL_UNCONFIGURED",
+        ) from None
+
+
+def _order(document: Any) -> list[str]:
+    lists = (dig(document, "order", provider) for provider in PROVIDERS)
+    return [str(name) for names in lists if isinstance(names, list) for name in names]
+
+
+def _is_sign_in(profile: Any) -> bool:
+    return (
+        dig(profile, "type") == "oauth"
+        and dig(profile, "provider") in PROVIDERS
+        and isinstance(dig(profile, "access"), str)
+        and dig(profile, "setup", "replacement") is not True
+    )
+
+
+def _usable(profile: dict[str, Any]) -> Credential | None:
+    access, expires = profile["access"], profile.get("expires")
+    if access.startswith(_FENCE) or not isinstance(expires, int | float) or expires <= now_ms():
+        return None
+    account_id = profile.get("accountId") or _claimed_account(access)
+    if isinstance(account_id, str) and access and (access + account_id).isprintable():
+        return Credential(access, account_id)
+    return None
+
+
+def _claimed_account(access: str) -> Any:
+    try:
+        claims = json.loads(base64.urlsafe_b64decode(access.split(".")[1] + "=="))
+    except (IndexError, ValueError):
+        return None
+    return dig(claims, "https://api.openai.com/auth", "chatgpt_account_id")
+
+
+def _why_none(sign_ins: list[dict[str, Any]]) -> ModelError:
+    if not sign_ins:
+        return ModelError(
+            f"No model is set up: OpenClaw has no ChatGPT sign-in. {SIGN_IN_FIX} "
+            "Or set FRONTDESK_MODEL_URL, or FRONTDESK_MODEL=openclaw/<agent>.",
+            "MODEL_UNCONFIGURED",
+        )
+    fences = [profile["access"] for profile in sign_ins if profile["access"].startswith(_FENCE)]
+    if any(":failed:" not in fence for fence in fences):
+        problem = "OpenClaw is renewing its ChatGPT sign-in. Try again in a moment."
+    elif fences:
+        problem = f"OpenClaw could not renew its ChatGPT sign-in. {SIGN_IN_FIX}"
+    else:
+        problem = (
+            "OpenClaw's ChatGPT sign-in has expired. Send any message to an OpenClaw agent that "
+            f"uses it, which renews it, or sign in again. {SIGN_IN_FIX}"
+        )
+    return ModelError(problem, "MODEL_UNAUTHORIZED")

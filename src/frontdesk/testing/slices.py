@@ -1,0 +1,48 @@
+"""Tests of a host's slices and roles, with no model, database or server."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from frontdesk.concierge.catalog import Catalog
+from frontdesk.concierge.reads import Reader
+from frontdesk.concierge.results import dump
+from frontdesk.concierge.slices import Result, Slice, SliceContext
+from frontdesk.core.actor import Actor
+from frontdesk.core.errors import NotFound
+from frontdesk.core.settings import Limits
+
+if TYPE_CHECKING:
+    from frontdesk.desk import Desk
+
+
+class SliceTester:
+    """Slices as the concierge has them for one user: the same roles and argument checks.
+
+        clerk = SliceTester(desk, Actor("clerk"))
+        assert "payroll" not in clerk.slices
+        assert clerk.read("daily_sales", day="2026-05-04").rows == [["North", 4217]]
+
+    `context` sets the other fields of `SliceContext`, such as `today` and `filters`.
+    """
+
+    def __init__(self, desk: "Desk | Iterable[Slice]", actor: Actor, **context: Any) -> None:
+        self._allowed = Catalog(desk if isinstance(desk, Iterable) else desk.slices).allowed(actor)
+        self._context = SliceContext(actor, **context)
+
+    @property
+    def slices(self) -> Mapping[str, Slice]:
+        """Those that the model would be offered, by id."""
+        return {id: entry.slice for id, entry in self._allowed.items()}
+
+    def read(self, id: str, /, **arguments: Any) -> Result:
+        """What the slice returns. Raises `NotFound`, `BadArguments` or the slice's own error."""
+        return asyncio.run(self.aread(id, **arguments))
+
+    async def aread(self, id: str, /, **arguments: Any) -> Result:
+        """`read`, for async tests."""
+        if id not in self._allowed:
+            raise NotFound("slice")
+        entry = self._allowed[id]
+        parsed = entry.signature.parse(dump(arguments))
+        return await Reader(Limits().slice_seconds).read(entry, self._context, parsed)
