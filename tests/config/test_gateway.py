@@ -111,6 +111,14 @@ def test_a_broken_local_config_matters_only_when_it_is_needed(local):
     assert resolve({"enabled": False}).problem is None
 
 
+@pytest.mark.parametrize(
+    ("section", "key"), [("{port: 'x'}", "port"), ("{auth: {mode: 'Token'}}", "auth.mode")]
+)
+def test_a_value_that_openclaw_would_refuse_is_named(local, section, key):
+    local.write_text(f"{{gateway: {section}}}")
+    assert resolve().problem.startswith(f"gateway.{key} in {local}")
+
+
 def test_comments_and_trailing_commas_are_welcome():
     assert resolve('{\r\n// Ours\r\n"baseUrl": "http://a/",}').settings.base_url == "http://a"
 

@@ -37,6 +37,7 @@ def test_its_variables_move_it(home, monkeypatch):
     ("gateway_config", "port_variable", "url"),
     [
         ({}, "", "http://127.0.0.1:18789"),
+        ({"port": 19001.0}, "", "http://127.0.0.1:19001"),
         ({"port": 1}, "2", "http://127.0.0.1:2"),
         ({"port": 1}, "0.0.0.0:3", "http://127.0.0.1:3"),
         ({"port": 1, "tls": {"enabled": True}}, "many", "https://127.0.0.1:1"),

@@ -11,6 +11,7 @@ from typing import Any
 from frontdesk.config.files import read_text
 from frontdesk.config.layers import variable
 from frontdesk.config.openclaw_includes import read_config
+from frontdesk.core.errors import SettingsError
 
 _DEFAULT_PORT = 18789
 _REFERENCE = re.compile(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}")
@@ -40,8 +41,10 @@ class LocalOpenClaw:
         if not (self.installed or announced) or self.get("gateway", "mode") == "remote":
             return None
         port = port_variable[1] if port_variable else self.get("gateway", "port") or _DEFAULT_PORT
+        if not re.fullmatch(r"[0-9]{1,5}(\.0)?", str(port)):
+            raise SettingsError(f"gateway.port in {self.config_path}: must be a port number.")
         scheme = "https" if self.get("gateway", "tls", "enabled") else "http"
-        return f"{scheme}://127.0.0.1:{port}"
+        return f"{scheme}://127.0.0.1:{float(port):.0f}"
 
 
 def local_openclaw() -> LocalOpenClaw:

@@ -7,6 +7,7 @@ from frontdesk.config.files import read_json, read_text
 from frontdesk.config.openclaw import LocalOpenClaw, dig, openclaw_path
 from frontdesk.core.errors import SettingsError
 
+_MODES = ("token", "password", "trusted-proxy", "none")
 _SHORTHAND = re.compile(r"\$([A-Z][A-Z0-9_]*)|\$\{([A-Z][A-Z0-9_]*)\}")
 
 
@@ -18,6 +19,9 @@ def gateway_secret(local: LocalOpenClaw) -> str | None:
         for kind in ("token", "password")
     }
     mode = local.get("gateway", "auth", "mode") or ("password" if given["password"] else "token")
+    if mode not in _MODES:
+        modes = ", ".join(_MODES)
+        raise SettingsError(f"gateway.auth.mode in {local.config_path}: must be one of {modes}.")
     kind = "token" if mode == "token" else "password"
     if mode == "none" or not given[kind]:
         return None
