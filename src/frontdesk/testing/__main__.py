@@ -1,0 +1,26 @@
+"""Fetch the programs that the tests need, and say what to install where that is not possible."""
+
+import os
+import sys
+
+from frontdesk.testing import programs
+
+
+def main() -> int:
+    complete = True
+    for find in (
+        programs.openclaw_modules,
+        programs.postgres_bin,
+        programs.chromium,
+        programs.nginx,
+    ):
+        try:
+            find()
+        except programs.MissingProgram as missing:
+            complete = False
+            print(f"Some tests cannot run. {missing}", file=sys.stderr)
+    return 1 if os.environ.get("CI") and not complete else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
