@@ -27,6 +27,10 @@ const pages = (await build({
     rolldownOptions: {
       input: { page: resolve(root, "index.html"), drawer: resolve(root, "src/drawer/mount.tsx") },
       preserveEntrySignatures: "allow-extension",
+      output: {
+        chunkFileNames: ({ isDynamicEntry }) =>
+          `assets/${isDynamicEntry ? "[name]" : "shared"}-[hash].js`,
+      },
     },
   },
 })) as Rolldown.RolldownOutput;

@@ -84,7 +84,10 @@ function node(anyToken: Token, find: Finder): ComponentChild {
     case "codespan":
       return <code>{token.text}</code>;
     case "link":
-      return link(token.autolink ? token.href : decode(token.href), nodes(token.tokens, NO_FIGURES));
+      return link(
+        token.autolink ? token.href : decode(token.href),
+        nodes(token.tokens, NO_FIGURES),
+      );
     case "image":
       return (
         <span class="image-placeholder" title="Images in replies are not loaded">

@@ -50,11 +50,14 @@ export class Client {
 
   constructor(
     readonly base: URL,
-    private readonly token?: Token,
+    private token?: Token,
   ) {}
 
-  get usesToken(): boolean {
-    return Boolean(this.token);
+  /** Goes on as the same user, with a newer token. */
+  renew(token?: Token): void {
+    this.token = token;
+    this.issued = undefined;
+    this.signedOut.value = false;
   }
 
   /** A function is asked once, and again whenever the server refuses what it gave. */

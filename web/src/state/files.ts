@@ -3,7 +3,8 @@ import { formatBytes } from "../ui/format";
 
 // Other image types are sent as plain files: models do not read them as pictures.
 const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-const kindOf = (file: File) => (PICTURES.includes(file.type) ? "image" : "file");
+export const isPicture = (mediaType: string) => PICTURES.includes(mediaType);
+const kindOf = (file: File) => (isPicture(file.type) ? "image" : "file");
 
 /** Why `file` cannot join `others`, or null if it can. */
 export function refusal(file: File, others: File[], limits: FileLimits): string | null {

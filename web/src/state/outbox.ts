@@ -41,7 +41,14 @@ export class Outbox {
   add({ text: content, files, context, choice, retryOf }: Written): void {
     const id = newKey();
     const attachments = files.map(describeFile);
-    const message = newMessage({ id, role: "user", status: "queued", content, context, attachments });
+    const message = newMessage({
+      id,
+      role: "user",
+      status: "queued",
+      content,
+      context,
+      attachments,
+    });
     if (files.length) {
       this.files.set(id, files);
       void heldFiles.put(id, files);

@@ -67,6 +67,11 @@ export class Thread {
     batch(() => this.outbox.add(this.draft.take()));
   }
 
+  /** Sends `text` alone, and leaves the draft as it is. */
+  ask(text: string): void {
+    this.outbox.add({ text, context: null, files: [], choice: {} });
+  }
+
   /** Asks again what `failed` asked or answered, as a new message. */
   retry(failed: Message): void {
     const messages = this.messages.value;
@@ -92,7 +97,8 @@ export class Thread {
     const { older } = this.history.value;
     if (!older || !this.id.value) return;
     const page = await this.surface.history(this.id.value, older);
-    if (this.history.value.older === older) this.history.value = withOlder(this.history.value, page);
+    if (this.history.value.older === older)
+      this.history.value = withOlder(this.history.value, page);
   }
 
   private async loadNewest(): Promise<void> {

@@ -69,3 +69,17 @@ export function FormDialog({ verb, danger, onSubmit, children, ...dialog }: Form
     </Dialog>
   );
 }
+
+export function DeleteDialog(props: { name: string } & Pick<FormProps, "onClose" | "onSubmit">) {
+  const { name, ...actions } = props;
+  return (
+    <FormDialog title="Delete this conversation?" verb="Delete" danger {...actions}>
+      <p>
+        <strong>
+          <bdi>{name}</bdi>
+        </strong>{" "}
+        and all its messages are removed for good.
+      </p>
+    </FormDialog>
+  );
+}

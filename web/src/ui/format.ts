@@ -36,3 +36,7 @@ export function humanize(name: string): string {
     .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (capital) => ` ${capital.toLowerCase()}`);
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+export function exportName(title: string, format: "markdown" | "json"): string {
+  return `${[...title].slice(0, 60).join("")}.${format === "json" ? "json" : "md"}`;
+}

@@ -32,7 +32,6 @@ export function useRemote<T>(fetcher: () => Promise<T>, inputs: unknown[]): Remo
     };
     const task = { current: true, reload: coalesce(load) };
     return task;
-    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller names the inputs.
   }, inputs);
   useEffect(() => {
     void task.reload();
@@ -52,7 +51,7 @@ export function Await<T>(props: { remote: Remote<T>; children(value: T): Compone
       </Problem>
     );
   }
-  return value === undefined ? <Loading /> : <>{props.children(value)}</>;
+  return value === undefined ? <Loading /> : props.children(value);
 }
 
 /** Saves through `fetch`, since a plain link cannot carry a bearer token. */

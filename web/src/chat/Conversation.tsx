@@ -1,0 +1,152 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Chat } from "../state/chat";
+import type { Thread } from "../state/thread";
+import type { Me, Message } from "../types";
+import { Icon } from "../ui/Icon";
+import { Blank, Hint, Loading, Problem, RetryButton } from "../ui/Notice";
+import { attempt } from "../ui/Toast";
+import { Composer } from "./Composer";
+import { Timeline } from "./Timeline";
+
+const ANNOUNCED_CHARS = 1_000;
+
+interface Props {
+  chat: Chat;
+  me: Me;
+  autoFocus?: boolean;
+  /** Cards that stand over the composer. */
+  cards?: ComponentChildren;
+  /** More controls for the composer. */
+  controls?: ComponentChildren;
+}
+
+/** The open conversation and its composer, on every surface. */
+export function Conversation({ chat, me, autoFocus = true, cards, controls }: Props) {
+  const thread = chat.thread.value;
+  const { outage, fileLimits } = chat.service.value ?? {};
+  const [dropping, setDropping] = useState(false);
+  const begun = thread.messages.value.length + thread.outbox.items.value.length > 0;
+  const info = thread.info.value;
+
+  // Always claimed: a file that the browser is left to handle replaces the page.
+  const onDrag = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    const limits = outage ? null : fileLimits;
+    event.dataTransfer.dropEffect = limits ? "copy" : "none";
+    setDropping(Boolean(limits) && event.type === "dragover");
+    if (limits && event.type === "drop") thread.draft.attach([...event.dataTransfer.files], limits);
+  };
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the composer's button does the same.
+    <div class="conversation" onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
+      {begun ? (
+        <Timeline key={thread} chat={chat} thread={thread} />
+      ) : (
+        <div class="opening">
+          <Opening chat={chat} thread={thread} suggestions={me.suggestions} />
+        </div>
+      )}
+      <div class="dock">
+        {begun && outage && (
+          <p class="banner" role="alert">
+            <Icon name="plug" />
+            <span>
+              <strong>{outage.title}.</strong> <Hint text={outage.detail} />
+            </span>
+          </p>
+        )}
+        {info?.archived && (
+          <p class="banner">
+            <Icon name="archive" />
+            <span class="grow">
+              This chat is archived.{chat.surface.restore ? "" : " A new message reopens it."}
+            </span>
+            {chat.surface.restore && (
+              <button type="button" class="link" onClick={() => attempt(chat.restore(info))}>
+                Restore
+              </button>
+            )}
+          </p>
+        )}
+        {cards}
+        <Composer
+          key={thread}
+          chat={chat}
+          thread={thread}
+          mostChars={me.messageChars}
+          autoFocus={autoFocus}
+        >
+          {controls}
+        </Composer>
+        {me.notice && <p class="notice">{me.notice}</p>}
+      </div>
+      {dropping && <div class="drop-zone">Drop files to attach them</div>}
+      <p class="unseen" aria-live="polite" aria-atomic="true">
+        {announcement(thread.finished.value, chat.speaker.value)}
+      </p>
+    </div>
+  );
+}
+
+/** What stands in for the timeline while it has no messages. */
+function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {
+  const { chat, thread, suggestions } = props;
+  const outage = chat.service.value?.outage;
+  const problem = thread.problem.value;
+  const refresh = () => attempt(chat.refresh());
+  if (outage) {
+    return (
+      <Blank icon="plug" {...outage}>
+        <button type="button" class="button" onClick={refresh}>
+          Check again
+        </button>
+      </Blank>
+    );
+  }
+  if (problem?.missing) {
+    return (
+      <Blank icon="search" title="No such chat" detail="It was deleted, or it is someone else's.">
+        <button type="button" class="button" onClick={() => chat.open(null)}>
+          Start a new chat
+        </button>
+      </Blank>
+    );
+  }
+  if (problem) {
+    return (
+      <Problem message={problem.message}>
+        <RetryButton onClick={refresh} />
+      </Problem>
+    );
+  }
+  if (!thread.loaded.value) return <Loading />;
+  if (chat.surface.kind !== "concierge") {
+    const detail = "Write a message below. You can drop or paste files too.";
+    return <Blank icon="chat" title={`Chat with ${chat.speaker.value}`} detail={detail} />;
+  }
+  const detail = "Answers come from the data that you may see, and name their sources.";
+  return (
+    <Blank icon="bell" title="What would you like to know?" detail={detail}>
+      <div class="suggestions">
+        {suggestions.map((text) => (
+          <button key={text} type="button" onClick={() => thread.ask(text)}>
+            <bdi class="grow">{text}</bdi>
+            <Icon name="chevron" />
+          </button>
+        ))}
+      </div>
+    </Blank>
+  );
+}
+
+/** The one thing that a screen reader says for a reply, when it has ended. */
+function announcement(reply: Message | null, speaker: string): string {
+  if (!reply) return "";
+  if (reply.status === "stopped") return "The reply was stopped.";
+  if (reply.error) return `The reply failed. ${reply.error.message}`;
+  const words = reply.content.slice(0, ANNOUNCED_CHARS).replace(/[*`#|]+|-{3,}/g, "");
+  return `${speaker} replied: ${words}`;
+}

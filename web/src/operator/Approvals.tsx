@@ -1,0 +1,114 @@
+import { useEffect, useState } from "preact/hooks";
+import { hasStatus, path } from "../net/client";
+import type { Chat } from "../state/chat";
+import type { Approval, ApprovalList } from "../types";
+import { Icon } from "../ui/Icon";
+import { useClient, useRemote } from "../ui/remote";
+import { Scroller } from "../ui/Scroller";
+import { attempt, toast } from "../ui/Toast";
+
+type Decision = Approval["decisions"][number];
+
+const CHOICES: [Decision, string][] = [
+  ["deny", "Deny"],
+  ["allow-always", "Always allow"],
+  ["allow-once", "Allow once"],
+];
+
+/** The commands that wait for an operator, from every session. */
+export function Approvals({ chat }: { chat: Chat }) {
+  const client = useClient();
+  const down = Boolean(chat.service.value?.outage);
+  const { value, reload } = useRemote(
+    async () => (down ? [] : (await client.get<ApprovalList>("api/openclaw/approvals")).approvals),
+    [down],
+  );
+  useEffect(() => chat.changes.on("approvals.changed", reload), [chat, reload]);
+
+  const answer = async ({ id }: Approval, decision: Decision) => {
+    try {
+      await client.post(path`api/openclaw/approvals/${id}`, { decision });
+    } catch (error) {
+      if (!hasStatus(error, 409) && !hasStatus(error, 404)) throw error;
+      toast("That request was already answered, or has expired.", true);
+    }
+    await reload();
+  };
+  return (
+    <div class="approvals" aria-live="polite" aria-relevant="additions">
+      {value?.map((approval) => (
+        <Card key={approval.id} chat={chat} approval={approval} answer={answer} />
+      ))}
+    </div>
+  );
+}
+
+function Card(props: {
+  chat: Chat;
+  approval: Approval;
+  answer(approval: Approval, decision: Decision): Promise<void>;
+}) {
+  const { chat, approval, answer } = props;
+  const { command, cwd, agentId, sessionKey, decisions, expiresAt } = approval;
+  const [busy, setBusy] = useState(false);
+  const choose = (decision: Decision) => {
+    setBusy(true);
+    attempt(answer(approval, decision).finally(() => setBusy(false)));
+  };
+  return (
+    <section class="approval" aria-label={`Approval for ${command}`}>
+      <header class="row">
+        <Icon name="shield" />
+        <strong class="grow">{agentId ?? "An agent"} asks to run a command</strong>
+        <Countdown until={expiresAt} />
+      </header>
+      <Scroller label="Command">
+        <pre dir="ltr">{revealed(command)}</pre>
+      </Scroller>
+      <footer class="row wrap">
+        <span class="clip grow" title={cwd ?? undefined}>
+          {cwd && `in ${revealed(cwd)}`}
+        </span>
+        {sessionKey && sessionKey !== chat.thread.value.id.value && (
+          <button type="button" class="link" onClick={() => chat.open(sessionKey)}>
+            Open its chat
+          </button>
+        )}
+        <span class="row">
+          {CHOICES.filter(([decision]) => decisions.includes(decision)).map(([decision, label]) => (
+            <button
+              key={decision}
+              type="button"
+              class={`button small ${decision === "allow-once" ? "primary" : ""}`}
+              disabled={busy}
+              onClick={() => choose(decision)}
+            >
+              {label}
+            </button>
+          ))}
+        </span>
+      </footer>
+    </section>
+  );
+}
+
+/** Spells out the characters that could hide or reorder part of a command. */
+function revealed(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (mark) => {
+    return `\\u{${mark.codePointAt(0)?.toString(16)}}`;
+  });
+}
+
+function Countdown({ until }: { until: string }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.round((Date.parse(until) - now) / 1000));
+  return (
+    <small role="timer" aria-live="off">
+      {seconds > 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`} left
+    </small>
+  );
+}

@@ -1,0 +1,47 @@
+import { useState } from "preact/hooks";
+import { Client, explain, hasStatus, withQuery } from "../net/client";
+import { Blank, Problem } from "../ui/Notice";
+import { base } from "./route";
+
+const DETAIL =
+  "Sign in to the application that this chat belongs to, or open the link that " +
+  "`frontdesk serve` printed. You can also paste a token.";
+
+export function SignIn() {
+  const [token, setToken] = useState("");
+  const [problem, setProblem] = useState("");
+  const submit = async (event: Event) => {
+    event.preventDefault();
+    const client = new Client(base);
+    try {
+      // The server trades the token for a cookie. The reload then opens what was asked for.
+      await client.request(withQuery("./", { token: token.trim() }));
+      await client.get("api/me");
+      location.reload();
+    } catch (error) {
+      setProblem(hasStatus(error, 401) ? "That token is wrong or has expired." : explain(error));
+    }
+  };
+  return (
+    <Blank icon="lock" title="Sign in to continue" detail={DETAIL}>
+      <form class="stack tight sign-in" onSubmit={submit}>
+        <div class="row">
+          <input
+            class="grow"
+            type="password"
+            aria-label="Token"
+            placeholder="Token"
+            autocomplete="off"
+            required
+            value={token}
+            onInput={(event) => setToken(event.currentTarget.value)}
+          />
+          <button type="submit" class="button primary">
+            Sign in
+          </button>
+        </div>
+        <div role="alert">{problem && <Problem message={problem} />}</div>
+      </form>
+    </Blank>
+  );
+}

@@ -1,0 +1,6 @@
+/** Styles a shadow root. Unlike a style element, this passes a host's content security policy. */
+export function addStyles(root: ShadowRoot, css: string): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+}
