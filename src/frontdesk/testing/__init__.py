@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from frontdesk.testing.postgres import ScratchPostgres as ScratchPostgres
     from frontdesk.testing.programs import MissingProgram as MissingProgram
     from frontdesk.testing.server import serve as serve
+    from frontdesk.testing.slices import SliceTester as SliceTester
     from frontdesk.testing.steps import Call as Call
     from frontdesk.testing.steps import Cut as Cut
     from frontdesk.testing.steps import Fail as Fail
@@ -28,6 +29,7 @@ _MODULES = {
     "postgres": ["ScratchPostgres"],
     "programs": ["MissingProgram"],
     "server": ["serve"],
+    "slices": ["SliceTester"],
     "steps": ["Call", "Cut", "Fail", "Hold", "Raw", "Say", "Together"],
     "waiting": ["eventually", "wait_until"],
 }
