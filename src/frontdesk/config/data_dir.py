@@ -31,9 +31,14 @@ GATEWAY_TEMPLATE = """\
 """
 
 
+def own_dir(settings: Settings) -> Path:
+    """Where the files that Frontdesk writes are kept."""
+    return settings.data_dir / "frontdesk"
+
+
 def prepare_data_dir(settings: Settings) -> Path:
-    """Make the folders, and give the one for Frontdesk's own files."""
-    data, own = settings.data_dir, settings.data_dir / "frontdesk"
+    """Make the folders, and give `own_dir`."""
+    data, own = settings.data_dir, own_dir(settings)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         _make_private(own)
