@@ -84,6 +84,4 @@ def _sign_in() -> tuple[Credential, str | None]:
     except SettingsError:
         problem = "OpenClaw's config cannot be read. Run `frontdesk doctor` on the server."
         raise ModelError(problem, "MODEL_UNCONFIGURED") from None
-    agent_id = codex.default_agent(local.config)
-    credential = read_credential(local.state_dir, local.config, agent_id)
-    return credential, codex.configured_model(local.config, agent_id)
+    return read_credential(local), codex.configured_model(local)

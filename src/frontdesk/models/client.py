@@ -49,11 +49,13 @@ async def respond(
     *,
     on_text: Callable[[str], object],
     silence_seconds: float,
+    on_open: Callable[[], object] | None = None,
 ) -> Reply:
     """Send `body` with `stream: true` and return the finished reply, or raise a `ModelError`.
 
     `on_text` gets the first text at once, and later text merged, at most a tick late. Nothing is
-    retried and no redirect is followed. Cancelling closes the connection.
+    retried and no redirect is followed. Cancelling closes the connection. `on_open` is called
+    once the server has accepted the request.
     """
     reader = ReplyReader()
     try:
@@ -69,6 +71,8 @@ async def respond(
         ):
             if response.status != 200:
                 raise ModelRefused(response.status, await _error_body(response))
+            if on_open:
+                on_open()
             with suppress(*_BROKEN):  # The reader knows whether the reply was whole.
                 await _read(response, reader, on_text, silence, silence_seconds)
                 await _linger(response)

@@ -1,14 +1,13 @@
 """The Codex backend: how a request is signed, and which model it asks for."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import aiohttp
 
+from frontdesk.config.openclaw import LocalOpenClaw, dig
 from frontdesk.core.errors import ModelError
 from frontdesk.models.client import Endpoint
-from frontdesk.models.credential import PROVIDERS, Credential, dig
+from frontdesk.models.credential import PROVIDERS, Credential, default_agent
 
 # The backend lists the models that this version of its own client can use.
 _CLIENT_VERSION = "0.155.1"
@@ -25,17 +24,11 @@ def bare_name(model: str) -> str:
     return name.partition("@")[0] if provider in PROVIDERS else model
 
 
-def default_agent(config: Mapping[str, Any]) -> str:
-    entries = dig(config, "agents", "entries")
-    ids = entries if isinstance(entries, Mapping) else ()
-    return next((id for id in ids if dig(entries, id, "default") is True), "main")
-
-
-def configured_model(config: Mapping[str, Any], agent_id: str) -> str | None:
+def configured_model(openclaw: LocalOpenClaw) -> str | None:
     """The first OpenAI model that OpenClaw's config names."""
     named = []
-    for section in (dig(config, "agents", "entries", agent_id), dig(config, "agents", "defaults")):
-        model = dig(section, "model")
+    for section in (("entries", default_agent(openclaw)), ("defaults",)):
+        model = openclaw.get("agents", *section, "model")
         fallbacks = dig(model, "fallbacks")
         named += [model, dig(model, "primary"), *(fallbacks if type(fallbacks) is list else [])]
     ours = (name for name in named if isinstance(name, str) and bare_name(name) != name)

@@ -6,12 +6,13 @@ A refresh token works once, so a second refresher could sign out every agent on 
 import base64
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from frontdesk.config.openclaw import LocalOpenClaw, dig, openclaw_path
 from frontdesk.core.errors import ModelError
 from frontdesk.core.wire import now_ms
 
@@ -34,24 +35,24 @@ class Credential:
     account_id: str = field(repr=False)
 
 
-def dig(value: Any, *keys: str) -> Any:
-    """What another program's JSON holds under `keys`, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
+def default_agent(openclaw: LocalOpenClaw) -> str:
+    entries = openclaw.get("agents", "entries")
+    ids = entries if isinstance(entries, dict) else ()
+    return next((id for id in ids if dig(entries, id, "default") is True), "main")
 
 
-def read_credential(state_dir: Path, config: Mapping[str, Any], agent_id: str) -> Credential:
-    """The sign-in that OpenClaw's `agent_id` would use now. It blocks on the disk."""
+def read_credential(openclaw: LocalOpenClaw) -> Credential:
+    """The sign-in that OpenClaw's default agent would use now. It blocks on the disk."""
+    state_dir, agent_id = openclaw.state_dir, default_agent(openclaw)
     agent_dir = state_dir / "agents" / agent_id / "agent"
-    if isinstance(own_dir := dig(config, "agents", "entries", agent_id, "agentDir"), str):
-        agent_dir = Path(own_dir).expanduser()
+    if isinstance(own_dir := openclaw.get("agents", "entries", agent_id, "agentDir"), str):
+        agent_dir = openclaw_path(own_dir)
     documents = [
         *_documents(state_dir / "state" / "openclaw.sqlite", _SHARED),
         *_documents(agent_dir / "openclaw-agent.sqlite", _AGENT),
     ]
     profiles: dict[str, Any] = {}
-    order = _order(config.get("auth"))
+    order = _order(openclaw.get("auth"))
     for document in documents:
         if isinstance(stored := dig(document, "profiles"), dict):
             profiles |= stored
