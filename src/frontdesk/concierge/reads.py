@@ -5,7 +5,7 @@ import contextvars
 import inspect
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -36,10 +36,19 @@ class Reader:
             else:
                 result = await _in_thread(call, self._threads[entry.slice.id])
             if inspect.isawaitable(result):
-                result = await result
+                result = await _own_cancellation_as_error(result)
         if result is None or isinstance(result, str | Table):
             return result
         raise TypeError(f"A slice returns a str, a Table or None, not {type(result).__name__}")
+
+
+async def _own_cancellation_as_error(result: Awaitable[Any]) -> Any:
+    try:
+        return await result
+    except asyncio.CancelledError as error:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise RuntimeError("Something that the slice awaited was cancelled") from error
 
 
 async def _in_thread(call: Callable[[], Any], threads: asyncio.Semaphore) -> Any:

@@ -64,7 +64,7 @@ class ScratchSessions:
 
     @asynccontextmanager
     async def open(self, gateway: Gateway, model: str) -> AsyncIterator[GatewayExchange]:
-        agent_id = model.removeprefix(PREFIX)
+        agent_id = model.removeprefix(PREFIX).lower()
         await _require_bare(gateway, agent_id)
         key = scratch_key(agent_id, new_id())
         endpoint = gateway.http.responses(key)
@@ -84,13 +84,13 @@ class ScratchSessions:
 
 async def _require_bare(gateway: Gateway, agent_id: str) -> None:
     exposure = await gateway.exposure(agent_id)
-    faults = list(exposure.leaks)
-    if exposure.tools:
-        faults.insert(0, f"it has tools of its own ({', '.join(exposure.tools)})")
-    if faults:
+    if own := exposure.tools + exposure.leaks:
+        # The main agent is the owner's own, and should keep its tools.
+        bare = "concierge" if agent_id == "main" else agent_id
         raise ModelError(
-            f"The concierge cannot use the agent {agent_id}: {'; '.join(faults)}. "
-            f"Put this in openclaw.json:\n{safe_agent_config(agent_id)}",
+            f"The agent {agent_id} has tools or memory of its own ({', '.join(own)}), so the "
+            f"concierge cannot use it. Use the model {PREFIX}{bare}, with this in "
+            f"openclaw.json:\n{safe_agent_config(bare)}",
             "MODEL_UNCONFIGURED",
         )
 
