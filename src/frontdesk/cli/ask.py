@@ -1,0 +1,93 @@
+"""`frontdesk ask`: the answer goes to standard output, all else to standard error."""
+
+import asyncio
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+
+from frontdesk.cli.target import named_actor
+from frontdesk.cli.terminal import plain
+from frontdesk.core import limits
+from frontdesk.core.actor import OWNER, Actor
+from frontdesk.core.errors import Invalid
+from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Stopped
+from frontdesk.desk import Desk
+
+
+def asker(user: str | None, roles: Collection[str], team: str) -> Actor:
+    if user is not None:
+        return named_actor(user, roles, team)
+    return replace(named_actor(OWNER.id, {*OWNER.roles, *roles}, team), name=OWNER.name)
+
+
+def ask(desk: Desk, actor: Actor, question: str, agent: str | None) -> int:
+    """Returns the exit status."""
+    if question == "-":
+        question = _standard_input()
+    return asyncio.run(_converse(desk, actor, question, agent))
+
+
+def _standard_input() -> str:
+    try:
+        with open(0, encoding="utf-8-sig", closefd=False) as text:
+            return text.read(limits.MESSAGE_CHARS + 1)
+    except UnicodeDecodeError:
+        raise Invalid("question", "must be UTF-8 text") from None
+
+
+async def _converse(desk: Desk, actor: Actor, question: str, agent: str | None) -> int:
+    screen = Screen()
+    try:
+        if agent:
+            created = await desk.create_session(actor, agent)
+            accepted = await desk.send(actor, created.session_key, question)
+        else:
+            accepted = await desk.ask(actor, question)
+        try:
+            async for event in desk.follow(actor, accepted.run_id):
+                screen.show(event)
+        except (asyncio.CancelledError, BrokenPipeError):
+            await desk.stop(actor, accepted.run_id)
+            raise
+    finally:
+        await desk.close()
+    return 0 if screen.answered else 1
+
+
+class Screen:
+    """Shows a run's events on a terminal, which cannot take back what it has shown."""
+
+    def __init__(self) -> None:
+        self.answered = False
+        self._pieces: list[str] = []
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Delta():
+                self._write(event.text)
+            case Snapshot():
+                shown = "".join(self._pieces)
+                if not event.text.startswith(shown):
+                    self._end("(The reply starts again.)")
+                    shown = ""
+                self._write(event.text[len(shown) :])
+            case Done():
+                self.answered = True
+                labels = [s.label + (" (partial)" if s.partial else "") for s in event.sources]
+                self._end(f"Sources: {', '.join(labels)}" if labels else None)
+            case Stopped():
+                self._end("The reply was stopped.")
+            case Failed():
+                self._end(f"Error: {event.message}")
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._pieces.append(text)
+            print(plain(text), end="", flush=True)
+
+    def _end(self, note: str | None) -> None:
+        if self._pieces and not self._pieces[-1].endswith("\n"):
+            print(flush=True)
+        self._pieces.clear()
+        if note:
+            print(plain(note), file=sys.stderr)

@@ -1,0 +1,163 @@
+"""Every command's arguments and help."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+DEFAULT_PORT = 8780
+
+# A pretty traceback can show local variables, and some of those are secrets.
+app = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+plugin = Typer(no_args_is_help=True, help="Put the thin host plugins in place.")
+db = Typer(no_args_is_help=True, help="Back up the database, or move it to PostgreSQL.")
+app.add_typer(plugin, name="plugin")
+app.add_typer(db, name="db")
+
+_TARGET = "Your own Desk, found from the current folder."
+Target = Annotated[str | None, Option("--desk", metavar="MODULE:ATTR", help=_TARGET)]
+DataDir = Annotated[Path | None, Option(help="The data folder.  [default: ./data]")]
+Host = Annotated[str, Option(help="The address to listen on.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
+Roles = Annotated[list[str] | None, Option("--role", help="A role of the user. Repeat for more.")]
+Team = Annotated[str, Option(help="The user's team.")]
+
+
+class PluginHost(StrEnum):
+    kitchen = "kitchen"
+    openclaw = "openclaw"
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"frontdesk {version('frontdesk')}")
+        raise Exit
+
+
+@app.callback()
+def frontdesk(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Private chat inside any application: with OpenClaw agents and with your own data."""
+
+
+@app.command()
+def serve(
+    target: Annotated[str | None, Argument(metavar="[MODULE:ATTR]", help=_TARGET)] = None,
+    host: Host = "127.0.0.1",
+    port: Port = DEFAULT_PORT,
+    data_dir: DataDir = None,
+    workers: Annotated[int, Option(min=1, help="How many processes serve.")] = 1,
+) -> None:
+    """Serve a Desk and print its sign-in link."""
+    from frontdesk.cli.serve import serve
+
+    serve(target, data_dir, host, port, workers)
+
+
+@app.command()
+def demo(host: Host = "127.0.0.1", port: Port = DEFAULT_PORT) -> None:
+    """Serve an example shop with the concierge in it."""
+    from frontdesk.cli.listening import claim_port
+    from frontdesk.demo import run
+
+    run(host, claim_port(host, port))
+
+
+@app.command()
+def ask(
+    question: Annotated[str, Argument(help="What to ask. A dash reads it from standard input.")],
+    agent: Annotated[str | None, Option(help="Ask this agent, not the concierge.")] = None,
+    user: Annotated[str | None, Option(help="Ask as this user, not as the owner.")] = None,
+    roles: Roles = None,
+    team: Team = "default",
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print one streamed answer, from the concierge or an agent."""
+    from frontdesk.cli.ask import ask, asker
+    from frontdesk.cli.target import find_desk
+
+    raise Exit(ask(find_desk(target, data_dir), asker(user, roles or [], team), question, agent))
+
+
+@app.command()
+def doctor(target: Target = None, data_dir: DataDir = None) -> None:
+    """Check the whole set-up, and name the fix for each fault."""
+    from frontdesk.cli.doctor import doctor
+
+    raise Exit(doctor(target, data_dir))
+
+
+@app.command()
+def token(
+    user: Annotated[str, Option(help="The user's id.")],
+    roles: Roles = None,
+    team: Team = "default",
+    name: Annotated[str | None, Option(help="The name to show.")] = None,
+    email: Annotated[str | None, Option(help="The user's email address.")] = None,
+    hours: Annotated[float, Option(min=0.001, max=87_600, help="How long it is good for.")] = 12,
+    target: Target = None,
+) -> None:
+    """Print a user token, signed with FRONTDESK_JWT_SECRET."""
+    from frontdesk.cli.target import find_settings, named_actor
+    from frontdesk.cli.token import signed_token
+
+    actor = named_actor(user, roles or [], team, name=name, email=email)
+    print(signed_token(find_settings(target, None), actor, hours))
+
+
+@plugin.command()
+def install(
+    host: Annotated[PluginHost, Argument(help="The program that gets the plugin.")],
+    url: Annotated[
+        str, Option(help="Where the plugin reaches Frontdesk, with any mount prefix.")
+    ] = f"http://127.0.0.1:{DEFAULT_PORT}",
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Install the plugin for ClawKitchen or for the OpenClaw gateway."""
+    from frontdesk.cli.plugins import install
+    from frontdesk.cli.target import find_desk
+
+    install(find_desk(target, data_dir), host.value, url)
+
+
+@db.command()
+def backup(
+    file: Annotated[Path, Argument(help="The SQLite file to write. It must not exist.")],
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Write a consistent backup, also while Frontdesk runs."""
+    from frontdesk.cli.db import backup
+    from frontdesk.cli.target import find_settings
+
+    backup(find_settings(target, data_dir), file)
+
+
+@db.command()
+def copy(
+    url: Annotated[
+        str | None,
+        Argument(help="An empty PostgreSQL database.  [default: FRONTDESK_DATABASE_URL]"),
+    ] = None,
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Copy the data folder's SQLite database into PostgreSQL."""
+    from frontdesk.cli.db import copy
+    from frontdesk.cli.target import find_settings
+
+    copy(find_settings(target, data_dir), url)
