@@ -150,7 +150,7 @@ class FrontdeskChat extends HTMLElement {
       this.#failures++;
       this.open = false;
       this.#label.textContent = "The chat did not load. Try again";
-      reportError(error);
+      console.error(error);
     } finally {
       this.#loading = false;
     }

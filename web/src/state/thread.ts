@@ -118,7 +118,9 @@ export class Thread {
         this.followNext();
       });
     } catch (error) {
-      this.problem.value = { message: explain(error), missing: hasStatus(error, 404) };
+      const missing = hasStatus(error, 404);
+      this.problem.value = { message: explain(error), missing };
+      if (missing) this.history.value = { messages: [], older: null };
     }
   }
 

@@ -45,8 +45,9 @@ export class OperatorSurface implements Surface {
     return { messages: page.messages, older: page.nextBefore };
   }
 
-  async create(choice: Choice) {
-    const body: NewSession = choice;
+  async create(choice: Choice, { idempotencyKey }: Send) {
+    // Making a session twice under one key gives the same one, so a lost answer is harmless.
+    const body: NewSession = { ...choice, key: `frontdesk:${idempotencyKey}` };
     return (await this.client.post<SessionReply>("api/openclaw/sessions", body)).session.id;
   }
 

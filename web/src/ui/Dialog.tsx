@@ -18,7 +18,9 @@ export function Dialog({ title, wide, onClose, children }: Props) {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    element?.querySelector<HTMLInputElement>("input, select")?.focus();
+    const first = element?.querySelector<HTMLElement>("input, select");
+    first?.focus();
+    if (first instanceof HTMLInputElement) first.select();
     return () => element?.close();
   }, []);
   return (
