@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from frontdesk.agents.shapes import Agent, Model
 from frontdesk.core.attachments import Attachments, FileLimits
+from frontdesk.core.events import RunStatus
 from frontdesk.core.messages import Message
 from frontdesk.core.wire import FreeJson, Line, MessageText, Name, Wire
+from frontdesk.gateway.shapes import Agent, Model
 
 
 def _absent(value: object) -> bool:
@@ -178,9 +179,22 @@ class StreamHint(Wire):
     resume: ResumeHint = Field(default_factory=ResumeHint)
 
 
+class Sender(Wire):
+    id: str
+    name: str | None
+    email: str | None
+
+
 class PreparedSend(SessionPayload):
+    sender: Sender
     gateway_request: GatewayRequest
     stream: StreamHint = Field(default_factory=StreamHint)
+
+
+class Started(Wire):
+    run_id: str
+    status: RunStatus | Literal["started"]
+    session_key: str
 
 
 class Invoked(Wire):

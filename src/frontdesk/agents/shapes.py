@@ -7,6 +7,7 @@ from pydantic import Field
 from frontdesk.core.attachments import Attachments, FileLimits
 from frontdesk.core.messages import Context, Message
 from frontdesk.core.wire import MessageText, Name, Wire
+from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
 
 
 class Runtime(Wire):
@@ -99,65 +100,17 @@ class SendReply(Wire):
     message: Message
 
 
-class Agent(Wire):
-    id: str
-    name: str
-    capabilities: list[str]
-
-
-class Model(Wire):
-    id: str
-    name: str
-    provider: str
-
-
 class Catalog(Wire):
     agents: list[Agent]
     models: list[Model]
-
-
-class Job(Wire):
-    id: str
-    name: str
-    enabled: bool
-    schedule: str
-    agent_id: str | None
-    next_run_at: str | None
-    last_run_at: str | None
-    last_status: str | None
 
 
 class JobList(Wire):
     jobs: list[Job]
 
 
-class Subagent(Wire):
-    id: str
-    title: str
-    status: str
-    agent_id: str | None
-    session_key: str | None
-    started_at: str | None
-    ended_at: str | None
-
-
 class SubagentList(Wire):
     subagents: list[Subagent]
-
-
-Decision = Literal["allow-once", "allow-always", "deny"]
-
-
-class Approval(Wire):
-    """A shell command that waits for an operator's yes or no."""
-
-    id: str
-    command: str
-    cwd: str | None
-    agent_id: str | None
-    session_key: str | None
-    decisions: list[Decision]
-    expires_at: str
 
 
 class ApprovalList(Wire):

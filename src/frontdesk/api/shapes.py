@@ -15,6 +15,11 @@ class Ok(Wire):
     ok: bool = True
 
 
+class Stopping(Ok):
+    stopping: bool
+    """False if the run had already ended. Its `stopped` event comes once upstream confirms."""
+
+
 class Me(Wire):
     """What a page needs before it draws anything."""
 

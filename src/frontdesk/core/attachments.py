@@ -31,6 +31,12 @@ class AttachmentInput(Wire):
     data: str | None = Field(None, validation_alias=AliasChoices("data", "content"))
     url: Line | None = None
 
+    @property
+    def by_url(self) -> bool:
+        return self.source_type == "url" or bool(
+            not self.source_type and self.url and not self.data
+        )
+
 
 Attachments = Annotated[list[AttachmentInput], Field(max_length=limits.ATTACHMENTS)]
 
@@ -62,7 +68,7 @@ def _decode(field: str, item: AttachmentInput, allowed: FileLimits) -> File:
     name = item.name or "attachment"
     media_type = item.media_type or mimetypes.guess_type(name)[0] or "application/octet-stream"
     kind = item.kind or ("image" if media_type.startswith("image/") else "file")
-    if item.source_type == "url" or (item.source_type is None and item.data is None and item.url):
+    if item.by_url:
         if not _is_web_url(item.url or ""):
             raise Invalid(f"{field}.url", f"{name} needs an http: or https: URL")
         return File(Attachment(kind=kind, name=name, media_type=media_type, url=item.url))

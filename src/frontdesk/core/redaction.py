@@ -1,6 +1,7 @@
 """The one policy that masks secrets, in whole texts and in streams."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import regex
 
@@ -40,6 +41,14 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         return self.secret.sub(MASK, text)
+
+    def everywhere(self, value: Any) -> Any:
+        """A JSON value with each of its strings masked."""
+        if isinstance(value, dict):
+            return {self(key): self.everywhere(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.everywhere(item) for item in value]
+        return self(value) if isinstance(value, str) else value
 
 
 class RedactedStream:

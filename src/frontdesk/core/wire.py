@@ -27,7 +27,6 @@ class Wire(BaseModel):
         validate_by_name=True,
         serialize_by_alias=True,
         frozen=True,
-        defer_build=True,
         json_schema_serialization_defaults_required=True,
     )
 

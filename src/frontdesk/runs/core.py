@@ -20,7 +20,7 @@ from frontdesk.runs.teams import Teams
 from frontdesk.runs.turn import Driver
 from frontdesk.runs.upkeep import Upkeep
 from frontdesk.runs.worker import INTERRUPTED, Worker
-from frontdesk.store import intake, leases, turns
+from frontdesk.store import intake, leases, notices, turns
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
 
@@ -52,19 +52,24 @@ class Runs:
         self.teams = Teams(database)
         self.worker = Worker(database, limits, redact, self.drivers)
         self.notices = self.worker.notices
+        self._closing = False
         self._mirrors = Mirrors(database)
         self._upkeep = Upkeep(database, self.worker, self._mirrors, limits.lease_seconds)
         self._accepting: set[asyncio.Task[Run]] = set()
 
-    async def start(self) -> None:
+    async def start(self, *, adopt: bool = True) -> None:
         """Call once every driver is in `drivers`."""
+        self._upkeep.adopting = adopt
         await self.notices.start()
         self._ticking = asyncio.create_task(self._upkeep.forever())
 
+    async def require_ready(self) -> None:
+        self._require_open()
+        await self.database.read(notices.newest)
+
     async def submit(self, actor: Actor, submission: Submission) -> Accepted:
         """Store a message and start or queue its run. A repeated key gives the first run."""
-        if not self._upkeep.adopting:
-            raise DeskError("The server is shutting down. Try again.", "INTERRUPTED")
+        self._require_open()
         # Once begun, this ends with the run started even if the caller has left.
         accepting = asyncio.create_task(self._accept(actor, submission))
         self._accepting.add(accepting)
@@ -119,7 +124,7 @@ class Runs:
 
     async def close(self, grace_seconds: float) -> None:
         """Hand over the runs that another worker can adopt, and let the rest end in time."""
-        self._upkeep.adopting = False
+        self._closing, self._upkeep.adopting = True, False
         if self._accepting:
             await asyncio.wait(self._accepting, timeout=_LAST_WRITES_SECONDS)
         await self._wait_for_own_runs(grace_seconds)
@@ -137,6 +142,10 @@ class Runs:
         with suppress(StoreError):
             await self.notices.exchange()
             await self.database.write(leases.retire, self.worker.id)
+
+    def _require_open(self) -> None:
+        if self._closing:
+            raise DeskError("The server is shutting down. Try again.", "INTERRUPTED")
 
     async def _wait_for_own_runs(self, seconds: float) -> None:
         jobs = self.worker.jobs.values()

@@ -35,6 +35,12 @@ def _outcome() -> TypeAdapter[Outcome]:
     return TypeAdapter(Outcome)
 
 
+def position(cursor: str) -> tuple[int, int]:
+    """The characters and marks before a cursor that a `Follower` gave."""
+    chars, marks = cursor.split(".")[1:3]
+    return int(chars), int(marks)
+
+
 class Feed:
     def __init__(self, run: Run, conversation: Conversation, *, local: bool = False) -> None:
         self.run, self.conversation = run, conversation
@@ -131,17 +137,17 @@ class Follower:
     def __init__(self, feed: Feed, view: View, cursor: str | None = None) -> None:
         self.feed, self.view = feed, view
         self._starting = not cursor
-        self._epoch, self.chars, self._marks, self._over = "", 0, 0, False
+        self._epoch, self.chars, self._marks, self.over = "", 0, 0, False
         if found := _CURSOR.fullmatch(cursor or ""):
             self._epoch, self.chars, self._marks = found[1], int(found[2]), int(found[3])
-            self._over = bool(found[4] and feed.outcome and self._cursor() == self._tip())
+            self.over = bool(found[4] and feed.outcome and self._cursor() == self._tip())
 
     def __aiter__(self) -> "Follower":
         return self
 
     async def __anext__(self) -> Batch:
         while not (batch := self.take()):
-            if self._over:
+            if self.over:
                 raise StopAsyncIteration
             await self.feed.changed()
         return batch
@@ -150,7 +156,7 @@ class Follower:
         """The events that are ready now."""
         feed = self.feed
         batch: Batch = []
-        if self._over:
+        if self.over:
             return batch
         if self._starting:
             self._starting, self._epoch = False, feed.epoch
@@ -163,7 +169,7 @@ class Follower:
             batch.append((self._cursor(), snapshot))
         self._advance(batch)
         if feed.outcome and self.chars + self._marks == feed.reach:
-            self._over = True
+            self.over = True
             batch.append((self._cursor() + ".end", feed.outcome))
         return batch
 

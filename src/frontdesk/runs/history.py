@@ -25,6 +25,7 @@ def question(run: Run) -> Message:
 
 def reply(feed: Feed, view: View) -> Message:
     run, outcome, marks = feed.run, feed.outcome, feed.shown_marks(view)
+    tools = [mark for mark in marks if isinstance(mark, Tool)]
     return Message(
         id=run.id,
         role="assistant",
@@ -32,8 +33,12 @@ def reply(feed: Feed, view: View) -> Message:
         created_at=iso(run.ended_at or run.created_at),
         status="running" if run.status == "queued" else run.status,
         run_id=run.id,
-        tools=[mark for mark in marks if isinstance(mark, Tool)],
+        tools=[_cut_off(tool) for tool in tools] if outcome else tools,
         reads=[mark for mark in marks if isinstance(mark, SliceRead)],
         sources=outcome.sources if isinstance(outcome, Done) else [],
         error=outcome if isinstance(outcome, Failed) else None,
     )
+
+
+def _cut_off(tool: Tool) -> Tool:
+    return tool.model_copy(update={"status": "failed"}) if tool.status == "running" else tool

@@ -33,6 +33,8 @@ class Notices:
         self._database, self._worker = database, worker
         self._listeners: dict[tuple[str, str | None], dict[Listener, None]] = {}
         self._unposted: dict[Notice, None] = {}
+        self.about_sessions = 0
+        """How many notices have concerned gateway sessions, for caches to compare."""
         self._floor = 0
         self._seen: set[int] = set()
 
@@ -62,7 +64,7 @@ class Notices:
         """Post this worker's notices and deliver those of the others."""
         for row in await self._database.peek(notices.unseen, self._floor, self._seen):
             self._seen.add(row.id)
-            if row.worker != self._worker and self._listeners:
+            if row.worker != self._worker:
                 for fields in row.batch:
                     self._deliver(Notice(*fields))
         self._floor = max(self._floor, max(self._seen, default=0) - _OVERLAP)
@@ -76,6 +78,7 @@ class Notices:
                 raise
 
     def _deliver(self, notice: Notice) -> None:
+        self.about_sessions += notice.session_key is not None
         for audience in (notice.user_id, None):
             for listener in list(self._listeners.get((notice.team, audience), ())):
                 listener(notice)

@@ -39,6 +39,7 @@ class Filter:
     user_id: str | None
     status: ConversationStatus | None = None
     words: str | None = None
+    agents: Collection[str] | None = None
 
 
 def get(connection: Connection, conversation_id: str) -> Conversation | None:
@@ -76,7 +77,7 @@ def bind(connection: Connection, conversation: Conversation) -> Conversation:
 
 
 def change(
-    connection: Connection, conversation_id: str, at_revision: int | None = None, **values: Any
+    connection: Connection, /, conversation_id: str, at_revision: int | None = None, **values: Any
 ) -> Conversation | None:
     """Set columns. None if the conversation is gone, or has moved on from `at_revision`."""
     query = update(_table).where(_c.id == conversation_id).values(values)
@@ -104,6 +105,8 @@ def page(
     query = _ALL.where(_c.team == wanted.team, _c.kind == wanted.kind).limit(limit + 1)
     if wanted.user_id is not None:
         query = query.where(_c.user_id == wanted.user_id)
+    if wanted.agents is not None:
+        query = query.where(_c.details["agentId"].as_string().in_(wanted.agents))
 
     if wanted.words and wanted.words.strip():
         if wanted.status:

@@ -95,18 +95,14 @@ def _replace_or_repeat(connection: Connection, intake: Intake) -> None:
         )
         if earlier.message != run.message or not same_place:
             raise Conflict("idempotencyKey: it was already used for a different message")
-        if not _undelivered(earlier):
+        if not earlier.undelivered:
             raise AlreadyAccepted(earlier)
     elif intake.retry_of:
         earlier = turns.get(connection, intake.retry_of)
-    if earlier and earlier.conversation_id == run.conversation_id and _undelivered(earlier):
+    if earlier and earlier.conversation_id == run.conversation_id and earlier.undelivered:
         connection.execute(delete(tables.runs).where(tables.runs.c.id == earlier.id))
 
 
 def _kind(connection: Connection, run: Run) -> str | None:
     conversation = conversations.get(connection, run.conversation_id)
     return conversation.kind if conversation else None
-
-
-def _undelivered(run: Run) -> bool:
-    return run.status in ("failed", "interrupted") and not run.delivered

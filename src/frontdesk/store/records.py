@@ -62,6 +62,11 @@ class Run:
     """Pairs of a position in the text and the mark that came there."""
     text: str = ""
 
+    @property
+    def undelivered(self) -> bool:
+        """It failed before its message went upstream, so a retry takes its place."""
+        return self.status in ("failed", "interrupted") and not self.delivered
+
 
 class Chunk(NamedTuple):
     """Part of a reply that is under way. `reach` is its end, in characters plus marks."""

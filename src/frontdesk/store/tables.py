@@ -62,6 +62,7 @@ runs = Table(
     *_required(JSON, "request", "memo", "marks"),
     *_required(Text, "message", "text"),
     Index("fd_runs_in_order", "conversation_id", "seq", unique=True),
+    Index("fd_runs_in_time", "conversation_id", "created_at"),
     Index("fd_runs_once", "team", "user_id", "idempotency_key", unique=True),
 )
 

@@ -21,6 +21,11 @@ _NEWEST = (
     .order_by(_c.seq.desc())
     .limit(bindparam("limit"))
 )
+_IN_SPAN = (
+    _OF_CONVERSATION.where(_c.created_at.between(bindparam("since"), bindparam("until")))
+    .order_by(_c.created_at.desc())
+    .limit(500)
+)
 _PROGRESS = select(_c.id, _c.epoch, _c.status).where(_c.id.in_(bindparam("ids", expanding=True)))
 _CHUNKS = (
     select(tables.chunks)
@@ -59,14 +64,15 @@ def newest(
 
 
 def around(
-    connection: Connection, conversation_id: str, ids: Collection[str], recent: int
+    connection: Connection, conversation_id: str, ids: Collection[str], since: int, until: int
 ) -> list[Run]:
-    """The conversation's runs with these ids and its `recent` newest, oldest first."""
-    found = {run.id: run for run in newest(connection, conversation_id, recent)} if recent else {}
+    """Those of a conversation's runs that have one of `ids` or began in a span, oldest first."""
+    values = {"id": conversation_id, "since": since, "until": min(until, _END)}
+    found = {row.id: Run(*row) for row in connection.execute(_IN_SPAN, values)}
     if missing := [run_id for run_id in ids if run_id not in found]:
         for row in connection.execute(_ALL.where(_c.id.in_(missing))):
-            if (run := Run(*row)).conversation_id == conversation_id:
-                found[run.id] = run
+            if row.conversation_id == conversation_id:
+                found[row.id] = Run(*row)
     return sorted(found.values(), key=lambda run: run.seq)
 
 

@@ -33,6 +33,8 @@ CREATE TABLE fd_runs (
 
 CREATE UNIQUE INDEX fd_runs_in_order ON fd_runs (conversation_id, seq);
 
+CREATE INDEX fd_runs_in_time ON fd_runs (conversation_id, created_at);
+
 CREATE UNIQUE INDEX fd_runs_once ON fd_runs (team, user_id, idempotency_key);
 
 CREATE TABLE fd_workers (id TEXT NOT NULL PRIMARY KEY, beat BIGINT NOT NULL);

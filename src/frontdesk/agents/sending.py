@@ -1,0 +1,115 @@
+"""From a checked message to a run, for operator chat and app chat alike."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from frontdesk.agents import policy
+from frontdesk.agents.context import compose
+from frontdesk.core import attachments
+from frontdesk.core.actor import OPERATOR, Actor
+from frontdesk.core.attachments import AttachmentInput, File
+from frontdesk.core.errors import GatewayError, Invalid
+from frontdesk.core.messages import Accepted, Context
+from frontdesk.core.settings import Settings
+from frontdesk.core.wire import new_id, now_ms
+from frontdesk.gateway import Gateway, commands, http
+from frontdesk.runs import Runs, Submission, history
+from frontdesk.store import conversations, turns
+from frontdesk.store.database import Database
+from frontdesk.store.records import Conversation, Run
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    message: str
+    key: str | None = None
+    attachments: Sequence[AttachmentInput] | None = None
+    retry_of: str | None = None
+    context: Context | None = None
+
+
+async def send(
+    runs: Runs,
+    gateway: Gateway,
+    settings: Settings,
+    actor: Actor,
+    conversation: Conversation,
+    outgoing: Outgoing,
+) -> Accepted:
+    database, key = runs.database, outgoing.key
+    earlier = await database.read(turns.by_key, actor.team, actor.id, key) if key else None
+    repeated = earlier is not None and not earlier.undelivered
+    request: dict[str, Any] = {}
+    if context := outgoing.context and outgoing.context.model_dump(exclude_none=True):
+        request["context"] = {name: runs.redact(value) for name, value in context.items()}
+    prompt, files = compose(outgoing.message, outgoing.context), []
+    if not repeated:
+        files = await decode_files(gateway, actor, outgoing.attachments)
+        if outgoing.retry_of and not files:
+            files = await _files_again(database, conversation, outgoing.retry_of)
+    if OPERATOR not in actor.roles:
+        prompt, request["guarded"] = commands.guard(prompt), True
+        # If the gateway is away, the message is kept all the same, and the driver checks.
+        with suppress(GatewayError):
+            if not repeated:
+                await policy.require_isolated_session(gateway, settings, session_key(conversation))
+                request["checkedAt"] = now_ms()
+    elif commands.is_stop(prompt) and not repeated:
+        for run_id in (await database.read(turns.active, conversation.id))[:1]:
+            await runs.stop(actor, run_id)
+
+    if not conversation.title:
+        await database.write(
+            conversations.change, conversation.id, title=runs.title(outgoing.message)
+        )
+    submission = Submission(
+        conversation,
+        outgoing.message,
+        prompt=prompt,
+        key=key,
+        request=request,
+        files=files,
+        retry_of=outgoing.retry_of,
+    )
+    return await runs.submit(actor, submission)
+
+
+def session_key(conversation: Conversation) -> str:
+    assert conversation.session_key
+    return conversation.session_key
+
+
+async def decode_files(
+    gateway: Gateway, actor: Actor, inputs: Sequence[AttachmentInput] | None
+) -> list[File]:
+    if not inputs:
+        return []
+    with suppress(GatewayError):
+        await gateway.on_socket()  # The limits come with the handshake.
+    by_url = any(each.by_url for each in inputs)
+    if by_url and OPERATOR not in actor.roles:
+        # A URL takes the gateway's HTTP path, which runs as the gateway's owner.
+        raise Invalid("attachments", "must be base64: only operators may attach a URL")
+    allowed = http.FILE_LIMITS if by_url else gateway.file_limits()
+    return await asyncio.to_thread(attachments.decode, inputs, allowed)
+
+
+async def stored_files(database: Database, run: Run) -> list[File]:
+    files = []
+    for about in history.question(run).attachments:
+        found = await database.read(turns.file, about.id) if about.id else None
+        files.append(File(about, found[1] if found else b""))
+    return files
+
+
+async def _files_again(database: Database, conversation: Conversation, run_id: str) -> list[File]:
+    run = await database.read(turns.get, run_id)
+    if not run or run.conversation_id != conversation.id:
+        raise Invalid("retryOf", "is not a run of this session")
+    return [
+        File(file.about.model_copy(update={"id": file.about.id and new_id()}), file.data)
+        for file in await stored_files(database, run)
+    ]

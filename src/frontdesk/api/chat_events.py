@@ -1,0 +1,71 @@
+"""A run as the gateway's `chat` and `agent` events, for the app socket."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Status, Stopped, Tool
+from frontdesk.core.wire import now_ms
+from frontdesk.runs.feed import Feed, position
+
+Frame = tuple[str, dict[str, Any]]
+
+
+class ChatEvents:
+    """Call `frames` as soon as an event is taken: it reads the feed as that event left it."""
+
+    def __init__(self, feed: Feed, *, compact: bool) -> None:
+        self._feed, self._compact = feed, compact
+        self._seq = 0
+
+    def frames(self, cursor: str, event: Event) -> Iterator[Frame]:
+        if isinstance(event, Tool):
+            yield self._frame("agent", cursor, **_tool(event))
+        elif isinstance(event, Snapshot):
+            for mark in event.marks:
+                if isinstance(mark, Tool):  # With no cursor: the snapshot is not whole yet.
+                    yield self._frame("agent", None, **_tool(mark))
+        if fields := self._chat(event, position(cursor)[0]):
+            yield self._frame("chat", cursor, **fields)
+
+    def _chat(self, event: Event, chars: int) -> dict[str, Any] | None:
+        match event:
+            case Delta() | Snapshot():
+                replace = {"replace": True} if isinstance(event, Snapshot) else {}
+                growing = {} if self._compact else self._message(chars)
+                return {"state": "delta", "deltaText": event.text, **replace, **growing}
+            case Status():
+                return {"state": "status", "phase": event.phase}
+            case Done():
+                return {"state": "final", **self._message(chars)}
+            case Stopped():
+                return {"state": "aborted", **self._message(chars)}
+            case Failed():
+                error = {"errorMessage": event.message, "errorCode": event.code}
+                return {"state": "error", **error, **self._message(chars)}
+        return None
+
+    def _message(self, chars: int) -> dict[str, Any]:
+        content = [{"type": "text", "text": self._feed.text(0, chars)}]
+        return {"message": {"role": "assistant", "content": content, "timestamp": now_ms()}}
+
+    def _frame(self, name: str, cursor: str | None, **fields: Any) -> Frame:
+        # Taken from the cursor where it can be, so that it still rises after a resume.
+        self._seq = max(
+            self._seq + 1, sum(position(cursor)) + cursor.endswith("end") if cursor else 0
+        )
+        about = {"runId": self._feed.run.id, "sessionKey": self._feed.conversation.session_key}
+        return name, {**about, "seq": self._seq, **fields, **({"cursor": cursor} if cursor else {})}
+
+
+def _tool(tool: Tool) -> dict[str, Any]:
+    data = {
+        "phase": "start" if tool.status == "running" else "result",
+        "name": tool.name,
+        "toolCallId": tool.id,
+        "status": tool.status,
+        "isError": tool.status == "failed",
+        "args": tool.arguments,
+        "result": tool.result,
+    }
+    shown = {name: value for name, value in data.items() if value is not None}
+    return {"stream": "tool", "ts": now_ms(), "data": shown}

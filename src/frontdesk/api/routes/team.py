@@ -1,0 +1,62 @@
+"""The signed-in user, and an admin's view of their team."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from frontdesk.api.bodies import new_router
+from frontdesk.api.services import Caller
+from frontdesk.api.shapes import Me
+from frontdesk.core import limits
+from frontdesk.core.actor import ADMIN, OPERATOR
+from frontdesk.core.admin import AuditPage, Features, UsageReport
+
+router = new_router("/api")
+
+
+@router.get("/me")
+async def get_me(caller: Caller) -> Me:
+    desk, actor, settings = caller.desk, caller.actor, caller.desk.settings
+    on, operator = await desk.runs.teams.features(actor), OPERATOR in actor.roles
+    has_concierge = any(desk.slices) or bool(settings.model or settings.model_url)
+    usable = Features(
+        operator_chat=on.operator_chat and operator,
+        agent_chat=on.agent_chat and desk.gateways.for_team(actor.team).settings.configured,
+        concierge=on.concierge and has_concierge,
+    )
+    return Me(
+        id=actor.id,
+        name=actor.name,
+        team=actor.team,
+        admin=ADMIN in actor.roles,
+        features=usable,
+        suggestions=settings.suggestions,
+        contexts=settings.contexts if operator else [],
+        notice=settings.notice,
+        message_chars=limits.MESSAGE_CHARS,
+    )
+
+
+@router.get("/admin/features")
+async def get_features(caller: Caller) -> Features:
+    caller.actor.require(ADMIN)
+    return await caller.desk.runs.teams.features(caller.actor)
+
+
+@router.post("/admin/features")
+async def set_features(caller: Caller, body: Features) -> Features:
+    return await caller.desk.runs.teams.set_features(caller.actor, body)
+
+
+@router.get("/admin/usage")
+async def get_usage(caller: Caller, days: Annotated[int, Query(ge=1, le=366)] = 30) -> UsageReport:
+    return await caller.desk.runs.teams.usage(caller.actor, days)
+
+
+@router.get("/admin/audit")
+async def get_audit(
+    caller: Caller,
+    limit: int | None = None,
+    cursor: Annotated[int | None, Query(ge=0, lt=2**53)] = None,
+) -> AuditPage:
+    return await caller.desk.runs.teams.audit(caller.actor, limit, cursor)

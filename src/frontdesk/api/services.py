@@ -1,0 +1,70 @@
+"""What the routes stand on, and how they reach it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from frontdesk.agents.app_chat import AppChat
+from frontdesk.agents.operator_chat import OperatorChat
+from frontdesk.api.signin import Credential
+from frontdesk.concierge.catalog import Catalog
+from frontdesk.concierge.service import Concierge
+from frontdesk.core.actor import Actor
+from frontdesk.core.errors import RateLimited
+from frontdesk.core.settings import Settings
+from frontdesk.gateway import Gateways
+from frontdesk.runs import Runs
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    settings: Settings
+    runs: Runs
+    gateways: Gateways
+    operator: OperatorChat
+    app_chat: AppChat
+    concierge: Concierge
+    slices: Catalog
+    connections: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Each user's open sockets and streams in this worker."""
+
+    def require_room(self, actor: Actor) -> None:
+        most = self.settings.limits.sockets_per_user
+        if self.connections[actor.team, actor.id] >= most:
+            raise RateLimited(f"You have {most} sockets and streams open, which is the limit.", 5)
+
+    @contextmanager
+    def connection(self, actor: Actor) -> Iterator[None]:
+        whose = actor.team, actor.id
+        self.connections[whose] += 1
+        try:
+            yield
+        finally:
+            self.connections[whose] -= 1
+            if not self.connections[whose]:
+                del self.connections[whose]
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """One signed-in request."""
+
+    desk: Services
+    credential: Credential
+
+    @property
+    def actor(self) -> Actor:
+        return self.credential.actor
+
+
+async def _visit(connection: HTTPConnection) -> Visit:
+    visit: Visit = connection.scope["frontdesk.visit"]
+    return visit
+
+
+Caller = Annotated[Visit, Depends(_visit)]

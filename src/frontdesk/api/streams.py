@@ -1,0 +1,110 @@
+"""A run as server-sent events, for as long as its reader has the right to it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import to_json
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from frontdesk.api.services import Visit
+from frontdesk.core.errors import DeskError, StoreError
+from frontdesk.core.events import Event
+from frontdesk.runs import Follower
+from frontdesk.runs.feed import Batch
+
+Encoder = Callable[[str, Event], bytes]
+DOCUMENTED: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"text/event-stream": {}}}},
+}
+KEEPALIVE_SECONDS = 10.0
+STALL_SECONDS = 60.0
+_HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"x-accel-buffering", b"no")]
+
+
+def run_event(cursor: str, event: Event) -> bytes:
+    return b"id: %b\ndata: %b\n\n" % (cursor.encode(), to_json(event))
+
+
+async def keep_right(visit: Visit, follower: Follower) -> None:
+    """Raise if the reader may no longer follow, and keep what they see in step with their roles."""
+    await visit.credential.renew()
+    with suppress(StoreError):  # A reply in memory goes on while the database is away.
+        follower.view = await visit.desk.runs.view(visit.actor, follower.feed)
+
+
+async def next_batch(visit: Visit, follower: Follower) -> Batch:
+    """The next events, taken under a recent check of access. It is empty after the outcome."""
+    while not follower.over:
+        if not visit.credential.fresh:
+            await keep_right(visit, follower)
+        if batch := follower.take():
+            return batch
+        if not follower.over:
+            await follower.feed.changed()
+    return []
+
+
+class EventStream(Response):
+    """A reader who loses access gets no outcome: the stream ends, and a reconnect is refused."""
+
+    def __init__(
+        self,
+        visit: Visit,
+        follower: Follower,
+        encode: Encoder = run_event,
+        on_leave: Callable[[], Awaitable[object]] | None = None,
+    ) -> None:
+        super().__init__()
+        self._visit, self._follower, self._encode = visit, follower, encode
+        self._on_leave = on_leave
+        self._sending_since: float | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._send = send
+        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        jobs = (self._pump(), self._keep_alive(), _until_gone(receive))
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            with self._visit.desk.connection(self._visit.actor):
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            faults = [task.exception() for task in tasks if task.done() and not task.cancelled()]
+            for task in tasks:
+                task.cancel()
+            if self._on_leave and not self._follower.feed.outcome:
+                await asyncio.shield(self._on_leave())
+        for fault in faults:
+            if fault and not isinstance(fault, DeskError | OSError):
+                raise fault
+        if self._sending_since is None:
+            await send({"type": "http.response.body", "body": b""})
+
+    async def _pump(self) -> None:
+        while batch := await next_batch(self._visit, self._follower):
+            await self._write(b"".join([self._encode(*pair) for pair in batch]))
+
+    async def _keep_alive(self) -> None:
+        while True:
+            left = self._visit.credential.expires_at - time.time()
+            await asyncio.sleep(min(KEEPALIVE_SECONDS, left))
+            await keep_right(self._visit, self._follower)
+            if self._sending_since is None:
+                async with asyncio.timeout(STALL_SECONDS):
+                    await self._write(b": keep-alive\n\n")
+            elif time.monotonic() - self._sending_since > STALL_SECONDS:
+                return
+
+    async def _write(self, body: bytes) -> None:
+        self._sending_since = time.monotonic()
+        await self._send({"type": "http.response.body", "body": body, "more_body": True})
+        self._sending_since = None
+
+
+async def _until_gone(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass

@@ -1,0 +1,208 @@
+"""One gateway, over its socket or, while that is refused, over HTTP."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import aiohttp
+
+from frontdesk.core.attachments import File, FileLimits
+from frontdesk.core.errors import Conflict, GatewayError, NotFound
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.gateway import exposure, handshake, http, keys, listings, sessions
+from frontdesk.gateway.device import Device
+from frontdesk.gateway.errors import Refused
+from frontdesk.gateway.history import History, Page
+from frontdesk.gateway.sessions import Session, SessionIndex
+from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
+from frontdesk.gateway.socket import CONNECTED, DISCONNECTED, GatewaySocket
+from frontdesk.gateway.watches import Watches
+
+_SET_UP = (
+    "Start OpenClaw on this machine, or set baseUrl and authToken in openclaw/config.json in "
+    "the data folder (or OPENCLAW_BASE_URL and OPENCLAW_AUTH_TOKEN), then restart Frontdesk."
+)
+_CHANGES = {
+    "sessions.changed": "sessions",
+    CONNECTED: "sessions",
+    DISCONNECTED: "sessions",
+    "exec.approval.requested": "approvals",
+    "exec.approval.resolved": "approvals",
+}
+
+
+class Gateway:
+    """Every method raises `GatewayError` with a message that names the cause and its fix."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: GatewaySettings,
+        problem: str | None,
+        device: Device,
+        session: aiohttp.ClientSession,
+    ) -> None:
+        self.name, self.settings, self._problem = name, settings, problem
+        self.http = http.GatewayHttp(settings, session)
+        self.socket = GatewaySocket(settings, device, session)
+        self.watches = Watches(self.socket)
+        self.index = SessionIndex(self.socket)
+
+    def canonical(self, key: str, field: str = "sessionKey") -> str:
+        return keys.canonical(key, self.settings.default_agent_id, field)
+
+    def require_configured(self) -> None:
+        if not self.settings.configured:
+            off = "OpenClaw is switched off: enabled is false in its connection settings."
+            unset = f"OpenClaw is not configured. {_SET_UP}" if self.settings.enabled else off
+            raise GatewayError(self._problem or unset, "OPENCLAW_UNCONFIGURED")
+
+    async def on_socket(self) -> bool:
+        """Connects if need be. False means that HTTP is the way for now."""
+        self.require_configured()
+        if self.settings.transport == "http":
+            return False
+        try:
+            await self.socket.ready()
+        except Refused:
+            if self.settings.transport == "socket" or not self.socket.refused:
+                raise
+            return False
+        return True
+
+    async def require_socket(self) -> GatewaySocket:
+        self.require_configured()
+        if self.settings.transport == "http":
+            raise GatewayError("This needs the gateway's socket, and transport is set to http.")
+        await self.socket.ready()
+        return self.socket
+
+    def file_limits(self) -> FileLimits:
+        if self.socket.hello:
+            return self.socket.hello.file_limits
+        over_http = self.settings.transport == "http" or self.socket.refused
+        return http.FILE_LIMITS if over_http else FileLimits()
+
+    @contextmanager
+    def changes(self, listener: Callable[[str, str | None], object]) -> Iterator[None]:
+        """Hear that "sessions" or "approvals" have changed, with the session's key if known."""
+
+        def hear(event: str, payload: dict[str, Any]) -> None:
+            key = payload.get("sessionKey")
+            if event in _CHANGES and not (key and keys.is_scratch(key)):
+                listener(_CHANGES[event], key)
+
+        self.socket.listeners.append(hear)
+        try:
+            yield
+        finally:
+            self.socket.listeners.remove(hear)
+
+    async def sessions(self, *, live: bool = False) -> list[Session]:
+        """All of them, newest first. With `live`, the gateway has just answered."""
+        if not await self.on_socket():
+            fetch = partial(self.http.invoke, "sessions_list")
+            return sessions.newest_first(await sessions.read_all(fetch))
+        if live:
+            await self.socket.call("sessions.list", limit=1)
+        return await self.index.all()
+
+    async def history(self, key: str) -> History:
+        return History(self.socket if await self.on_socket() else self.http, key)
+
+    async def page(self, key: str, limit: int, before: int | None) -> Page:
+        if before is None and await self.on_socket():
+            return await self.watches.newest(key, limit)
+        return await (await self.history(key)).page(limit, before)
+
+    async def create_session(self, key: str, model: str | None) -> Session:
+        """Create the session, or adopt it if it exists."""
+        choice = {"agentId": keys.agent_of(key), "model": model}
+        given = {name: value for name, value in choice.items() if value}
+        await (await self.require_socket()).call("sessions.create", key=key, **given)
+        return await self._described(key)
+
+    async def set_model(self, key: str, model: str | None) -> Session:
+        await (await self.require_socket()).call("sessions.patch", key=key, model=model)
+        return await self._described(key)
+
+    async def delete_session(self, key: str) -> None:
+        socket = await self.require_socket()
+        if row := (await socket.call("sessions.describe", key=key)).get("session"):
+            # Write scope may delete only what it has archived.
+            same = {"key": key, "expectedSessionId": row["sessionId"]}
+            await socket.call("sessions.patch", **same, archived=True)
+            await socket.call("sessions.delete", **same, archivedOnly=True)
+
+    async def send(self, key: str, text: str, run_id: str, files: Sequence[File]) -> bool:
+        """False if the gateway took the text as a stop command, and so started no run."""
+        params = handshake.send_params(key, text, run_id, files)
+        return "runId" in await self.socket.call("chat.send", **params)
+
+    async def abort(self, key: str, run_id: str) -> None:
+        await self.socket.call("chat.abort", sessionKey=key, runId=run_id)
+
+    async def exposure(self, agent_id: str, session_key: str | None = None) -> exposure.Exposure:
+        return await exposure.examine(await self.require_socket(), agent_id, session_key)
+
+    async def invoke(self, key: str, tool: str, args: dict[str, Any]) -> Any:
+        socket = await self.require_socket()
+        answer = await socket.call("tools.invoke", name=tool, args=args, sessionKey=key)
+        if not answer["ok"]:
+            raise Refused("The gateway refused the tool call, or the tool failed.")
+        return answer.get("output")
+
+    async def agents(self) -> list[Agent]:
+        if not await self.on_socket():
+            return [listings.agent({"id": each}) for each in await self.http.agent_ids()]
+        rows = (await self.socket.call("agents.list"))["agents"]
+        return [listings.agent(row) for row in rows if row.get("kind") != "system"]
+
+    async def models(self) -> list[Model]:
+        """The gateway's default comes first."""
+        if not await self.on_socket():
+            return []
+        rows = (await self.socket.call("models.list"))["models"]
+        rows.sort(key=lambda row: "default" not in (row.get("tags") or []))
+        return [listings.model(row) for row in rows if row.get("available", True)]
+
+    async def jobs(self) -> list[Job]:
+        socket, jobs = await self.require_socket(), list[Job]()
+        while True:
+            page = await socket.call("cron.list", includeDisabled=True, limit=200, offset=len(jobs))
+            jobs += map(listings.job, page["jobs"])
+            if not page.get("hasMore") or not page["jobs"]:
+                return jobs
+
+    async def subagents(self) -> list[Subagent]:
+        if not await self.on_socket():
+            answer = await self.http.invoke("subagents", action="list")
+            return [listings.subagent(row) for row in answer["active"] + answer["recent"]]
+        tasks, after = list[Any](), dict[str, str]()
+        while True:
+            page = await self.socket.call("tasks.list", limit=500, **after)
+            tasks += filter(listings.is_subagent, page["tasks"])
+            if not page.get("nextCursor"):
+                return [listings.subagent(task) for task in tasks]
+            after = {"cursor": page["nextCursor"]}
+
+    async def approvals(self) -> list[Approval]:
+        if not await self.on_socket():
+            return []
+        return [listings.approval(row) for row in await self.socket.call("exec.approval.list")]
+
+    async def answer_approval(self, approval_id: str, decision: Decision) -> None:
+        try:
+            await self.socket.call("exec.approval.resolve", id=approval_id, decision=decision)
+        except Refused as refusal:
+            if refusal.reason == "APPROVAL_ALREADY_RESOLVED":
+                raise Conflict("That approval has already been answered.") from None
+            if refusal.reason == "APPROVAL_NOT_FOUND":
+                raise NotFound("approval") from None
+            raise
+
+    async def _described(self, key: str) -> Session:
+        self.index.touch(key)
+        answer = await self.socket.call("sessions.describe", key=key)
+        return sessions.session(answer.get("session") or {"key": key})

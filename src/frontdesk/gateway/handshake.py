@@ -1,0 +1,97 @@
+"""The `connect` request of protocol 4, and what its answer says. No I/O."""
+
+import sys
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from frontdesk.core import limits
+from frontdesk.core.attachments import File, FileLimits
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.core.version import version
+from frontdesk.gateway import errors
+from frontdesk.gateway.device import Device
+
+PROTOCOL = 4
+
+_SCOPES = ["operator.read", "operator.write", "operator.approvals"]
+_CAPABILITIES = ["session-scoped-events", "tool-events", "approvals", "exec-approvals"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hello:
+    version: str | None
+    boot_id: str | None
+    main_key: str
+    frame_bytes: int
+    file_limits: FileLimits
+
+
+def auth_headers(settings: GatewaySettings) -> dict[str, str]:
+    if not settings.auth_token:
+        return {}
+    return {settings.auth_header: f"{settings.auth_scheme} {settings.auth_token}".lstrip()}
+
+
+def connect_params(device: Device, token: str | None, challenge: dict[str, Any]) -> dict[str, Any]:
+    client = {"id": "gateway-client", "mode": "backend", "platform": sys.platform}
+    nonce, signed_at = challenge["nonce"], challenge["ts"]
+    claims = [device.id, client["id"], client["mode"], "operator", ",".join(_SCOPES), signed_at]
+    signed = "|".join(map(str, ["v3", *claims, token or "", nonce, client["platform"], ""]))
+    params = {
+        "minProtocol": PROTOCOL,
+        "maxProtocol": PROTOCOL,
+        "client": {**client, "version": version(), "displayName": "Frontdesk"},
+        "role": "operator",
+        "scopes": _SCOPES,
+        "caps": _CAPABILITIES,
+        "device": {
+            "id": device.id,
+            "publicKey": device.public_key,
+            "signature": device.sign(signed),
+            "signedAt": signed_at,
+            "nonce": nonce,
+        },
+    }
+    # A gateway in password mode takes its password in the same field.
+    return params | {"auth": {"token": token}} if token else params
+
+
+def read_hello(payload: dict[str, Any]) -> Hello:
+    granted = (payload.get("auth") or {}).get("scopes") or []
+    if "operator.admin" not in granted and "operator.write" not in granted:
+        raise errors.no_scopes()
+    policy, server = payload.get("policy") or {}, payload.get("server") or {}
+    frame_bytes = policy.get("maxPayload") or limits.FRAME_BYTES
+    files, ours = policy.get("attachments") or {}, FileLimits()
+    # One frame holds the text and every file, in base64.
+    room = (frame_bytes - min(limits.MIB, frame_bytes // 8)) * 3 // 4
+    file_bytes = min(ours.file_bytes, room, files.get("maxBytes") or room)
+    defaults = (payload.get("snapshot") or {}).get("sessionDefaults") or {}
+    return Hello(
+        version=server.get("version"),
+        boot_id=server.get("bootId"),
+        main_key=defaults.get("mainKey") or "main",
+        frame_bytes=frame_bytes,
+        file_limits=FileLimits(
+            file_bytes=file_bytes,
+            image_bytes=min(file_bytes, files.get("maxImageBytes") or room),
+            total_bytes=min(ours.total_bytes, room),
+        ),
+    )
+
+
+def send_params(key: str, text: str, run_id: str, files: Sequence[File]) -> dict[str, Any]:
+    # Should another client get in first, ours waits instead of being merged into its turn.
+    params = {"sessionKey": key, "message": text, "idempotencyKey": run_id, "queueMode": "followup"}
+    attachments = [
+        {
+            "type": file.about.kind,
+            "mimeType": file.about.media_type,
+            "fileName": file.about.name,
+            "content": b64encode(file.data).decode(),
+        }
+        for file in files
+    ]
+    return {**params, "attachments": attachments} if attachments else params

@@ -1,0 +1,131 @@
+"""The gateway's HTTP paths, for when there is no socket or an attachment is a URL."""
+
+import asyncio
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import aiohttp
+
+from frontdesk.core import limits
+from frontdesk.core.attachments import File, FileLimits
+from frontdesk.core.errors import ModelError
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.core.wire import load_upstream
+from frontdesk.gateway import errors, handshake, keys
+from frontdesk.gateway.errors import NoAnswer, Refused
+from frontdesk.models.client import Endpoint, respond
+from frontdesk.models.errors import ModelRefused, ModelSilent, ModelUnreachable
+from frontdesk.models.reply import Reply
+
+# The defaults of the gateway's /v1/responses, which does not announce them.
+FILE_LIMITS = FileLimits(file_bytes=5 * limits.MIB, total_bytes=14_000_000)
+_SILENCE_SECONDS = 600  # An agent is silent on this path for as long as its tools run.
+_RESPONSES_OFF = (
+    "The gateway's /v1/responses is off. "
+    "Set gateway.http.endpoints.responses.enabled to true in OpenClaw's config."
+)
+
+
+class GatewayHttp:
+    def __init__(self, settings: GatewaySettings, session: aiohttp.ClientSession) -> None:
+        self._settings, self._session = settings, session
+        self._headers = handshake.auth_headers(settings)
+
+    def responses(self, session_key: str) -> Endpoint:
+        url = f"{self._settings.base_url}{self._settings.paths.responses}"
+        return Endpoint(url, {**self._headers, "x-openclaw-session-key": session_key})
+
+    async def invoke(self, tool: str, session_key: str | None = None, **args: Any) -> Any:
+        """A tool's structured result."""
+        key = session_key or keys.canonical("main", self._settings.default_agent_id)
+        body = {"tool": tool, "args": args, "sessionKey": key}
+        absent = (
+            f"The gateway does not offer {tool} over HTTP. Frontdesk needs its socket for that."
+        )
+        answer = await self._request("POST", self._settings.paths.tools_invoke, absent, body)
+        result = answer.get("result")
+        if not isinstance(result, dict):
+            raise Refused(errors.MALFORMED)
+        return result.get("details", result)
+
+    async def agent_ids(self) -> list[str]:
+        path = self._settings.paths.responses.removesuffix("responses") + "models"
+        names = [each["id"] for each in (await self._request("GET", path, _RESPONSES_OFF))["data"]]
+        return [name.partition("/")[2] for name in names if "/" in name != "openclaw/default"]
+
+    async def send(
+        self,
+        key: str,
+        text: str,
+        files: Sequence[File],
+        on_open: Callable[[], object],
+        on_text: Callable[[str], object],
+    ) -> Reply:
+        """Stream an agent's reply. Cancelling this stops the agent."""
+        content = [{"type": "input_text", "text": text}, *map(_part, files)]
+        body = {
+            "model": f"openclaw/{keys.agent_of(key) or self._settings.default_agent_id}",
+            "input": [{"type": "message", "role": "user", "content": content}],
+        }
+
+        def opened() -> None:
+            opening.reschedule(None)
+            on_open()
+
+        try:
+            async with asyncio.timeout(self._settings.timeout_ms / 1000) as opening:
+                return await respond(
+                    self._session,
+                    self.responses(key),
+                    body,
+                    on_text=on_text,
+                    on_open=opened,
+                    silence_seconds=_SILENCE_SECONDS,
+                )
+        except TimeoutError:
+            raise errors.timed_out(self._settings.timeout_ms) from None
+        except ModelSilent:
+            raise errors.timed_out(_SILENCE_SECONDS * 1000) from None
+        except ModelUnreachable:
+            raise NoAnswer(errors.UNREACHABLE) from None
+        except ModelRefused as refusal:
+            if refusal.http_status is None:
+                raise
+            raise errors.from_status(refusal.http_status, _RESPONSES_OFF) from None
+        except ModelError as error:
+            raise NoAnswer(error.message, "OPENCLAW_UPSTREAM_ERROR") from None
+
+    async def _request(self, method: str, path: str, absent: str, body: Any = None) -> Any:
+        try:
+            async with self._session.request(
+                method,
+                f"{self._settings.base_url}{path}",
+                json=body,
+                headers=self._headers,
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(total=self._settings.timeout_ms / 1000),
+            ) as response:
+                if response.status != 200:
+                    raise errors.from_status(response.status, absent)
+                answer = load_upstream(await response.read())
+        except TimeoutError:
+            raise errors.timed_out(self._settings.timeout_ms) from None
+        except aiohttp.ClientError:
+            raise NoAnswer(errors.UNREACHABLE) from None
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict):
+            raise Refused(errors.MALFORMED)
+        return answer
+
+
+def _part(file: File) -> dict[str, Any]:
+    about = file.about
+    source = {"type": "url", "url": about.url}
+    if not about.url:
+        data = b64encode(file.data).decode()
+        source = {"type": "base64", "media_type": about.media_type, "data": data}
+        if about.kind == "file":
+            source["filename"] = about.name
+    return {"type": f"input_{about.kind}", "source": source}

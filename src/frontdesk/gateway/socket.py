@@ -1,0 +1,195 @@
+"""The one long-lived socket to a gateway: calls, events, and reconnecting."""
+
+import asyncio
+import itertools
+import logging
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import aiohttp
+from pydantic_core import to_json
+
+from frontdesk.core import limits
+from frontdesk.core.errors import GatewayError
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.core.wire import load_upstream
+from frontdesk.gateway import errors, handshake
+from frontdesk.gateway.device import Device
+from frontdesk.gateway.errors import NoAnswer, Refused
+
+Listener = Callable[[str, dict[str, Any]], object]
+CONNECTED = "frontdesk.connected"
+DISCONNECTED = "frontdesk.disconnected"
+"""The event that listeners get when the socket is lost, and all its subscriptions with it."""
+
+_PING_SECONDS = 15
+_SOONEST_RETRY = 0.25
+_LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
+_SOONEST_AFTER_REFUSAL = 4
+_UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
+_log = logging.getLogger("frontdesk.gateway")
+
+
+class GatewaySocket:
+    """Connects on first use and then stays connected."""
+
+    def __init__(
+        self, settings: GatewaySettings, device: Device, http: aiohttp.ClientSession
+    ) -> None:
+        self.listeners: list[Listener] = []
+        self.hello: handshake.Hello | None = None
+        """Set while connected."""
+        self.fault: GatewayError | None = None
+        self._settings, self._device, self._http = settings, device, http
+        self._seconds = settings.timeout_ms / 1000
+        self._ids = itertools.count()
+        self._calls: dict[str, asyncio.Future[Any]] = {}
+        self._staying: asyncio.Task[None] | None = None
+        self._attempted, self._wanted = asyncio.Event(), asyncio.Event()
+
+    @property
+    def refused(self) -> bool:
+        """The gateway, or a proxy before it, is there and will not have our socket."""
+        return isinstance(self.fault, Refused) and self.fault.retry_in is None
+
+    async def ready(self) -> handshake.Hello:
+        """Waits for one fresh attempt at most, and for none after a refusal."""
+        if not self._staying:
+            self._staying = asyncio.create_task(self._stay_connected())
+        if not self.hello and not self.refused:
+            self._wanted.set()
+            await self._attempted.wait()
+        if not self.hello:
+            fault = self.fault or NoAnswer(errors.UNREACHABLE)
+            raise type(fault)(fault.message, fault.code)
+        return self.hello
+
+    async def call(self, method: str, **params: Any) -> Any:
+        hello = await self.ready()
+        request_id = str(next(self._ids))
+        frame = to_json({"type": "req", "id": request_id, "method": method, "params": params})
+        if len(frame) > hello.frame_bytes:
+            raise Refused("The message is larger than the gateway accepts.")
+        answer = self._calls[request_id] = asyncio.get_running_loop().create_future()
+        try:
+            async with asyncio.timeout(self._seconds):
+                await self._ws.send_frame(frame, aiohttp.WSMsgType.TEXT)
+                response = await answer
+        except TimeoutError:
+            raise errors.timed_out(self._settings.timeout_ms) from None
+        except (aiohttp.ClientError, OSError):
+            response = None
+        finally:
+            del self._calls[request_id]
+        if response is None:
+            raise NoAnswer(errors.UNREACHABLE)
+        if not response.get("ok"):
+            refusal = errors.from_frame(response.get("error"))
+            _log.debug("the gateway refused %s: %s", method, refusal.reason)
+            raise refusal
+        return response.get("payload")
+
+    async def close(self) -> None:
+        if self._staying:
+            self._staying.cancel()
+            await asyncio.wait([self._staying])
+            self._attempted.set()
+
+    async def _stay_connected(self) -> None:
+        failures, loop = 0, asyncio.get_running_loop()
+        while True:
+            began = loop.time()
+            try:
+                await self._connect_and_listen()
+                failures = 0 if loop.time() - began > _PING_SECONDS else failures
+            except GatewayError as fault:
+                if not self.fault or fault.message != self.fault.message:
+                    _log.warning("%s: %s", self._settings.label, fault.message)
+                self.fault = fault
+                self._end_attempt()
+            await self._back_off(failures)
+            failures += 1
+
+    async def _back_off(self, failures: int) -> None:
+        doubling = 2 ** min(failures, 8) * random.uniform(0.8, 1.2)
+        if self.refused:
+            unpaired = getattr(self.fault, "reason", "") == "PAIRING_REQUIRED"
+            latest = _LATEST_RETRY["unpaired" if unpaired else "refused"]
+            await asyncio.sleep(min(_SOONEST_AFTER_REFUSAL * doubling, latest))
+            return
+        await asyncio.sleep(_SOONEST_RETRY)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(_SOONEST_RETRY * doubling, _LATEST_RETRY["down"])):
+                await self._wanted.wait()
+
+    def _end_attempt(self) -> None:
+        self._attempted.set()
+        self._attempted = asyncio.Event()
+        self._wanted.clear()
+
+    async def _connect_and_listen(self) -> None:
+        try:
+            async with (
+                asyncio.timeout(self._seconds) as deadline,
+                self._http.ws_connect(
+                    f"{self._settings.base_url}/",
+                    headers=handshake.auth_headers(self._settings),
+                    heartbeat=_PING_SECONDS,
+                    max_msg_size=2 * limits.FRAME_BYTES,
+                    timeout=aiohttp.ClientWSTimeout(ws_close=1),
+                ) as self._ws,
+            ):
+                hello = await self._shake_hands()
+                deadline.reschedule(None)
+                await self._listen(hello)
+        except aiohttp.WSServerHandshakeError as error:
+            absent = "The gateway's address does not accept a WebSocket. Check any proxy before it."
+            refusal = errors.from_status(error.status, absent)
+            refusal.retry_in = 1 if error.status >= 502 else None
+            raise refusal from None
+        except TimeoutError:
+            raise errors.timed_out(self._settings.timeout_ms) from None
+        except (aiohttp.ClientError, OSError):
+            raise NoAnswer(errors.UNREACHABLE) from None
+        except _UNREADABLE:
+            raise Refused(errors.MALFORMED) from None
+
+    async def _shake_hands(self) -> handshake.Hello:
+        async for message in self._ws:
+            frame = load_upstream(message.data)
+            if frame.get("event") == "connect.challenge":
+                token, challenge = self._settings.auth_token, frame["payload"]
+                params = handshake.connect_params(self._device, token, challenge)
+                request = {"type": "req", "id": "connect", "method": "connect", "params": params}
+                await self._ws.send_json(request)
+            elif frame.get("type") == "res":
+                if not frame.get("ok"):
+                    raise errors.from_frame(frame.get("error"))
+                return handshake.read_hello(frame["payload"])
+        raise NoAnswer(errors.UNREACHABLE)
+
+    async def _listen(self, hello: handshake.Hello) -> None:
+        self.hello, self.fault = hello, None
+        self._end_attempt()
+        try:
+            self._dispatch({"type": "event", "event": CONNECTED})
+            async for message in self._ws:
+                try:
+                    self._dispatch(load_upstream(message.data))
+                except _UNREADABLE as error:
+                    _log.warning("a gateway frame was not understood: %s", type(error).__name__)
+        finally:
+            self.hello = None
+            for answer in self._calls.values():
+                if not answer.done():
+                    answer.set_result(None)
+            self._dispatch({"type": "event", "event": DISCONNECTED})
+
+    def _dispatch(self, frame: dict[str, Any]) -> None:
+        if frame["type"] == "event":
+            for listener in tuple(self.listeners):
+                listener(frame["event"], frame.get("payload") or {})
+        elif (answer := self._calls.get(frame["id"])) and not answer.done():
+            answer.set_result(frame)

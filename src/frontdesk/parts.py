@@ -1,0 +1,86 @@
+"""Builds one worker's parts on the running event loop, and takes them down in order."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from starlette.types import ASGIApp
+
+from frontdesk.agents.app_chat import AppChat
+from frontdesk.agents.driver import AgentDriver
+from frontdesk.agents.operator_chat import OperatorChat
+from frontdesk.api import app
+from frontdesk.api.services import Services
+from frontdesk.api.signin import Authenticate, SignIn
+from frontdesk.api.tokens import Tokens
+from frontdesk.concierge.catalog import Catalog
+from frontdesk.concierge.service import Concierge
+from frontdesk.config import owner_token, prepare_data_dir, resolve_gateway
+from frontdesk.core.errors import SettingsError
+from frontdesk.core.redaction import Redactor
+from frontdesk.core.settings import Settings
+from frontdesk.gateway import Gateways
+from frontdesk.gateway.device import Device, new_seed
+from frontdesk.models.client import open_session
+from frontdesk.runs import Runs, plugin_tokens
+from frontdesk.store import meta
+from frontdesk.store.database import Database
+
+_DRAIN_SECONDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    services: Services
+    app: ASGIApp
+
+
+@asynccontextmanager
+async def assemble(
+    settings: Settings, authenticate: Authenticate | None, slices: Catalog, *, visiting: bool
+) -> AsyncIterator[Parts]:
+    async with AsyncExitStack() as stack:
+        token = _prepare_files(settings, authenticate)
+        database = Database(settings.database_url, settings.data_dir / "frontdesk")
+        stack.callback(database.close)
+        await database.migrate()
+        seed = await database.read(meta.get, "device")
+        seed = seed or await database.write(meta.keep_first, "device", new_seed())
+
+        http = await stack.enter_async_context(open_session())
+        default = await asyncio.to_thread(resolve_gateway, settings)
+        gateways = Gateways(default, settings.gateways, Device(seed), http)
+        stack.push_async_callback(gateways.close)
+
+        own = [token, settings.jwt_secret, settings.model_key, settings.database_url]
+        own += [gateway.settings.auth_token for gateway in gateways]
+        runs = Runs(database, settings.limits, Redactor(settings.redact_patterns, own))
+        runs.drivers["operator"] = runs.drivers["agent"] = AgentDriver(runs, gateways, settings)
+        concierge = Concierge(runs, settings, slices, http, gateways)
+        stack.push_async_callback(concierge.close)
+        await runs.start(adopt=not visiting)
+        stack.push_async_callback(runs.close, 0 if visiting else _DRAIN_SECONDS)
+        if not visiting:
+            concierge.start()
+
+        operator, chat = OperatorChat(runs, gateways, settings), AppChat(runs, gateways, settings)
+        services = Services(settings, runs, gateways, operator, chat, concierge, slices)
+        plugin_of, tokens = partial(plugin_tokens.holder, database), Tokens(settings, token, http)
+        sign_in = SignIn(token, tokens, plugin_of, authenticate, settings.proxy)
+        yield Parts(services, app.build(services, sign_in))
+
+
+def _prepare_files(settings: Settings, authenticate: Authenticate | None) -> str:
+    """Makes the data folder, and returns the owner token."""
+    try:
+        prepare_data_dir(settings)
+        return owner_token(settings)
+    except SettingsError:
+        # On PostgreSQL, with another way to sign in, a worker needs no disk.
+        other_way = authenticate or settings.jwt_secret or settings.jwks_url or settings.proxy
+        if not settings.database_url or not (settings.token or other_way):
+            raise
+        return settings.token or secrets.token_urlsafe(32)
