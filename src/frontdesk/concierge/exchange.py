@@ -54,7 +54,7 @@ class Direct:
         self.model = model
         self._http, self._endpoint, self._sign_again = http, endpoint, sign_again
         self._silence_seconds = silence_seconds
-        self._optional = {
+        self._optional: dict[str, Any] = {
             "include": ["reasoning.encrypted_content"],
             "prompt_cache_key": conversation_id,
         }
@@ -70,7 +70,7 @@ class Direct:
             on_text(text)
 
         while True:
-            body = {"model": self.model} if self.model else {}
+            body: dict[str, Any] = {"model": self.model} if self.model else {}
             body = body | {"store": False} | self._optional | request.body()
             if not self._with_reasoning:
                 body["input"] = items.without_reasoning(request.input)

@@ -128,7 +128,7 @@ class Concierge:
 
     async def export(self, actor: Actor, id: str) -> Transcript:
         conversation, view = await self._find(actor, id)
-        pages, older = [], 0
+        pages, older = list[list[Message]](), 0
         while not pages or older:
             page, older = await self._page(conversation, view, limits.PAGE_MAX, older)
             pages.append(page)

@@ -108,9 +108,9 @@ def _sqlite_uri(id: str, target: str) -> str:
 
 
 def _query_sqlite(
-    uri: str, sql: str, values: dict[str, Any], max_rows: int, deadline: float
+    url: str, sql: str, values: dict[str, Any], max_rows: int, deadline: float
 ) -> _Found:
-    with closing(sqlite3.connect(uri, uri=True, timeout=deadline - time.monotonic())) as database:
+    with closing(sqlite3.connect(url, uri=True, timeout=deadline - time.monotonic())) as database:
         database.set_authorizer(_authorize)
         database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         try:

@@ -156,7 +156,8 @@ def _cell(value: Any) -> Cell:
 def to_csv(table: TableData) -> bytes:
     """The table for a spreadsheet, in which no text is taken for a formula."""
     out = io.StringIO()
-    csv.writer(out).writerows(map(_inert, row) for row in (table.columns, *table.rows))
+    lines: list[Sequence[Cell]] = [table.columns, *table.rows]
+    csv.writer(out).writerows(map(_inert, line) for line in lines)
     return out.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a BOM.
 
 

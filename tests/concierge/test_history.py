@@ -1,0 +1,128 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import frontdesk
+from frontdesk.concierge.archive import SUMMARY_CHARS
+from frontdesk.concierge.prompt import SUMMARY_RULES
+from frontdesk.concierge.recall import SUMMARIES
+from frontdesk.testing import Fail, Hold, wait_until
+from tests.concierge.host import API, SALES, sent
+
+
+@pytest.fixture
+def host(open_host, database_url):
+    return open_host(database_url=database_url)
+
+
+def summarizing(lab, *steps):
+    lab.default = lambda request: steps if request.body["instructions"] == SUMMARY_RULES else "Hi."
+
+
+def test_lists_page_search_and_keep_to_their_owner(host):
+    clerk = host.user()
+    ids = [clerk.ask(f"About {topic}").id for topic in ("apples", "crème brûlée", "pears")]
+    host.user("other").ask("About apples")
+
+    def found(user, **query):
+        return [each["id"] for each in user.read("conversations", **query)["conversations"]]
+
+    cursor = clerk.read("conversations", limit=2)["nextCursor"]
+    assert found(clerk, limit=2) + found(clerk, cursor=cursor) == ids[::-1]
+    assert found(clerk, q="CREME") == [ids[1]]
+    assert len(found(host.admin(), q="apples", all=True)) == 2
+    assert clerk.get(f"{API}/conversations?all=true").status_code == 403
+    clerk.patch(f"{API}/conversations/{ids[2]}", json={"title": "Quinces"}).raise_for_status()
+    assert found(clerk, q="quince") == [ids[2]]
+    clerk.archive(ids[0])
+    assert (found(clerk, status="archived"), len(found(clerk, status="active"))) == ([ids[0]], 2)
+
+
+def test_every_message_is_reachable_by_pages_and_by_export(host, lab, monkeypatch):
+    monkeypatch.setattr("frontdesk.core.limits.PAGE_MAX", 4)
+    lab.default = lambda request: "It was 4217." if request.results else SALES
+    clerk, id = host.user(), None
+    for number in range(5):
+        id = clerk.ask(f"question {number}", id).id
+
+    page = clerk.read(f"conversations/{id}", limit=4)
+    messages = page["messages"]
+    while page["nextBefore"]:
+        page = clerk.read(f"conversations/{id}", limit=4, before=page["nextBefore"])
+        messages = page["messages"] + messages
+    assert [each["content"] for each in messages[::2]] == [f"question {n}" for n in range(5)]
+    assert clerk.read(f"conversations/{id}/export", format="json")["messages"] == messages
+    markdown = clerk.get(f"{API}/conversations/{id}/export?format=markdown").text
+    assert markdown.count("It was 4217.\n\nSources: Sales") == 5
+    assert clerk.get(f"{API}/conversations/{id}?before=x").json()["code"] == "VALIDATION_ERROR"
+
+
+def test_archiving_keeps_every_message_and_a_new_question_reopens(host, lab):
+    summarizing(lab, "They said hello.")
+    clerk = host.user()
+    id = clerk.ask("hello").id
+    messages = clerk.read(f"conversations/{id}")["messages"]
+    for _ in range(2):
+        archived = clerk.archive(id).json()
+        assert (archived["status"], archived["summary"]) == ("archived", "They said hello.")
+    assert (clerk.read(f"conversations/{id}")["messages"], len(lab.requests)) == (messages, 2)
+    clerk.ask("more", id)
+    assert clerk.read(f"conversations/{id}")["status"] == "active"
+
+
+def test_only_the_newest_summaries_inform_a_thread_and_each_is_capped(open_host, lab):
+    clerk = open_host().user()
+    for number in range(SUMMARIES + 1):
+        summarizing(lab, f"summary {number} " + "x" * 5000)
+        clerk.archive(clerk.ask("hello").id)
+    clerk.ask("hello")
+    told = sent(lab.requests[-1])
+    assert sorted(re.findall(r"summary (\d)", told)) == list("12345")
+    assert "x" * SUMMARY_CHARS not in told
+
+
+def test_idle_threads_are_summarized_once_with_retries_and_never_deleted(
+    open_host, lab, database_url
+):
+    summarizing(lab, Fail(500, times=2), "They said hello.")
+    workers = [open_host(database_url=database_url, archive_after_hours=1 / 3600) for _ in "ab"]
+    workers[1].user().read("slices")
+    clerk = workers[0].user()
+    id = clerk.ask("hello").id
+    wait_until(lambda: clerk.read(f"conversations/{id}")["summary"])
+    detail = clerk.read(f"conversations/{id}")
+    assert (detail["status"], len(lab.requests)) == ("archived", 4)
+    assert [message["content"] for message in detail["messages"]] == ["hello", "Hi."]
+
+
+def test_a_busy_conversation_cannot_be_archived_but_can_be_deleted(host, lab):
+    slow = lab.on("slow", hold := Hold())
+    clerk = host.user()
+    run = clerk.begin("slow")
+    id = run["conversationId"]
+    wait_until(lambda: hold.reached)
+    assert clerk.archive(id).status_code == 409
+
+    with clerk.stream("GET", f"/api/runs/{run['runId']}/events") as following:
+        host.admin().delete(f"{API}/conversations/{id}").raise_for_status()
+        assert '"done"' not in following.read().decode()
+    wait_until(lambda: slow.hung_up)
+    assert clerk.get(f"{API}/conversations/{id}").status_code == 404
+    assert clerk.get(f"/api/runs/{run['runId']}/events").status_code == 404
+    assert clerk.read("conversations", q="slow")["conversations"] == []
+    (entry,) = host.admin().audit("conversation.delete")
+    assert (entry["userId"], entry["detail"]) == ("admin", {"conversationId": id, "owner": "clerk"})
+
+
+def test_one_path_removes_a_conversation():
+    package = Path(frontdesk.__file__).parent
+    removal = re.compile(
+        r"conversations\.remove\b|delete\((tables\.conversations|_table)\)|FROM fd_conversations"
+    )
+    found = [
+        (file.relative_to(package).as_posix(), len(removals))
+        for file in sorted(package.rglob("*.py"))
+        if (removals := removal.findall(file.read_text()))
+    ]
+    assert found == [("concierge/service.py", 1), ("store/conversations.py", 1)]
