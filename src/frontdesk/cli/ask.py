@@ -3,15 +3,18 @@
 import asyncio
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 
-from frontdesk.cli.target import named_actor
+from frontdesk.cli.target import named_actor, visit
 from frontdesk.cli.terminal import plain
 from frontdesk.core import limits
 from frontdesk.core.actor import OWNER, Actor
 from frontdesk.core.errors import Invalid
 from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Stopped
 from frontdesk.desk import Desk
+
+_STOP_SECONDS = 15
 
 
 def asker(user: str | None, roles: Collection[str], team: str) -> Actor:
@@ -37,21 +40,28 @@ def _standard_input() -> str:
 
 async def _converse(desk: Desk, actor: Actor, question: str, agent: str | None) -> int:
     screen = Screen()
-    try:
+    async with visit(desk):
         if agent:
-            created = await desk.create_session(actor, agent)
-            accepted = await desk.send(actor, created.session_key, question)
+            session = await desk.create_session(actor, agent, first_message=question)
+            run_id = (await desk.send(actor, session.session_key, question)).run_id
         else:
-            accepted = await desk.ask(actor, question)
+            run_id = (await desk.ask(actor, question)).run_id
         try:
-            async for event in desk.follow(actor, accepted.run_id):
+            async for event in desk.follow(actor, run_id):
                 screen.show(event)
         except (asyncio.CancelledError, BrokenPipeError):
-            await desk.stop(actor, accepted.run_id)
+            await _stop(desk, actor, run_id)
             raise
-    finally:
-        await desk.close()
     return 0 if screen.answered else 1
+
+
+async def _stop(desk: Desk, actor: Actor, run_id: str) -> None:
+    """Leave only once the stop is confirmed, or else an agent would work on unwatched."""
+    await desk.stop(actor, run_id)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_STOP_SECONDS):
+            async for _ in desk.follow(actor, run_id):
+                pass
 
 
 class Screen:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from frontdesk.core.version import version
+
 DEFAULT_PORT = 8780
 
 # A pretty traceback can show local variables, and some of those are secrets.
@@ -37,9 +39,7 @@ class PluginHost(StrEnum):
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"frontdesk {version('frontdesk')}")
+        print(f"frontdesk {version()}")
         raise Exit
 
 

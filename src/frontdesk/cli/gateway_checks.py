@@ -41,7 +41,9 @@ async def check_gateway(gateway: Gateway, settings: Settings) -> AsyncIterator[F
 
 async def _check_agents(gateway: Gateway, settings: Settings) -> AsyncIterator[Finding]:
     present = [agent.id for agent in await gateway.agents()]
-    allowlist, default = settings.agent_allowlist, gateway.settings.default_agent_id
+    allowlist = settings.agent_allowlist and [each.lower() for each in settings.agent_allowlist]
+    accepted = {agent_id.lower(): tools for agent_id, tools in settings.agent_tools.items()}
+    default = gateway.settings.default_agent_id.lower()
     named = {"defaultAgentId": [default], "agent_allowlist": allowlist or []}
     for setting, agent_ids in named.items():
         for absent in (agent_id for agent_id in agent_ids if agent_id not in present):
@@ -50,7 +52,7 @@ async def _check_agents(gateway: Gateway, settings: Settings) -> AsyncIterator[F
     unsafe, offered = [], False
     for agent_id in (each for each in present if allowlist is None or each in allowlist):
         exposure = await gateway.exposure(agent_id)
-        if risks := exposure.risks(settings.agent_tools.get(agent_id, [])):
+        if risks := exposure.risks(accepted.get(agent_id, [])):
             unsafe.append(agent_id)
             yield Finding("warn", "agents", _withheld(agent_id, exposure, risks))
             continue
@@ -62,14 +64,14 @@ async def _check_agents(gateway: Gateway, settings: Settings) -> AsyncIterator[F
             else Finding("ok", "agents", text)
         )
     if unsafe:
-        # The default agent is the owner's own, and should keep its tools.
-        example = "desk" if "desk" in unsafe or "desk" not in present else "desk-2"
-        lead = "To give ordinary users another agent" if offered else "Ordinary users have no agent"
+        # Unless the host has chosen it, an agent with tools should keep them.
+        fresh = "guest" if "desk" in present else "desk"
+        lead = "To offer another agent" if offered else "Ordinary users have no agent. To offer one"
         fix = (
-            f"{lead}: put an entry like this in openclaw.json, or accept an agent's tools by "
-            f"name in the setting agent_tools.\n{safe_agent_config(example)}"
+            f"{lead}, put this in openclaw.json, or accept an agent's tools by name in the "
+            f"setting agent_tools.\n{safe_agent_config(unsafe[0] if allowlist else fresh)}"
         )
-        yield Finding("warn", "agents", fix)
+        yield Finding("FAULT" if allowlist else "warn", "agents", fix)
 
 
 def _withheld(agent_id: str, exposure: Exposure, risks: list[str]) -> str:

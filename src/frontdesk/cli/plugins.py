@@ -3,16 +3,16 @@
 import asyncio
 import json
 from pathlib import Path
-from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
+from frontdesk.cli.target import visit
 from frontdesk.config import openclaw_state_dir, prepare_data_dir, write_private
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import HttpUrl
 from frontdesk.desk import Desk
+from frontdesk.runs.plugin_tokens import PluginName
 
-PluginHost = Literal["kitchen", "openclaw"]
 _SOURCES = Path(__file__).parent.parent / "plugins"
 _NEXT_STEPS = {
     "kitchen": "Restart ClawKitchen, then switch Frontdesk on in a team's Plugins tab.",
@@ -20,7 +20,7 @@ _NEXT_STEPS = {
 }
 
 
-def install(desk: Desk, host: PluginHost, url: str) -> None:
+def install(desk: Desk, host: PluginName, url: str) -> None:
     try:
         url = TypeAdapter(HttpUrl).validate_python(url)
     except ValidationError:
@@ -43,11 +43,9 @@ def install(desk: Desk, host: PluginHost, url: str) -> None:
     print(f"Installed in {folder}. It reaches Frontdesk at {url}.\n{_NEXT_STEPS[host]}")
 
 
-async def _issue_token(desk: Desk, host: PluginHost) -> str:
-    try:
+async def _issue_token(desk: Desk, host: PluginName) -> str:
+    async with visit(desk):
         return await desk.issue_plugin_token(host)
-    finally:
-        await desk.close()
 
 
 def _copy(source: Path, folder: Path) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,7 @@ from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import Settings
 
 if TYPE_CHECKING:
+    from frontdesk.api.services import Services
     from frontdesk.desk import Desk
 
 
@@ -34,6 +36,14 @@ def find_settings(target: str | None, data_dir: Path | None) -> Settings:
         return find_desk(target, data_dir).settings
     _use(data_dir)
     return load_settings()
+
+
+@asynccontextmanager
+async def visit(desk: "Desk") -> AsyncIterator["Services"]:
+    """Use a Desk for a moment, beside a server that may be running on the same database."""
+    desk.visiting = True
+    async with desk.lifespan():
+        yield await desk.parts()
 
 
 def named_actor(

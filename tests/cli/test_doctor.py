@@ -1,0 +1,104 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from frontdesk.testing import Fail, ScratchGateway, ScriptedModel, wait_until
+from frontdesk.testing.process import free_port
+from tests.commands import frontdesk, gateway_variables, model_variables
+
+
+def doctor(**variables):
+    """Its findings as (level, area, text)."""
+    done = frontdesk("doctor", **variables)
+    assert done.stderr == ""
+    assert variables.get("OPENCLAW_AUTH_TOKEN", "\0") not in done.stdout
+    found = re.findall(r"^(ok|warn|FAULT) +(\S+) +(.*(?:\n +.*)*)", done.stdout, re.MULTILINE)
+    assert done.returncode == any(level == "FAULT" for level, _, _ in found)
+    return found
+
+
+def texts(findings, level, area):
+    return [text for *head, text in findings if head == [level, area]]
+
+
+def test_a_sound_set_up_has_no_fault_and_names_what_keeps_an_agent_from_users(
+    gateway, model, database_url
+):
+    variables = gateway_variables(gateway) | model_variables(model)
+    found = doctor(**variables, FRONTDESK_DATABASE_URL=database_url or "")
+    assert "FAULT" not in [level for level, _, _ in found]
+    areas = [area for level, area, _ in found if level == "ok"]
+    assert areas == ["settings", "sign-in", "database", "gateway", "agents", "model"]
+    assert texts(found, "ok", "agents") == ["desk is offered to ordinary users."]
+    (main,) = [text for text in texts(found, "warn", "agents") if text.startswith("main is for")]
+    assert {"exec", "read", "sessions_history"} <= set(re.findall(r"\w+", main))
+
+
+def test_the_config_that_it_prints_fixes_a_fresh_openclaw(model):
+    only_main = {"entries": {"main": {"default": None}, "desk": None, "careful": None}}
+    password = {"auth": {"mode": "password", "password": "open sesame", "token": None}}
+    with ScratchGateway(model.url, {"agents": only_main, "gateway": password}) as gateway:
+        found = doctor(HOME=str(gateway.home))
+        advice = texts(found, "warn", "agents")[-1]
+        assert advice.startswith("Ordinary users have no agent")
+        assert texts(found, "warn", "model"), "Operator chat alone needs no concierge."
+
+        gateway.configure(json.loads(advice[advice.index("{") :]))
+        wait_until(lambda: "desk" in json.dumps(gateway.call("agents.list")["agents"][-1]["id"]))
+        found = doctor(HOME=str(gateway.home))
+        assert texts(found, "ok", "agents") == ["desk is offered to ordinary users."]
+
+
+def test_an_agent_that_the_host_has_chosen_must_exist_and_be_safe(gateway):
+    found = doctor(**gateway_variables(gateway), FRONTDESK_AGENT_ALLOWLIST="careful,dsek")
+    absent, unsafe = texts(found, "FAULT", "agents")
+    assert absent.startswith("agent_allowlist names dsek")
+    assert '"careful": {"tools": {"deny": ["*"]}' in unsafe
+
+
+@pytest.mark.parametrize(
+    ("change", "level", "fix"),
+    [
+        ({"OPENCLAW_AUTH_TOKEN": "not-the-secret"}, "FAULT", "Set OPENCLAW_AUTH_TOKEN"),
+        ({"OPENCLAW_BASE_URL": "http://127.0.0.1:{closed}"}, "FAULT", "that it is running"),
+        ({"OPENCLAW_BASE_URL": "gateway:18789"}, "FAULT", "baseUrl in OPENCLAW_BASE_URL"),
+        ({"OPENCLAW_TRANSPORT": "http"}, "warn", "answers over HTTP"),
+        ({"OPENCLAW_ENABLED": "false"}, "warn", "switched off"),
+    ],
+)
+def test_each_gateway_fault_has_its_own_fix(gateway, model, change, level, fix):
+    change = {name: value.format(closed=free_port()) for name, value in change.items()}
+    found = doctor(**gateway_variables(gateway) | model_variables(model) | change)
+    (text,) = texts(found, level, "gateway")
+    assert fix in text
+
+
+def test_a_failing_model_is_a_fault():
+    with ScriptedModel(Fail(401)) as model:
+        (text,) = texts(doctor(**model_variables(model)), "FAULT", "model")
+    assert "key" in text
+
+
+def test_with_nothing_set_up_it_says_how_to_start():
+    found = doctor(FRONTDESK_MODLE="x", FRONTDESK_JWT_SECRET="short")
+    assert "OPENCLAW_BASE_URL" in texts(found, "warn", "gateway")[0]
+    assert "FRONTDESK_MODEL_URL" in texts(found, "FAULT", "model")[0]
+    assert "Did you mean FRONTDESK_MODEL?" in texts(found, "warn", "settings")[0]
+    assert "FRONTDESK_JWT_SECRET" in texts(found, "warn", "sign-in")[0]
+
+
+def test_a_mistyped_key_is_a_fault():
+    Path("frontdesk.toml").write_text("modle = 'x'")
+    assert "did you mean model?" in texts(doctor(), "FAULT", "settings")[0]
+
+
+def test_a_database_that_does_not_open_gives_the_cause(postgres_url):
+    wrong = re.sub(r":\w+@", ":hunter2@", postgres_url)
+    (text,) = texts(doctor(FRONTDESK_DATABASE_URL=wrong), "FAULT", "database")
+    assert "password authentication failed" in text
+    assert "hunter2" not in text
+
+    Path("data/frontdesk/frontdesk.sqlite").write_text("Not a database. " * 100)
+    assert "not a database" in texts(doctor(), "FAULT", "database")[0]
