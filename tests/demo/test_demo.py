@@ -1,0 +1,121 @@
+import os
+import re
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from frontdesk.demo import stage
+from frontdesk.demo.pages import PAGES
+from frontdesk.demo.stand_in import stand_in
+from frontdesk.testing import MissingProgram, ScriptedModel, serve, wait_until
+from frontdesk.testing.process import Child
+from tests.concierge.host import API, User, sent
+
+
+@contextmanager
+def visiting(url):
+    with User(base_url=f"{url}/desk", timeout=120, follow_redirects=True) as user:
+        user.shop = url
+        yield user
+
+
+@contextmanager
+def without_node(monkeypatch):
+    def no_gateway(*_):
+        raise MissingProgram("Install Node 24.")
+
+    monkeypatch.setattr(stage, "ScratchGateway", no_gateway)
+    with stage.staged() as demo, serve(demo.app) as url, visiting(url) as user:
+        user.get(f"{url}/?token={demo.token}").raise_for_status()
+        yield user
+
+
+@pytest.fixture
+def user(monkeypatch):
+    with without_node(monkeypatch) as user:
+        yield user
+
+
+def become(user, name):
+    return user.post(f"{user.shop}/users/{name}").raise_for_status()
+
+
+def test_a_manager_gets_cited_payroll_and_a_clerk_no_trace_of_it(monkeypatch):
+    question = "What did we pay our staff last month?"
+    with ScriptedModel(stand_in) as model:
+        monkeypatch.setenv("FRONTDESK_MODEL_URL", model.url)
+        with without_node(monkeypatch) as user:
+            assert user.get("/api/me").json()["notice"] is None
+            answer = user.ask(question)
+            (source,) = answer.end["sources"]
+            pay = [f"${row[-1]:,.2f}" for row in answer.all("slice")[0]["table"]["rows"]]
+            assert (source["id"], source["href"]) == ("payroll", "/payroll")
+            assert set(pay) <= set(source["figures"])
+            assert all(amount in user.get(f"{user.shop}/payroll").text for amount in pay)
+            user.archive(answer.id).raise_for_status()
+
+            become(user, "clerk")
+            model.requests.clear()
+            assert user.ask(question).end == {"type": "done", "sources": []}
+            (request,) = model.requests
+            assert not any(trace in sent(request).lower() for trace in ["payroll", *pay])
+            assert user.get(f"{user.shop}/payroll").status_code == 403
+
+
+def test_every_suggestion_and_every_page_gets_a_cited_answer(user):
+    me = user.get("/api/me").json()
+    assert "stand-in" in me["notice"]
+    asked = [user.ask(question) for question in me["suggestions"]]
+    for path in PAGES:
+        assert "<frontdesk-chat" in user.get(user.shop + path).raise_for_status().text
+        asked.append(user.ask("What stands out here?", route=path, filters={"days": 7}))
+    assert all(answer.end["sources"][0]["figures"] for answer in asked)
+    cited = {answer.end["sources"][0]["id"] for answer in asked}
+    assert cited == {each["id"] for each in user.read("slices")["slices"]}
+
+
+def test_a_clerk_sees_one_store(user):
+    assert "Harbour" not in become(user, "clerk").text
+    (read,) = user.ask("How did each store do last week?").all("slice")
+    assert [row[0] for row in read["table"]["rows"]] == ["Riverside"]
+    assert user.ask("What were sales in Harbour?").all("slice")[0]["table"]["rows"] == []
+
+
+def test_nothing_opens_without_the_link(user):
+    cross_site = user.post(f"{user.shop}/users/clerk", headers={"Sec-Fetch-Site": "same-site"})
+    user.cookies.clear()
+    refused = [
+        cross_site,
+        user.get(f"{user.shop}/?token=wrong"),
+        user.post(f"{user.shop}/users/manager"),
+        user.get(f"{API}/slices"),
+    ]
+    assert {response.status_code for response in refused} == {401}
+
+
+def test_without_node_it_says_what_to_install_and_goes_on(capsys, monkeypatch):
+    with without_node(monkeypatch) as user:
+        assert user.get("/api/openclaw/status").json()["configured"] is False
+    assert "Install Node 24." in capsys.readouterr().err
+
+
+def test_the_command_has_its_own_gateway_and_leaves_nothing_behind(home):
+    stage.ScratchGateway("http://127.0.0.1:1").close()  # Installs OpenClaw, or skips the test.
+    log, scratch = Path("demo.log"), Path("tmp").absolute()
+    scratch.mkdir()
+    command = [sys.executable, "-m", "frontdesk", "demo", "--port", "0"]
+    demo = Child(command, log, env=os.environ | {"TMPDIR": str(scratch)})
+    try:
+        link = wait_until(lambda: re.search(r"(http://\S+)/\?token=\S+\n", log.read_text()), 180)
+        with visiting(link[1]) as user:
+            user.get(link[0].strip()).raise_for_status()
+            body = {"message": "Hello there"}
+            reply = user.post("/api/openclaw/sessions/main/messages", json=body).raise_for_status()
+            assert "> Hello there" in reply.json()["message"]["content"]
+    finally:
+        demo.stop()
+    assert demo.process.returncode == 0
+    assert sorted(Path().iterdir()) == [log, Path("tmp")]
+    assert [*scratch.iterdir(), *home.iterdir()] == []
