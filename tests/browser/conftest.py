@@ -1,0 +1,73 @@
+"""A real browser, in front of an application that has Frontdesk mounted at /desk."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from frontdesk import Actor, testing
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.core.wire import new_id
+from frontdesk.testing import programs
+from tests.browser.host import Host, cookie_of
+from tests.browser.tab import Tab
+
+expect.set_options(timeout=8_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Not for the session: Playwright keeps an event loop in this thread, which async tests need.
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=programs.chromium())
+
+
+@pytest.fixture(scope="module")
+def openclaw():
+    """No gateway, unless a module overrides this."""
+    return GatewaySettings(enabled=False)
+
+
+@pytest.fixture(scope="module")
+def host(model, openclaw, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    app = Host(data_dir=folder, model="scripted", model_url=model.url, openclaw=openclaw)
+    with testing.serve(app) as app.url:
+        yield app
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Opens tabs, each in its own profile. A script error or a blocked request fails the test."""
+    contexts, faults = [], []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_tab(**options):
+        defaults = {"locale": "en-US", "reduced_motion": "reduce"}
+        context = browser.new_context(**defaults | options)
+        context.on("weberror", lambda error: faults.append(error.error.stack))
+        context.on("console", note)
+        contexts.append(context)
+        return Tab(context.new_page())
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visit(new_tab, host):
+    """Opens a path of the host as one of its users. Each test has a team of its own."""
+    team = new_id()
+
+    def visit(path, *roles, user="clerk", **options):
+        tab = new_tab(**options)
+        tab.user = Actor(user, team=team, roles=roles)
+        login = {"name": "login", "value": cookie_of(tab.user), "url": host.url}
+        tab.page.context.add_cookies([login])
+        tab.page.goto(host.url + path)
+        return tab
+
+    return visit

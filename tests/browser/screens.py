@@ -1,0 +1,92 @@
+"""A walk through every screen. Each stop yields its name, for a check or a screenshot."""
+
+from playwright.sync_api import expect
+
+from frontdesk.testing import Call, Fail, Hold, Together
+
+ANSWER = """North made **$4,217.50** from 31 orders. [The handbook](https://example.com) has more.
+
+| Store | Trend |
+|---|--:|
+| North | +4% |
+
+- [x] Check `sales.csv`
+
+> A quotation.
+
+```python
+def total(rows):  # per store
+    return sum(row["revenue"] * 100 for row in rows)
+```
+"""
+
+
+def concierge(tab, model, url):
+    tab.page.goto(f"{url}/desk/")
+    expect(tab.composer).to_be_enabled()
+    yield "welcome"
+    model.on("Compare the stores", Together(Call("read_sales"), Call("read_orders")), ANSWER)
+    expect(tab.ask("Compare the stores").locator(".hljs-keyword").first).to_be_visible()
+    yield "answer"
+    tab.button("Show table").click()
+    tab.send(model.script(Fail(402)).marker)
+    expect(tab.button("Retry")).to_be_visible()
+    tab.button("Chat actions").click()
+    expect(tab.page.get_by_role("menuitem").first).to_be_focused()
+    yield "failure-and-menu"
+    tab.page.get_by_role("menuitem", name="Delete").click()
+    expect(tab.dialog).to_be_visible()
+    yield "delete"
+
+
+def operator(tab, model, url):
+    tab.page.goto(f"{url}/desk/openclaw?session=")
+    tab.page.get_by_label("Agent").select_option("careful")
+    tab.attach("deploy notes.txt", b"Notes.")
+    yield "new-chat"
+    tab.button("Context").click()
+    tab.dialog.get_by_label("Project").select_option(index=1)
+    expect(tab.dialog.get_by_label("Preview")).to_contain_text("/srv/shop")
+    yield "context"
+    tab.button("Use context").click()
+    model.on("Check the disk", "I will look.", Call("exec", {"command": "df -h ."}), Hold())
+    tab.send("Check the disk")
+    expect(tab.button("Deny")).to_be_visible()
+    yield "approval"
+    tab.button("Deny").click()
+    tab.button("Stop").click()
+    expect(tab.replies.last).to_contain_text("Stopped")
+    tab.button("Jobs").click()
+    expect(tab.dialog.locator(".blank, table")).to_be_visible()
+    yield "jobs"
+
+
+def settings(tab, model, url):
+    for section in ("features", "concierge", "conversations", "usage", "audit"):
+        tab.page.goto(f"{url}/desk/settings?section={section}")
+        expect(tab.page.locator(".switch, tbody").first).to_be_visible()
+        yield f"settings-{section}"
+
+
+def drawer(tab, model, url):
+    tab.page.goto(f"{url}/shop/sales")
+    tab.page.evaluate("document.documentElement.style.colorScheme = 'light dark'")
+    tab.button("Ask us").click()
+    tab.button("Past chats").click()
+    expect(tab.button("Compare the stores")).to_be_visible()
+    yield "drawer-list"
+    tab.button("Compare the stores").click()
+    expect(tab.answers).to_be_visible()
+    yield "drawer"
+
+
+def signed_out(tab, model, url):
+    tab.page.context.clear_cookies()
+    tab.page.goto(f"{url}/desk/")
+    expect(tab.button("Sign in")).to_be_visible()
+    yield "sign-in"
+
+
+def every_screen(tab, model, url):
+    for walk in (concierge, operator, settings, drawer, signed_out):
+        yield from walk(tab, model, url)

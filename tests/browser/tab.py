@@ -1,0 +1,49 @@
+"""A browser tab, in the words of someone who uses the chat."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+class Tab:
+    def __init__(self, page, user=None):
+        self.page = page
+        self.user = user
+        self.composer = page.get_by_role("textbox", name="Message", exact=True)
+        self.timeline = page.get_by_role("region", name="Messages")
+        self.questions = page.locator(".message.user")
+        self.replies = page.locator(".message.assistant")
+        self.answers = self.replies.locator(".markdown")
+        self.chats = page.get_by_role("navigation", name="Chats")
+        self.dialog = page.locator("dialog[open]")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    def send(self, text):
+        self.composer.fill(text)
+        self.composer.press("Enter")
+
+    def ask(self, text):
+        """Send, and wait for the whole reply."""
+        reply = self.replies.nth(self.replies.count())
+        self.send(text)
+        expect(reply).to_have_attribute("data-status", "completed")
+        return reply
+
+    def attach(self, name, data, media_type="text/plain"):
+        with self.page.expect_file_chooser() as chooser:
+            self.button("Attach files").click()
+        chooser.value.set_files({"name": name, "mimeType": media_type, "buffer": data})
+
+    def choose(self, item, menu="Chat actions"):
+        self.button(menu).click()
+        self.page.get_by_role("menuitem", name=item).click()
+
+    def downloaded(self, action):
+        with self.page.expect_download() as download:
+            action()
+        return Path(download.value.path()).read_text(encoding="utf-8-sig")

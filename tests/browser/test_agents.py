@@ -1,0 +1,207 @@
+"""Operator chat and users' agent chat, on the real gateway."""
+
+import base64
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from frontdesk.core.actor import ADMIN, OPERATOR
+from frontdesk.core.wire import new_id
+from frontdesk.testing import Call, Hold
+from frontdesk.testing.gateway_config import SECOND_MODEL
+
+NEW_CHAT = "/desk/openclaw?session="
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+)
+HAND_OVER = """(element, [how, name]) => {
+  const data = new DataTransfer();
+  data.items.add(new File(["text"], name, { type: "text/plain" }));
+  const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+  element.dispatchEvent(new (how === "drop" ? DragEvent : ClipboardEvent)(how, options));
+}"""
+
+
+@pytest.fixture(scope="module")
+def openclaw(gateway):
+    return gateway.settings
+
+
+def test_operator_chat_opens_on_the_main_session_and_shows_the_runtime(visit, gateway):
+    job = {"name": "Nightly stock check", "schedule": {"kind": "cron", "expr": "0 3 1 1 *"}}
+    payload = {"sessionTarget": "main", "payload": {"kind": "systemEvent", "text": "Check."}}
+    gateway.call("cron.add", job | payload | {"enabled": False, "wakeMode": "now"})
+    tab = visit("/desk/openclaw", OPERATOR)
+    expect(tab.page).to_have_url(re.compile(r"/desk/openclaw\?session=agent:main:main$"))
+    expect(tab.composer).to_be_focused()
+
+    tab.page.get_by_text("Connected").click()
+    expect(tab.page.get_by_role("region", name="Runtime")).to_contain_text("ReachableYes")
+    tab.button("Jobs").click()
+    expect(tab.dialog.get_by_role("row", name="Nightly stock check")).to_contain_text("Paused")
+    tab.page.keyboard.press("Escape")
+    tab.button("Sub-agents").click()
+    expect(tab.dialog.locator(".blank, table")).to_be_visible()
+
+
+def test_a_new_chat_has_the_chosen_agent_model_and_context(visit, model):
+    script = model.script("Noted.")
+    tab = visit(NEW_CHAT, OPERATOR)
+    tab.page.get_by_label("Agent").select_option("desk")
+    tab.page.get_by_label("Model").select_option(SECOND_MODEL)
+    tab.composer.fill(script.marker)
+    tab.button("Context").click()
+    tab.dialog.get_by_label("Project").select_option(label="Shop · /srv/shop")
+    tab.dialog.get_by_label("Extra instructions").fill("Change nothing.")
+    preview = tab.dialog.get_by_label("Preview")
+    expect(preview).to_contain_text("Change nothing.")
+    promised = preview.text_content()
+    tab.button("Use context").click()
+    tab.ask(script.marker)
+
+    [request] = script.requests
+    assert (request.text, request.body["model"]) == (promised, "second")
+    assert "/srv/shop" in promised
+    assert "session=agent:desk:" in tab.page.url
+    tab.page.reload()
+    expect(tab.questions.locator(".bubble")).to_have_text(script.marker)
+    tab.page.get_by_text("Sent with context").click()
+    expect(tab.questions).to_contain_text("/srv/shop")
+
+
+def test_a_reload_before_the_first_token_brings_back_the_tool_and_the_queue(visit, model):
+    hold = Hold()
+    first = model.script(Call("exec", {"command": "echo $((6 * 7))x"}), hold, "It printed that.")
+    second = model.script("And this is the second answer.")
+    tab = visit(NEW_CHAT, OPERATOR)
+    tab.send(first.marker)
+    expect(tab.replies.locator("summary")).to_contain_text("Done")
+    tab.send(second.marker)
+    expect(tab.questions.last).to_contain_text("Queued")
+
+    tab.page.reload()
+    expect(tab.questions).to_contain_text([first.marker, "Queued"])
+    expect(tab.button("Stop")).to_be_visible()
+    expect(tab.replies.locator("summary")).to_contain_text("Done")
+    expect(tab.timeline).not_to_contain_text("42x")
+    tab.replies.locator("summary").click()
+    expect(tab.replies.get_by_label("Result")).to_contain_text("42x")
+
+    hold.release()
+    expect(tab.answers).to_have_text(["It printed that.", "And this is the second answer."])
+
+
+def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(visit, model):
+    script = model.script("I have them.")
+    tab = visit("/desk/?session=")
+    tab.attach("empty.txt", b"")
+    expect(tab.page.get_by_role("alert")).to_have_text("empty.txt is empty.")
+    tab.attach("huge.png", bytes(7 * 1024 * 1024), "image/png")
+    expect(tab.page.get_by_role("alert")).to_contain_text("huge.png is too large")
+
+    tab.attach("pixel.png", PIXEL, "image/png")
+    tab.attach("unwanted.txt", b"No.")
+    tab.button("Remove unwanted.txt").click()
+    tab.composer.evaluate(HAND_OVER, ["drop", "dropped.txt"])
+    tab.composer.evaluate(HAND_OVER, ["paste", "вставка.txt"])
+    tab.ask(script.marker)
+    assert "data:image/" in str(script.requests[0].body)
+
+    tab.page.reload()
+    expect(tab.questions.locator(".file")).to_contain_text(["dropped.txt", "вставка.txt"])
+    expect(tab.questions.get_by_alt_text("pixel.png")).to_have_js_property("naturalWidth", 1)
+
+
+@pytest.mark.parametrize(("path", "roles"), [(NEW_CHAT, [OPERATOR]), ("/desk/?session=", [])])
+def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, path, roles):
+    title = f"Plan {new_id()}"
+    tab = visit(path, *roles)
+    tab.ask(model.script("Kept for the record.").marker)
+    tab.choose("Rename")
+    tab.dialog.get_by_label("Title").fill(title)
+    tab.button("Rename").click()
+    expect(tab.page).to_have_title(f"{title} · Frontdesk")
+    assert "Kept for the record." in tab.downloaded(lambda: tab.choose("Export as Markdown"))
+
+    tab.page.get_by_role("searchbox").fill(title)
+    expect(tab.chats.get_by_role("link")).to_have_text([title])
+    tab.choose("Archive")
+    expect(tab.chats).to_have_text("No chat matches.")
+    tab.button("Show archived chats").click()
+    tab.link(title).click()
+    expect(tab.answers).to_have_text(["Kept for the record."])
+    tab.button("Restore").click()
+    expect(tab.chats).to_have_text("No chat matches.")
+
+
+def test_a_users_chat_is_live_in_their_other_tab_and_closed_to_others(visit, model):
+    tab = visit("/desk/?session=")
+    tab.ask("The first message")
+    path = "/desk/?" + tab.page.url.partition("?")[2]
+    other_tab, stranger = visit(path), visit(path, user="buyer")
+    expect(other_tab.questions).to_have_count(1)
+
+    tab.send(model.script("Seen in both", Hold()).marker)
+    expect(other_tab.answers.last).to_have_text("Seen in both")
+    other_tab.button("Stop").click()
+    expect(tab.replies.last).to_contain_text("Stopped")
+    expect(stranger.page.get_by_role("heading", name="No such chat")).to_be_visible()
+    expect(stranger.composer).to_be_disabled()
+    expect(stranger.link("OpenClaw")).to_have_count(0)
+
+
+def test_a_lost_answer_to_the_first_send_makes_no_second_chat(visit, model):
+    tab = visit(NEW_CHAT, OPERATOR)
+    made = []
+
+    def lose_the_first(route):
+        response = route.fetch()
+        made.append(response.json()["session"]["id"])
+        return route.abort() if len(made) == 1 else route.fulfill(response=response)
+
+    tab.page.route("**/api/openclaw/sessions", lose_the_first)
+    tab.ask(model.script("Once.").marker)
+    assert made == [made[0]] * 2
+
+
+def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(visit, model, gateway):
+    command = f"touch {gateway.home / new_id()}"
+    tab = visit(NEW_CHAT, OPERATOR, ADMIN)
+    other_tab = visit(NEW_CHAT, OPERATOR, user="manager")
+    tab.page.get_by_label("Agent").select_option("careful")
+    tab.send(model.script(Call("exec", {"command": command}), "It is done.").marker)
+    cards = [each.page.get_by_role("region", name=command) for each in (tab, other_tab)]
+    for card in cards:
+        expect(card).to_have_count(1)
+
+    # This one is never answered, and expires.
+    brief = {"command": "echo brief", "timeoutMs": 2500, "twoPhase": True}
+    gateway.call("exec.approval.request", brief)
+    expect(tab.page.locator(".approval")).to_have_count(2)
+    expect(tab.page.locator(".approval")).to_have_count(1)
+
+    late = []
+    other_tab.page.route("**/approvals/*", lambda route: late.append(route))
+    cards[1].get_by_role("button", name="Deny").click()
+    cards[0].get_by_role("button", name="Allow once").click()
+    for card in cards:
+        expect(card).to_have_count(0)
+    late[0].continue_()
+    expect(other_tab.page.get_by_role("status")).to_contain_text("already answered")
+    expect(tab.answers.last).to_have_text("It is done.")
+    assert (gateway.home / command.rpartition("/")[2]).exists()
+
+    tab.link("Settings").click()
+    tab.link("Audit log").click()
+    expect(tab.page.get_by_role("row", name="allow-once")).to_contain_text("clerk")
+
+
+def test_the_drawer_can_hold_an_agent_chat(visit, model):
+    tab = visit("/shop/sales?agent")
+    tab.button("Ask us").click()
+    script = model.script("From the agent.")
+    tab.ask(script.marker)
+    assert script.requests[0].api == "chat"
+    tab.page.reload()
+    expect(tab.answers).to_have_text(["From the agent."])

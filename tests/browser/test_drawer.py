@@ -1,0 +1,153 @@
+"""`<frontdesk-chat>` in a host's page."""
+
+import time
+
+import jwt
+import pytest
+from playwright.sync_api import expect
+from starlette.responses import HTMLResponse
+
+from frontdesk import Desk, SliceContext, testing
+from frontdesk.testing import Call, Hold
+from frontdesk.testing.process import free_port
+from tests.browser.host import page_with
+
+SECRET = "a-secret-that-only-these-tests-know-of"
+SET_TOKEN = "(chat, token) => chat.setAttribute('token', token)"
+
+
+def token_for(user, seconds=600):
+    return jwt.encode({"sub": user, "exp": int(time.time()) + seconds}, SECRET)
+
+
+@pytest.fixture(scope="module")
+def other_origin(model, openclaw, tmp_path_factory):
+    """The address of a page that embeds a Frontdesk which runs on another origin."""
+    port = free_port()
+    origin = f"http://localhost:{port}"
+    desk = Desk(
+        data_dir=tmp_path_factory.mktemp("data"),
+        model="scripted",
+        model_url=model.url,
+        openclaw=openclaw,
+        jwt_secret=SECRET,
+        allowed_origins=[origin],
+    )
+
+    @desk.slice()
+    def whoami(ctx: SliceContext) -> str:
+        return ctx.actor.id
+
+    with testing.serve(desk) as url:
+        html = page_with(f'<script src="{url}/embed.js"></script>', "<frontdesk-chat>")
+        with testing.serve(HTMLResponse(html), port=port, lifespan="off"):
+            yield origin
+
+
+def test_it_passes_the_route_and_filters_of_the_moment(visit, host, model):
+    tab = visit("/shop/stock")
+    tab.button("Ask us").click()
+    tab.ask(model.script(Call("read_sales"), "Read.").marker)
+    assert (host.reads[-1].route, host.reads[-1].filters) == ("/shop/stock", {"store": "North"})
+
+    element = tab.page.locator("frontdesk-chat")
+    element.evaluate("chat => { history.pushState(0, '', 'orders'); chat.filters = { days: 7 } }")
+    tab.ask(model.script(Call("read_sales"), "Read.").marker)
+    assert (host.reads[-1].route, host.reads[-1].filters) == ("/shop/orders", {"days": 7})
+
+    element.evaluate("chat => { chat.filters = '{store: North}' }")
+    tab.send("And now?")
+    expect(tab.questions.last).to_contain_text("filters attribute")
+
+
+def test_it_carries_on_across_page_loads(visit, host, model):
+    hold = Hold()
+    tab = visit("/shop/stock")
+    tab.button("Ask us").click()
+    tab.send(model.script(Call("read_sales"), "Before ", hold, "and after.").marker)
+    expect(tab.answers).to_have_text(["Before"])
+    tab.composer.fill("Half a thought")
+
+    tab.page.goto(f"{host.url}/shop/orders")
+    expect(tab.composer).to_have_value("Half a thought")
+    expect(tab.composer).not_to_be_focused()
+    hold.release()
+    tab.link("Sales").click()
+    expect(tab.page).to_have_url(f"{host.url}/shop/sales")
+    expect(tab.answers).to_have_text(["Before and after."])
+
+    tab.button("Close the chat").click()
+    tab.page.reload()
+    expect(tab.button("Ask us")).to_be_visible()
+    expect(tab.composer).to_have_count(0)
+
+
+def test_it_works_by_keyboard_and_lists_past_chats(visit):
+    tab = visit("/shop/sales")
+    expect(tab.button("Ask us")).to_be_visible()
+    tab.page.keyboard.press("Tab")
+    tab.page.keyboard.press("Enter")
+    expect(tab.composer).to_be_focused()
+    tab.ask("About apples")
+    tab.button("New chat").press("Enter")
+    expect(tab.questions).to_have_count(0)
+    tab.button("Past chats").press("Enter")
+    tab.button("About apples").press("Enter")
+    expect(tab.questions).to_contain_text(["About apples"])
+    expect(tab.composer).to_be_focused()
+
+    tab.page.keyboard.press("Escape")
+    expect(tab.button("Ask us")).to_be_focused()
+
+
+def test_the_hosts_styles_stay_out_and_its_variables_come_in(visit):
+    tab = visit("/shop/sales?hostile")
+    tab.button("Ask us").click()
+    expect(tab.button("Send")).to_have_css("background-color", "rgb(0, 110, 80)")
+    heading = tab.page.get_by_role("heading", name="Ask us")
+    for name, value in {"font-size": "15px", "text-transform": "none"}.items():
+        expect(heading).to_have_css(name, value)
+    expect(heading).to_have_css("letter-spacing", "normal")
+
+
+def test_a_chat_that_did_not_load_loads_at_the_next_click(visit):
+    tab = visit("/shop/sales")
+    tab.page.route("**/assets/drawer-*", lambda route: route.abort(), times=1)
+    tab.button("Ask us").click()
+    tab.button("The chat did not load. Try again").click()
+    expect(tab.composer).to_be_enabled()
+
+
+def test_it_works_from_another_origin_with_a_token(other_origin, new_tab, model):
+    tab = new_tab()
+    tab.page.goto(other_origin)
+    element = tab.page.locator("frontdesk-chat")
+    tab.button("Concierge").click()
+    expect(tab.page.get_by_role("heading", name="You are signed out")).to_be_visible()
+
+    element.evaluate(SET_TOKEN, token_for("clerk"))
+    script = model.script(Call("read_whoami"), "```sh\necho hello\n```")
+    reply = tab.ask(script.marker)
+    assert "clerk" in script.requests[-1].results[0]
+    expect(reply.locator(".hljs-built_in")).to_have_text("echo")
+
+    # A fresh token changes nothing. Another user's shows nothing of this one.
+    renewed = token_for("clerk", 900)
+    with tab.page.expect_response("**/api/me"):
+        element.evaluate(SET_TOKEN, renewed)
+    with tab.page.expect_request("**/runs") as sent:
+        tab.ask("Still here")
+    assert sent.value.headers["authorization"] == f"Bearer {renewed}"
+    expect(tab.questions).to_have_count(2)
+    element.evaluate(SET_TOKEN, token_for("buyer"))
+    expect(tab.page.get_by_role("heading", name="What would you like to know?")).to_be_visible()
+
+
+def test_a_token_function_is_asked_again_when_its_token_has_expired(other_origin, new_tab):
+    tab = new_tab()
+    tab.page.goto(other_origin)
+    tab.page.locator("frontdesk-chat").evaluate(
+        "(chat, tokens) => { chat.token = async () => tokens.shift(); chat.open = true }",
+        [token_for("manager", -600), token_for("manager")],
+    )
+    expect(tab.ask("Hello")).to_contain_text("You said: Hello")

@@ -1,0 +1,113 @@
+"""The plugin, installed by its command, inside the real ClawKitchen."""
+
+import json
+import os
+import subprocess
+import sys
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+from starlette.responses import HTMLResponse
+
+from frontdesk import Actor, testing
+from frontdesk.core.actor import ADMIN
+from tests.browser import kitchen as real_kitchen
+from tests.browser.host import cookie_of, page_with
+
+pytestmark = pytest.mark.kitchen
+
+TEAMS = ("north-team", "south-team", "idle-team")
+FROM_TAB = {"X-Frontdesk-Tab": "1"}
+READ_CONFIG = {"method": "GET", "route": "api/concierge/config"}
+
+
+@pytest.fixture(scope="module")
+def kitchen(host, tmp_path_factory):
+    home = tmp_path_factory.mktemp("kitchen")
+    state = home / ".openclaw"
+    for team in TEAMS:
+        (state / f"workspace-{team}").mkdir(parents=True)
+        (state / f"workspace-{team}" / "team.json").write_text(json.dumps({"teamId": team}))
+    config = {"agents": {"defaults": {"workspace": str(state / "workspace")}}}
+    (state / "openclaw.json").write_text(json.dumps(config))
+    install = [sys.executable, "-m", "frontdesk", "plugin", "install", "kitchen"]
+    options = ["--url", f"{host.url}/desk", "--data-dir", host.desk.settings.data_dir]
+    subprocess.run([*install, *options], env=os.environ | {"HOME": str(home)}, check=True)
+    with real_kitchen.running(home) as url:
+        for team in TEAMS[:2]:
+            switch = {"teamId": team, "pluginId": "frontdesk", "enabled": True}
+            httpx.post(f"{url}/api/teams/plugins", json=switch, timeout=60).raise_for_status()
+        yield url
+
+
+def as_admin_of(team, host):
+    login = {"login": cookie_of(Actor("manager", team=team, roles={ADMIN}))}
+    return httpx.Client(base_url=f"{host.url}/desk/api/concierge/", cookies=login)
+
+
+def test_each_team_has_its_own_settings_and_conversations(kitchen, host, new_tab):
+    north, south = (as_admin_of(team, host) for team in TEAMS[:2])
+    north.post("chat", json={"message": "Asked in the north"}).raise_for_status()
+    south.post("chat", json={"message": "Asked in the south"}).raise_for_status()
+    tab, received = new_tab(), []
+    tab.page.on("requestfinished", lambda request: received.append(request))
+    tab.page.goto(f"{kitchen}/teams/north-team?tab=plugins")
+
+    tab.page.get_by_label("Persona").fill("Be brief.")
+    tab.button("Save changes").click()
+    expect(tab.page.get_by_text("The settings were saved.")).to_be_visible()
+    assert [team.get("config").json()["persona"] for team in (north, south)] == ["Be brief.", None]
+
+    tab.page.get_by_role("button", name="Conversations").click()
+    expect(tab.page.locator(".grid .link")).to_have_text(["Asked in the north"])
+    tab.button("Asked in the north").click()
+    expect(tab.dialog).to_contain_text("You said: Asked in the north")
+    tab.button("Close").click()
+    assert "## User" in tab.downloaded(tab.button("Export Asked in the north").click)
+    tab.button("Delete Asked in the north").click()
+    tab.button("Delete").click()
+    expect(tab.page.get_by_text("No conversations yet")).to_be_visible()
+    assert north.get("conversations").json()["conversations"] == []
+
+    connection = host.desk.settings.data_dir / "frontdesk/plugins/kitchen/connection.json"
+    token = json.loads(connection.read_text())["token"]
+    ours = [request.response().text() for request in received if "/frontdesk/" in request.url]
+    assert ours
+    assert token not in "".join(ours)
+
+
+def test_another_site_cannot_post_to_it(kitchen, host, new_tab):
+    body = json.dumps({"persona": "Changed by a stranger."})
+    call = {"method": "POST", "route": "api/concierge/config", "body": body}
+    tab = new_tab()
+    with testing.serve(HTMLResponse(page_with("", "")), lifespan="off") as elsewhere:
+        tab.page.goto(elsewhere)
+        with tab.page.expect_response("**/call?*") as answer:
+            tab.page.evaluate(
+                "([url, body]) => void fetch(url, { method: 'POST', mode: 'no-cors', body })",
+                [f"{kitchen}/api/plugins/frontdesk/call?teamId=south-team", json.dumps(call)],
+            )
+    assert answer.value.status == 403
+    assert as_admin_of("south-team", host).get("config").json()["persona"] is None
+
+
+@pytest.mark.parametrize(
+    ("team", "headers", "call", "status"),
+    [
+        ("south-team", FROM_TAB, READ_CONFIG, 200),
+        ("south-team", {}, READ_CONFIG, 403),
+        ("south-team", FROM_TAB | {"Sec-Fetch-Site": "same-site"}, READ_CONFIG, 403),
+        ("south-team", FROM_TAB | {"Host": "rebound.example"}, READ_CONFIG, 403),
+        ("south-team", FROM_TAB, {"method": "GET", "route": "api/admin/audit"}, 403),
+        ("south-team", FROM_TAB, {"method": "POST", "route": "api/concierge/chat"}, 403),
+        ("south-team", FROM_TAB, READ_CONFIG | {"route": "api/concierge/conversations/../x"}, 403),
+        ("idle-team", FROM_TAB, READ_CONFIG, 403),
+        ("default", FROM_TAB, READ_CONFIG, 400),
+        ("", FROM_TAB, READ_CONFIG, 400),
+    ],
+)
+def test_it_passes_on_only_the_tabs_calls_for_an_enabled_team(kitchen, team, headers, call, status):
+    url = f"{kitchen}/api/plugins/frontdesk/call"
+    reply = httpx.post(url, params={"teamId": team}, headers=headers, json=call, timeout=60)
+    assert reply.status_code == status
