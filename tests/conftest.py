@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from frontdesk import testing
 from frontdesk.testing import MissingProgram, programs
+from tests.relay import PROXY_ADDRESS
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -62,7 +63,8 @@ def model():
 @pytest.fixture(scope="session")
 def gateway(model):
     """One gateway for all. A test that stops or reconfigures it puts it back."""
-    with testing.ScratchGateway(model.url) as gateway:
+    config = {"gateway": {"trustedProxies": [PROXY_ADDRESS]}}
+    with testing.ScratchGateway(model.url, config) as gateway:
         yield gateway
 
 

@@ -149,5 +149,5 @@ class Site(ExitStack):
     def caller(self, token=None):
         return self.enter_context(Caller(self.url, token))
 
-    def user(self, name=None, *roles, **claims):
-        return self.caller(signed(name or f"user-{new_id()}", *roles, **claims))
+    def user(self, id=None, /, *roles, **claims):
+        return self.caller(signed(id or f"user-{new_id()}", *roles, **claims))

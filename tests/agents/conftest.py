@@ -1,5 +1,6 @@
 import pytest
 
+from tests.relay import Relay
 from tests.site import Site
 
 
@@ -12,3 +13,16 @@ def site(gateway, tmp_path_factory):
 @pytest.fixture
 def owner(site):
     return site.owner
+
+
+@pytest.fixture
+def relay(gateway):
+    with Relay(gateway) as relay:
+        yield relay
+
+
+@pytest.fixture
+def relayed(relay):
+    """A desk whose gateway is behind `relay`."""
+    with Site(openclaw=relay.settings()) as site:
+        yield site

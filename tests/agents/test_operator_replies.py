@@ -185,6 +185,7 @@ def test_tools_are_shown_masked_and_folded(owner, model):
     )
     events = owner.events(owner.start(key, script.marker))
     assert text_of(events) == "Let me look.\n\nIt is [redacted]"
+    assert "snapshot" not in [event["type"] for event in events]
     assert [e["status"] for e in events if e["type"] == "tool"] == ["running", "done"] * 2
 
     small, large = owner.messages(key)[1]["tools"]
@@ -209,8 +210,7 @@ def test_a_silent_agent_ends_its_run(owner, model):
         events = owner.events(owner.start(new_key(), script.marker))
     finally:
         model.default = previous
-    assert events[-1]["type"] in ("done", "error")
-    assert "NO_REPLY" not in text_of(events)
+    assert (text_of(events), events[-1]["type"]) == ("", "done")
 
 
 def test_a_billing_error_is_stored_in_our_words(owner, model):

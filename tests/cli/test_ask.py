@@ -59,7 +59,11 @@ def test_text_streams_and_an_interrupt_stops_the_agent(model, gateway):
     script = model.script("The first words. ", Hold(), "Never shown.")
     command = [FRONTDESK, "ask", script.marker, "--agent", "desk"]
     env = os.environ | gateway_variables(gateway)
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as ask:
+    pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    # A background job, as in CI, would pass on that it ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, env=env, **pipes) as ask:
+        signal.signal(signal.SIGINT, before)
         assert ask.stdout.read(9) == b"The first"
         ask.send_signal(signal.SIGINT)
         assert b"Traceback" not in ask.communicate()[1]

@@ -1,5 +1,5 @@
-import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -45,17 +45,16 @@ def test_the_config_that_it_prints_fixes_a_fresh_openclaw(model):
         assert advice.startswith("Ordinary users have no agent")
         assert texts(found, "warn", "model"), "Operator chat alone needs no concierge."
 
-        gateway.configure(json.loads(advice[advice.index("{") :]))
-        wait_until(lambda: "desk" in json.dumps(gateway.call("agents.list")["agents"][-1]["id"]))
-        found = doctor(HOME=str(gateway.home))
-        assert texts(found, "ok", "agents") == ["desk is offered to ordinary users."]
+        gateway.cli(*shlex.split(advice.splitlines()[-1])[1:])
+        offered = wait_until(lambda: texts(doctor(HOME=str(gateway.home)), "ok", "agents"))
+        assert offered == ["desk is offered to ordinary users."]
 
 
 def test_an_agent_that_the_host_has_chosen_must_exist_and_be_safe(gateway):
     found = doctor(**gateway_variables(gateway), FRONTDESK_AGENT_ALLOWLIST="careful,dsek")
     absent, unsafe = texts(found, "FAULT", "agents")
     assert absent.startswith("agent_allowlist names dsek")
-    assert '"careful": {"tools": {"deny": ["*"]}' in unsafe
+    assert """agents.entries.careful '{"tools": {"deny": ["*"]}""" in unsafe
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-import json
+import shlex
 
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Hold, wait_until
@@ -44,9 +44,11 @@ def test_an_agent_with_tools_is_refused_with_the_config_that_fixes_it(open_host,
     explanation, _, fix = end["message"].partition("\n")
     assert "exec" in explanation and "openclaw/concierge" in explanation
 
-    gateway.configure(json.loads(fix))
+    before = gateway.config_path.read_text()
+    gateway.cli(*shlex.split(fix)[1:])
     try:
         clerk = through(open_host, gateway, "concierge")
         wait_until(lambda: clerk.ask(script.marker).text == "Hello.")
     finally:
-        gateway.configure({"agents": {"entries": {"concierge": None}}})
+        gateway.config_path.write_text(before)
+        wait_until(lambda: clerk.ask(script.marker).end["type"] == "error")

@@ -117,5 +117,5 @@ def test_the_command_has_its_own_gateway_and_leaves_nothing_behind(home):
     finally:
         demo.stop()
     assert demo.process.returncode == 0
-    assert sorted(Path().iterdir()) == [log, Path("tmp")]
+    assert sorted(Path().iterdir()) == [log, Path("home"), Path("tmp")]
     assert [*scratch.iterdir(), *home.iterdir()] == []

@@ -5,11 +5,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from jsonschema import validate
 
 from frontdesk import Actor, Desk
 from frontdesk.cli.token import signed_token
 from frontdesk.testing import Say, programs, serve
+from tests import protocol
 
 REPLY = "A reply that comes in several pieces."
 
@@ -26,18 +26,12 @@ def chat(desk, token, message):
         return json.loads(subprocess.check_output([programs.node(), script, *arguments]))
 
 
-def check_shape(value, name):
-    path = programs.openclaw_modules() / "@openclaw/gateway-protocol/protocol.schema.json"
-    definitions = json.loads(path.read_text())["definitions"]
-    validate(value, definitions[name] | {"definitions": definitions})
-
-
 def test_it_connects_sends_and_streams(desk, model):
     script = model.script(Say(REPLY, pieces=5, delay=0.2))
     seen = chat(desk, signed_token(desk.settings, Actor("clerk"), 1), script.marker)
 
     assert "error" not in seen
-    check_shape(seen["hello"], "HelloOk")
+    protocol.check("HelloOk", seen["hello"])
     deltas = [event["deltaText"] for event in seen["events"] if event["state"] == "delta"]
     assert len(deltas) > 1
     assert "".join(deltas) == REPLY
@@ -45,7 +39,7 @@ def test_it_connects_sends_and_streams(desk, model):
     assert seen["events"][-1]["message"]["content"] == [{"type": "text", "text": REPLY}]
     for event in seen["events"]:
         assert event["runId"] == seen["accepted"]["runId"]
-        check_shape({key: event[key] for key in event.keys() - {"cursor"}}, "ChatEvent")
+        protocol.check("ChatEvent", {key: event[key] for key in event.keys() - {"cursor"}})
     assert [message["role"] for message in seen["history"]["messages"]] == ["user", "assistant"]
     assert seen["gaps"] == []
     assert isinstance(seen["passedThrough"], str), "An unlisted method must be refused."

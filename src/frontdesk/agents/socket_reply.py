@@ -33,6 +33,9 @@ class SocketReply:
         """The gateway run that is answering. A restart or a busy session makes it another."""
         self._earlier = self._live = ""
         """The text of the writers before it, and its own."""
+        self._asides: list[tuple[int, str]] = []
+        """What belongs between the parts of `_live`, by position."""
+        self._silent = False
         self._written: str | None = None if turn.feed.chars else ""
         self._tools: dict[str, Tool] = {}
         self._ended: updates.Ended | None = None
@@ -97,6 +100,14 @@ class SocketReply:
         match updates.translate(event, payload, self._live):
             case updates.Text(whole):
                 self._show(whole)
+            case updates.Aside(text) if not _holds(self._live, text):
+                self._asides.append((len(self._live), text))
+                self._show(self._live)
+            case updates.Silence():
+                self._silent = True
+            case updates.Ended(Stopped(), None) if self._silent:
+                self._ended = self._ended or updates.Ended(Done(), None)
+                self._turn.wake.set()
             case updates.Ended(_, text) as ended:
                 if text:
                     self._show(text)
@@ -111,7 +122,12 @@ class SocketReply:
         if transcript.is_silent(live):
             return
         self._live = live
-        self._write("\n\n".join(filter(None, (self._earlier.rstrip(), live))))
+        parts, start = [self._earlier.rstrip()], 0
+        for end, aside in self._asides:
+            parts += [live[start:end].strip(), aside]
+            start = end
+        parts.append(live[start:].lstrip("\n") if start else live)
+        self._write("\n\n".join(filter(None, parts)))
 
     def _write(self, whole: str) -> None:
         if self._written is not None and whole.startswith(self._written):
@@ -149,6 +165,7 @@ class SocketReply:
             if writer != self._writer and question and latest and not finished:
                 self._writer, self._ended, self._in_doubt = writer, None, True
                 self._earlier = reply.text(without_run=writer) if reply else ""
+                self._asides = []
                 self._show(text)
                 return None
             if writer == self._writer and not ended:
@@ -157,6 +174,8 @@ class SocketReply:
                 self._heard_at, self._in_doubt, self._idle_since = time.monotonic(), False, None
                 return None
         if ended and ended.text and not isinstance(ended.outcome, Stopped):
+            if finished:
+                self._keep_fuller_text(reply)
             return ended.outcome
         self._in_doubt = True
         if page.busy and latest and not finished:
@@ -184,8 +203,6 @@ class SocketReply:
             return Stopped()
         if of_session is None:
             return ended.outcome if ended and isinstance(ended.outcome, Failed) else None
-        if ended and ended.outcome == Stopped() and not self._written and of_session == Done():
-            return Done()  # The agent chose to stay silent.
         return ended.outcome if ended else stored or of_session
 
     async def _send_if_lost(self, page: Page, absent_for: float) -> Outcome | None:
@@ -214,5 +231,10 @@ class SocketReply:
     def _keep_fuller_text(self, reply: Entry | None) -> None:
         stored = reply.text() if reply else ""
         shown = self._turn.feed.text() if self._written is None else self._written
-        if not shown.startswith(stored.rstrip()):
+        if not _holds(shown, stored) and not (reply and reply.truncated and shown):
             self._write(stored)
+
+
+def _holds(text: str, part: str) -> bool:
+    """The gateway spaces one text in several ways."""
+    return "".join(part.split()) in "".join(text.split())

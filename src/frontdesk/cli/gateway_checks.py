@@ -68,8 +68,8 @@ async def _check_agents(gateway: Gateway, settings: Settings) -> AsyncIterator[F
         fresh = "guest" if "desk" in present else "desk"
         lead = "To offer another agent" if offered else "Ordinary users have no agent. To offer one"
         fix = (
-            f"{lead}, put this in openclaw.json, or accept an agent's tools by name in the "
-            f"setting agent_tools.\n{safe_agent_config(unsafe[0] if allowlist else fresh)}"
+            f"{lead}, accept an agent's tools by name in the setting agent_tools, or run this "
+            f"on the gateway's machine:\n{safe_agent_config(unsafe[0] if allowlist else fresh)}"
         )
         yield Finding("FAULT" if allowlist else "warn", "agents", fix)
 

@@ -63,7 +63,7 @@ _LOGGING = {
 def serve(target: str | None, data_dir: Path | None, host: str, port: int, workers: int) -> None:
     desk = find_desk(target, data_dir)
     port = claim_port(host, port)
-    options = _OPTIONS | {"host": host, "port": port, "log_config": _LOGGING}
+    options = {**_OPTIONS, "host": host, "port": port, "log_config": _LOGGING}
     threading.Thread(target=_announce, args=(desk.settings, host, port), daemon=True).start()
     if workers == 1:
         _serve_alone(desk, options)

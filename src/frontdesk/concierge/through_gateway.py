@@ -89,8 +89,8 @@ async def _require_bare(gateway: Gateway, agent_id: str) -> None:
         bare = "concierge" if agent_id == "main" else agent_id
         raise ModelError(
             f"The agent {agent_id} has tools or memory of its own ({', '.join(own)}), so the "
-            f"concierge cannot use it. Use the model {PREFIX}{bare}, with this in "
-            f"openclaw.json:\n{safe_agent_config(bare)}",
+            f"concierge cannot use it. Use the model {PREFIX}{bare}, after this command:"
+            f"\n{safe_agent_config(bare)}",
             "MODEL_UNCONFIGURED",
         )
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +33,13 @@ class Exposure:
 
 
 def safe_agent_config(agent_id: str) -> str:
-    """An entry for OpenClaw's config: an agent with no tools and no memory shared between chats."""
+    """The command that makes an agent with no tools and no memory shared between chats.
+
+    A second entry written by hand is refused unless the first is given its owners, as this does.
+    """
     entry = {"tools": {"deny": ["*"]}, "skills": [], "contextInjection": "never"}
-    return f'{{"agents": {{"entries": {{\n  {json.dumps(agent_id)}: {json.dumps(entry)}\n}}}}}}'
+    path = f"agents.entries.{agent_id}"
+    return shlex.join(["openclaw", "config", "set", path, json.dumps(entry), "--merge"])
 
 
 async def examine(socket: GatewaySocket, agent_id: str, session_key: str | None) -> Exposure:

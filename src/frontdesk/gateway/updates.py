@@ -15,18 +15,30 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
+class Aside:
+    """What the agent said before a tool call. `Text` holds it only if it came slowly."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    """The agent chose not to answer. The gateway goes on to call that aborted."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ended:
     outcome: Outcome
     text: str | None
 
 
-Update = Text | Ended | Status | Tool
+Update = Text | Aside | Silence | Ended | Status | Tool
 
 
 def translate(event: str, payload: dict[str, Any], so_far: str) -> Update | None:
     """`so_far` is the text that earlier events gave, for a delta that does not repeat it."""
     if event == "agent":
-        return _tool(payload["data"]) if payload.get("stream") == "tool" else None
+        return _of_agent(payload.get("stream"), payload.get("data") or {})
     if event != "chat":
         return None
     message = payload.get("message")
@@ -51,6 +63,17 @@ def translate(event: str, payload: dict[str, Any], so_far: str) -> Update | None
             status = (payload.get("errorDetail") or {}).get("httpStatus")
             signs = f"{status} {payload.get('errorKind')} {payload.get('errorMessage')}"
             return Ended(errors.agent_failure(signs), None)
+    return None
+
+
+def _of_agent(stream: str | None, data: dict[str, Any]) -> Update | None:
+    match stream, data:
+        case "tool", _:
+            return _tool(data)
+        case "item", {"kind": "preamble", "phase": "end", "progressText": str(text)}:
+            return Aside(transcript.text_of(text).strip())
+        case "lifecycle", {"aborted": False, "terminalReply": {"disposition": "silent"}}:
+            return Silence()
     return None
 
 

@@ -42,6 +42,10 @@ class ScratchPostgres:
             os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
             self._run_options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
+    @property
+    def pid(self) -> int | None:
+        return self._child.process.pid if self._child else None
+
     def create_database(self) -> str:
         """The URL of a new, empty database."""
         name = f"test_{secrets.token_hex(6)}"

@@ -1,0 +1,159 @@
+"""Reaching the gateway, and saying why when that fails."""
+
+import logging
+import socket
+
+import pytest
+
+from frontdesk.core.settings import GatewaySettings
+from frontdesk.testing import Hold, wait_until
+from frontdesk.testing.gateway_config import SECOND_MODEL
+from frontdesk.testing.process import free_port
+from tests import protocol
+from tests.relay import Relay
+from tests.site import Site, new_key, text_of
+
+STATUS, SESSIONS = "/api/openclaw/status", "/api/openclaw/sessions"
+
+
+def test_status_is_live_and_shows_neither_address_nor_secret(owner, gateway):
+    response = owner.get(STATUS)
+    status = response.json()
+    assert (status["configured"], status["reachable"], status["transport"]) == (
+        True,
+        True,
+        "socket",
+    )
+    assert set(status["runtime"]) == {"sessionsCount", "version"}
+    assert gateway.token not in response.text
+    assert str(gateway.port) not in response.text
+
+
+@pytest.mark.parametrize(
+    "settings", [None, GatewaySettings(enabled=False, base_url="http://127.0.0.1:1")]
+)
+def test_unconfigured_is_a_calm_state(settings):
+    with Site(openclaw=settings) as site:
+        for path in (STATUS, SESSIONS, f"{SESSIONS}/main/messages"):
+            answer = site.owner.ok("GET", path)
+            assert (answer["configured"], answer["reachable"]) == (False, False)
+        for tail in ("messages", "messages/stream"):
+            response = site.owner.post(f"{SESSIONS}/main/{tail}", json={"message": "Hello"})
+            assert (response.status_code, response.json()["code"]) == (503, "OPENCLAW_UNCONFIGURED")
+
+
+def test_an_unreachable_gateway_is_named_and_the_message_is_kept(gateway, model):
+    script, key = model.script("There after all."), new_key()
+    body = {"message": script.marker, "idempotencyKey": "first"}
+    with Site(openclaw=GatewaySettings(base_url=f"http://127.0.0.1:{free_port()}")) as site:
+        assert "cannot be reached" in site.owner.ok("GET", STATUS)["message"]
+        assert "cannot be reached" in site.owner.ok("GET", SESSIONS)["error"]
+        for tail in ("messages", "messages/stream"):
+            response = site.owner.post(f"{SESSIONS}/{key}/{tail}", json=body)
+            assert (response.status_code, response.json()["code"]) == (502, "OPENCLAW_UNREACHABLE")
+    with Site(openclaw=gateway.settings) as site:
+        question = site.owner.messages(key)[0]
+        assert (question["content"], question["status"]) == (script.marker, "failed")
+        site.owner.ok("POST", f"{SESSIONS}/{key}/messages", body)
+        contents = [each["content"] for each in site.owner.messages(key)]
+        assert contents == [script.marker, "There after all."]
+
+
+@pytest.mark.parametrize("transport", ["socket", "http"])
+def test_a_gateway_that_never_answers_times_out(transport):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        url = f"http://127.0.0.1:{mute.getsockname()[1]}"
+        with Site(openclaw={"baseUrl": url, "timeoutMs": 200, "transport": transport}) as site:
+            response = site.owner.post(f"{SESSIONS}/main/messages", json={"message": "Hello"})
+    assert (response.status_code, response.json()["code"]) == (504, "OPENCLAW_TIMEOUT")
+
+
+def test_a_wrong_token_is_named_and_not_logged(gateway, caplog):
+    caplog.set_level(logging.DEBUG, "frontdesk")
+    with Site(openclaw=gateway.settings.model_copy(update={"auth_token": "not-it-at-all"})) as site:
+        assert "OPENCLAW_AUTH_TOKEN" in site.owner.ok("GET", STATUS)["message"]
+        response = site.owner.post(f"{SESSIONS}/main/messages", json={"message": "Hello"})
+    assert (response.status_code, response.json()["code"]) == (502, "OPENCLAW_UNAUTHORIZED")
+    assert "not-it-at-all" not in caplog.text
+
+
+def from_the_future(frame):
+    return frame | {"params": frame["params"] | {"minProtocol": 99, "maxProtocol": 99}}
+
+
+def without_scopes(frame):
+    if frame.get("id") == "connect":
+        frame["payload"]["auth"]["scopes"] = []
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("direction", "change", "cause"),
+    [("up", from_the_future, "protocol version"), ("down", without_scopes, "scopes")],
+)
+def test_a_refused_handshake_is_named_and_not_hammered(relay, direction, change, cause):
+    setattr(relay, direction, change)
+    with Site(openclaw=relay.settings(transport="socket")) as site:
+        statuses = [site.owner.ok("GET", STATUS) for _ in range(20)]
+    assert all(cause in each["message"] and not each["reachable"] for each in statuses)
+    assert relay.attempts <= 2
+
+
+def test_a_remote_gateway_pairs_once_for_every_worker(gateway):
+    with Relay(gateway, remote=True) as relay:
+        settings = relay.settings(transport="socket")
+        with Site(openclaw=settings) as site:
+            command = site.owner.ok("GET", STATUS)["message"].split("`")[1].split()
+            assert command[:3] == ["openclaw", "devices", "approve"]
+            gateway.cli(*command[1:])
+            wait_until(lambda: site.owner.ok("GET", STATUS)["reachable"])
+        with Site(openclaw=settings) as other:
+            assert other.owner.ok("GET", STATUS)["reachable"]
+
+
+def test_a_proxy_with_its_own_header_and_no_socket_falls_back_to_http(gateway, model):
+    script, key = model.script("Over HTTP."), new_key()
+    with Relay(gateway, header="X-Claw-Key") as relay:
+        relay.refusing = True
+        with Site(openclaw=relay.settings(auth_header="X-Claw-Key", auth_scheme="")) as site:
+            assert site.owner.ok("GET", STATUS)["transport"] == "http"
+            assert text_of(site.owner.events(site.owner.start(key, script.marker))) == "Over HTTP."
+            assert key in [each["id"] for each in site.owner.ok("GET", SESSIONS)["sessions"]]
+            assert site.user().refusal("currychat.sessions.create", agentId="desk")[0] == 502
+
+
+def test_every_frame_that_we_send_fits_the_published_schema(relay, relayed, model):
+    owner, user = relayed.owner, relayed.user()
+    for path in ("status", "agents", "jobs", "subagents", "approvals"):
+        owner.ok("GET", f"/api/openclaw/{path}")
+    key = user.new_session()
+    user.rpc("currychat.sessions.patch", sessionKey=key, modelOverride=SECOND_MODEL)
+    file = {"type": "file", "fileName": "notes.txt", "content": "Tm90ZXM="}
+    message = model.script("Begun.", Hold()).marker
+    run_id = user.rpc("chat.send", sessionKey=key, message=message, attachments=[file])["runId"]
+    user.events(run_id, until="Begun.")
+    user.rpc("chat.abort", sessionKey=key)
+    user.events(run_id)
+    user.rpc("currychat.sessions.history", sessionKey=key)
+    assert len({frame["method"] for frame in relay.sent}) >= 15
+    for frame in relay.sent:
+        protocol.check_request(frame)
+
+
+def test_a_worker_gets_only_the_sessions_that_it_follows(relay, relayed, owner, model):
+    user, elsewhere = relayed.user(), model.script("Said in another worker.")
+    user.say(user.new_session(), "Hello")
+    owner.events(owner.start(new_key(), elsewhere.marker))
+    user.say(user.new_session(), "Hello again")
+    assert "another worker" not in str(relay.received)
+
+
+def test_a_team_can_have_its_own_gateway(relay, gateway):
+    with Site(openclaw=gateway.settings, gateways={"north": relay.settings()}) as site:
+        south = site.user("ann", team="south")
+        south.say(south.new_session(), "From the south")
+        north = site.user("ann", team="north")
+        north.say(north.new_session(), "From the north")
+    assert [sent["message"].strip("\u2060") for sent in relay.calls("chat.send")] == [
+        "From the north"
+    ]

@@ -1,0 +1,124 @@
+"""What an operator lists: sessions, history, jobs, sub-agents and approvals."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from frontdesk.core.actor import OPERATOR
+from frontdesk.core.wire import new_id
+from frontdesk.gateway import sessions
+from frontdesk.testing import Call, Say, wait_until
+from tests.site import Site, new_key, text_of
+
+SESSIONS, APPROVALS = "/api/openclaw/sessions", "/api/openclaw/approvals"
+
+
+def listed(operator, **query):
+    return {each["id"]: each for each in operator.ok("GET", SESSIONS, **query)["sessions"]}
+
+
+@pytest.mark.parametrize("transport", ["socket", "http"])
+def test_all_sessions_are_listed_however_many_pages_they_fill(
+    owner, gateway, monkeypatch, transport
+):
+    made = {owner.ok("POST", SESSIONS, {})["session"]["id"] for _ in range(5)}
+    monkeypatch.setattr(sessions, "_PAGE", 2)
+    with Site(openclaw=gateway.settings.model_copy(update={"transport": transport})) as site:
+        assert made <= listed(site.owner).keys()
+        assert len(listed(site.owner, limit=3)) == 3
+
+
+def test_a_session_is_titled_renamed_found_and_archived(owner, model):
+    word = new_id()
+    key = owner.ok("POST", SESSIONS, {"agentId": "desk", "title": "Plans"})["session"]["id"]
+    owner.events(owner.start(key, model.script(f"It is {word}.").marker))
+    assert listed(owner)[key]["title"] == "Plans"
+    owner.ok("PATCH", f"{SESSIONS}/{key}", {"title": "Old plans", "archived": True})
+    assert [each["title"] for each in listed(owner, q=word).values()] == ["Old plans"]
+    assert key not in listed(owner, archived=False)
+
+
+@pytest.mark.parametrize("field", ["agentId", "model"])
+def test_an_unknown_agent_or_model_is_refused_by_name(owner, field):
+    response = owner.post(SESSIONS, json={field: "nonesuch"})
+    assert (response.status_code, response.json()["error"].split(":")[0]) == (400, field)
+
+
+def test_the_list_and_history_notice_a_message_sent_elsewhere(owner, gateway, model):
+    key, whole = new_key(), "A long answer. " * 1000 + "The end."
+    assert owner.messages(key) == []
+    assert key not in listed(owner)
+    script = model.script(Say(whole))
+    gateway.call("chat.send", {"sessionKey": key, "message": script.marker, "idempotencyKey": key})
+    wait_until(lambda: [each["content"] for each in owner.messages(key)] == [script.marker, whole])
+    assert key in listed(owner)
+
+
+def test_history_pages_back_to_the_first_message(owner):
+    key = new_key("desk")
+    for number in range(5):
+        owner.events(owner.start(key, f"Number {number}"))
+    whole, paged, before = owner.messages(key, limit="nonsense"), [], {}
+    while True:
+        page = owner.ok("GET", f"{SESSIONS}/{key}/messages", limit=3, **before)
+        paged = page["messages"] + paged
+        if not page["nextBefore"]:
+            break
+        before = {"before": page["nextBefore"]}
+    assert len(whole) == 10
+    assert paged == whole
+    assert owner.messages(key, limit=2, before=whole[6]["id"]) == whole[4:6]
+
+
+def test_jobs_show_their_schedule_and_not_their_payload(owner, gateway):
+    name = f"Digest {new_id()}"
+    job = {
+        "name": name,
+        "enabled": False,
+        "schedule": {"kind": "every", "everyMs": 7_200_000},
+        "sessionTarget": "isolated",
+        "wakeMode": "now",
+        "payload": {"kind": "agentTurn", "message": "A private prompt"},
+    }
+    gateway.call("cron.add", job)
+    jobs = owner.ok("GET", "/api/openclaw/jobs")["jobs"]
+    assert [each["schedule"] for each in jobs if each["name"] == name] == ["every 2 h"]
+    assert "private prompt" not in str(jobs)
+
+
+def test_a_spawned_task_is_listed_as_a_subagent(owner, model):
+    label = f"Research {new_id()}"
+    spawn = {"id": "sessions_spawn", "args": {"task": "Count the stores.", "label": label}}
+    owner.events(owner.start(new_key(), model.script(Call("tool_call", spawn), "Sent.").marker))
+    wait_until(lambda: label in str(owner.ok("GET", "/api/openclaw/subagents")["subagents"]))
+
+
+def pending(owner, model, command):
+    """A run that waits for the approval of `command`, and that approval."""
+    script = model.script(Call("exec", {"command": command}), lambda asked: asked.results[0])
+    run_id = owner.start(new_key("careful"), script.marker)
+
+    def approvals():
+        return [e for e in owner.ok("GET", APPROVALS)["approvals"] if e["command"] == command]
+
+    (approval,) = wait_until(approvals)
+    return run_id, f"{APPROVALS}/{approval['id']}"
+
+
+def test_the_first_answer_to_an_approval_wins_and_is_audited(site, owner, model):
+    word, other = new_id(), site.user("second", OPERATOR)
+    with other.socket(caps=["changes-only"]) as socket:
+        allowed_run, allowed = pending(owner, model, f"echo {word}")
+        denied_run, denied = pending(owner, model, f"echo not-{word}")
+        with ThreadPoolExecutor() as pool:
+            answers = pool.map(
+                lambda tab: tab.post(allowed, json={"decision": "allow-once"}), [owner, other]
+            )
+        wait_until(lambda: socket.receive().get("event") == "approvals.changed")
+    assert [each.status_code for each in answers].count(200) == 1
+    assert word in text_of(owner.events(allowed_run))
+    assert owner.post(allowed, json={"decision": "deny"}).status_code in (404, 409)
+    owner.ok("POST", denied, {"decision": "deny"})
+    assert "denied" in text_of(owner.events(denied_run)).lower()
+    audit = [e["detail"] for e in owner.ok("GET", "/api/admin/audit")["entries"]]
+    assert [e["decision"] for e in audit if word in str(e)] == ["deny", "allow-once"]

@@ -1,0 +1,98 @@
+"""Replies that outlive a lost frame, a cut socket, and a restart on either side."""
+
+import pytest
+
+from frontdesk.testing import Hold, wait_until
+from tests.relay import unchanged
+from tests.site import Site, new_key, text_of
+
+
+def contents(caller, key):
+    return [each["content"] for each in caller.messages(key)]
+
+
+def test_a_reply_goes_on_after_the_socket_is_cut(relay, relayed, model):
+    owner, hold = relayed.owner, Hold()
+    script = model.script("Before.", hold, " After.")
+    run_id = owner.start(new_key(), script.marker)
+    owner.events(run_id, until="Before.")
+    relay.cut()
+    hold.release()
+    events = owner.events(run_id)
+    assert (text_of(events), events[-1]["type"]) == ("Before. After.", "done")
+    assert len(script.requests) == len(relay.calls("chat.send")) == 1
+
+
+def test_stop_works_after_a_reconnect(relay, relayed, model):
+    owner, key, script = relayed.owner, new_key(), model.script("Before.", Hold())
+    run_id = owner.start(key, script.marker)
+    owner.events(run_id, until="Before.")
+    relay.cut()
+    wait_until(lambda: len(relay.calls("connect")) == 2)
+    owner.ok("POST", f"/api/runs/{run_id}/stop")
+    assert owner.events(run_id)[-1]["type"] == "stopped"
+    wait_until(lambda: script.hung_up)
+    assert text_of(owner.events(owner.start(key, model.script("Next.").marker))) == "Next."
+
+
+def test_a_run_whose_end_event_is_lost_ends_from_history(relay, relayed, model):
+    relay.down = lambda frame: None if frame.get("payload", {}).get("state") == "final" else frame
+    events = relayed.owner.events(relayed.owner.start(new_key(), model.script("Whole.").marker))
+    assert (text_of(events), events[-1]["type"]) == ("Whole.", "done")
+
+
+@pytest.mark.parametrize("lost", ["the request", "its answer"])
+def test_a_send_of_unknown_fate_reaches_the_model_once(relay, relayed, model, lost):
+    script, key = model.script("Once."), new_key()
+
+    def lose_the_request(frame):
+        if frame["method"] != "chat.send":
+            return frame
+        relay.up = unchanged
+        return relay.cut()
+
+    def lose_the_answer(frame):
+        if frame.get("id") not in [f["id"] for f in relay.sent if f["method"] == "chat.send"]:
+            return frame
+        relay.down = unchanged
+        return relay.cut()
+
+    if lost == "the request":
+        relay.up = lose_the_request
+    else:
+        relay.down = lose_the_answer
+    assert text_of(relayed.owner.events(relayed.owner.start(key, script.marker))) == "Once."
+    assert len(script.requests) == len(relay.calls("chat.send")) == 1
+    assert contents(relayed.owner, key) == [script.marker, "Once."]
+
+
+def test_a_reply_is_handed_over_when_frontdesk_restarts(gateway, model):
+    hold, key = Hold(), new_key()
+    script = model.script("Before.", hold, " After.")
+    with Site(openclaw=gateway.settings) as site:
+        run_id = site.owner.start(key, script.marker, idempotencyKey="kept")
+        seen = site.owner.events(run_id, until="Before.")
+    hold.release()
+    with Site(openclaw=gateway.settings) as site:
+        assert site.owner.start(key, script.marker, idempotencyKey="kept") == run_id
+        seen += site.owner.events(run_id, cursor=seen[-1]["cursor"])
+    assert (text_of(seen), seen[-1]["type"], len(script.requests)) == ("Before. After.", "done", 1)
+
+
+def test_after_a_gateway_restart_the_recovered_answer_is_tied_to_its_question(
+    owner, gateway, model
+):
+    ended, cut_off, hold = new_key(), new_key(), Hold()
+    first, second = model.script("Said once."), model.script(hold, "Recovered.")
+    ended_run = owner.start(ended, first.marker, idempotencyKey=ended)
+    owner.events(ended_run)
+    run_id = owner.start(cut_off, second.marker)
+    wait_until(lambda: hold.reached)
+    gateway.kill()
+    hold.release()
+    gateway.start()
+    events = owner.events(run_id)
+    assert (text_of(events), events[-1]["type"]) == ("Recovered.", "done")
+    assert contents(owner, cut_off) == [second.marker, "Recovered."]
+    assert owner.start(ended, first.marker, idempotencyKey=ended) == ended_run
+    assert len(first.requests) == 1

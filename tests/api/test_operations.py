@@ -1,0 +1,76 @@
+"""Probes, metrics, logs, and a real nginx in front."""
+
+import logging
+from pathlib import Path
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from frontdesk.api import streams
+from frontdesk.cli.listening import accepts
+from frontdesk.testing import Hold, Say, programs, wait_until
+from frontdesk.testing.process import Child, free_port
+from tests.site import OWNER_TOKEN, Caller, Site, frames, text_of
+
+# nginx's defaults, but for its paths and an idle timeout that a test can outlast.
+NGINX = """
+daemon off; pid nginx.pid; events {}
+http {
+  access_log off;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .;
+  scgi_temp_path .;
+  server {
+    listen 127.0.0.1:%d;
+    location / { proxy_pass %s; proxy_read_timeout 1s; }
+  }
+}
+"""
+
+
+def test_readiness_follows_the_database_and_liveness_does_not(postgres, postgres_url):
+    with Site(database_url=postgres_url) as site:
+        probe = site.caller()
+        assert probe.get("/readyz").status_code == 200
+        postgres.stop()
+        assert [probe.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+        assert site.owner.get("/api/me").json()["code"] == "STORE_UNAVAILABLE"
+        postgres.start()
+        wait_until(lambda: probe.get("/readyz").is_success)
+
+
+def test_metrics_count_runs_and_logs_name_them_without_their_text(model, caplog):
+    caplog.set_level(logging.DEBUG, "frontdesk")
+    script = model.script("A private answer.")
+    with Site(model_url=model.url) as site:
+        run_id = site.owner.ok("POST", "/api/concierge/runs", {"message": script.marker})["runId"]
+        site.owner.events(run_id)
+        families = text_string_to_metric_families(site.owner.get("/metrics").text)
+    (sample,) = next(each.samples for each in families if each.name == "frontdesk_runs")
+    assert (sample.labels["status"], sample.value) == ("completed", 1)
+    assert f"run {run_id} completed" in caplog.text
+    assert script.marker not in caplog.text
+    assert "private answer" not in caplog.text
+
+
+@pytest.fixture
+def behind_nginx(model, monkeypatch):
+    monkeypatch.setattr(streams, "KEEPALIVE_SECONDS", 0.2)
+    with Site(model_url=model.url) as site:
+        port, config = free_port(), Path("nginx.conf").resolve()
+        config.write_text(NGINX % (port, site.url))
+        command = [programs.nginx(), "-p", config.parent, "-e", "stderr", "-c", config]
+        nginx = Child(command, Path("nginx.log"))
+        nginx.wait_ready(lambda: accepts("127.0.0.1", port))
+        yield site.enter_context(Caller(f"http://127.0.0.1:{port}", OWNER_TOKEN))
+        nginx.stop()
+
+
+def test_a_stream_passes_nginx_unbuffered_and_outlives_its_idle_timeout(behind_nginx, model):
+    hold, events = Hold(), []
+    body = {"message": model.script("First.", hold, Say(" Last.", delay=2)).marker}
+    with behind_nginx.stream("POST", "/api/concierge/chat", json=body) as sse:
+        for _, event in frames(sse):
+            events.append(event)
+            if text_of(events) == "First.":
+                hold.release()
+    assert (text_of(events), events[-1]["type"]) == ("First. Last.", "done")

@@ -1,0 +1,108 @@
+"""Users chat while things break. `make test-faults` is the long run, and prints its counts."""
+
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from frontdesk.testing import Hold
+from tests.faults.chatter import Chatter
+from tests.faults.rig import Rig
+from tests.site import OUTCOMES, text_of
+
+SETTLE_SECONDS = 30
+QUICK = {
+    "sqlite": ["kill_worker", "fill_disk", "cut_gateway_socket", "stall_model"],
+    "postgres": ["pause_worker", "restart_postgres", "never_read", "terminate_worker"],
+}
+COMMON = [fault for faults in QUICK.values() for fault in faults if fault != "restart_postgres"]
+LONG = {
+    "sqlite": COMMON * 14 + ["restart_gateway"] * 4,
+    "postgres": [*COMMON, "restart_postgres"] * 12 + ["restart_gateway"] * 4,
+}
+# A concierge answer lives in one process, so these may end it early. Nothing ends an agent's.
+CUTS_AN_ANSWER = {
+    "kill_worker": "INTERRUPTED",
+    "pause_worker": "INTERRUPTED",
+    "fill_disk": "STORE_UNAVAILABLE",
+    "restart_postgres": "STORE_UNAVAILABLE",
+    "stall_model": "MODEL_UNREACHABLE",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits other processes, as Linux can.")
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.parametrize(
+    ("plans", "users"),
+    [
+        pytest.param(QUICK, 4, id="quick"),
+        pytest.param(LONG, 8, id="long", marks=pytest.mark.faults),
+    ],
+)
+def test_no_message_or_reply_is_lost(request, model, gateway, database, plans, users):
+    random, counts = Random(f"2027 {database}"), Counter()
+    postgres = request.getfixturevalue("postgres") if database == "postgres" else None
+    with Rig(model, gateway, postgres, random) as rig:
+        chatters = [Chatter(rig, random, agent=number % 4 == 0) for number in range(users)]
+        for fault in random.sample(plans[database], len(plans[database])):
+            over_at = play_round(rig, chatters, fault)
+            counts[fault] += 1
+            for chatter in chatters:
+                for exchange in chatter.exchanges:
+                    counts[check(rig, chatter, exchange, fault)] += 1
+                    late = exchange.ended_at - over_at
+                    assert late < SETTLE_SECONDS, fault
+                    counts["most seconds to settle"] = max(counts["most seconds to settle"], late)
+        for worker in rig.workers:
+            assert "Traceback" not in worker.log.read_text()
+    print(f"\n{database}:", *(f"{n:6.0f} {name}" for name, n in sorted(counts.items())), sep="\n")
+
+
+def play_round(rig, chatters, fault):
+    """Gives the time at which the fault was over."""
+    hold = Hold(released=fault != "stall_model")
+    rig.relay.received.clear()
+    for chatter in chatters:
+        chatter.begin()
+    with ThreadPoolExecutor(len(chatters)) as pool:
+        chats = [pool.submit(chatter.chat, hold) for chatter in chatters]
+        time.sleep(rig.random.random() * 2.5)
+        getattr(rig, fault)()
+        hold.release()
+        over_at = time.monotonic()
+    for chat in chats:
+        chat.result()
+    return over_at
+
+
+def check(rig, chatter, exchange, fault):
+    """Gives the kind and the status of the reply."""
+    marker, stored = exchange.script.marker, chatter.stored()
+    (question,) = [each for each in stored if each["content"] == marker]
+    (reply,) = [e for e in stored if e["runId"] == question["runId"] and e["role"] == "assistant"]
+    (outcome,) = [event for event in exchange.events if event["type"] in OUTCOMES]
+    assert question["runId"] == exchange.run_id, fault
+    assert text_of(exchange.events) == reply["content"], fault
+    for caller in chatter.callers:
+        again = caller.events(exchange.run_id)
+        assert (text_of(again), again[-1]) == (reply["content"], outcome), fault
+
+    if chatter.agent:
+        sends = [each for each in rig.relay.calls("chat.send") if marker in each["message"]]
+        assert (len(sends), outcome["type"]) == (1, "done"), (fault, outcome)
+        # A restarted gateway answers again, after whatever it had kept of its first attempt.
+        last = (
+            reply["content"].split("\n\n")[-1] if fault == "restart_gateway" else reply["content"]
+        )
+        assert last == exchange.answer, fault
+    else:
+        assert len(exchange.script.requests) <= 1, fault
+        if outcome["type"] == "done":
+            assert reply["content"] == exchange.answer, fault
+        else:
+            assert reply["error"]["code"] == CUTS_AN_ANSWER.get(fault), (fault, outcome)
+            assert exchange.answer.startswith(reply["content"]), fault
+    return f"{'agent' if chatter.agent else 'concierge'} replies {reply['status']}"

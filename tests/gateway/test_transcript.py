@@ -1,0 +1,73 @@
+"""The one filter from a gateway's rows to questions and replies."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from frontdesk.core.events import Done
+from frontdesk.gateway import commands, transcript, updates
+
+
+def user(text, **fields):
+    return {"role": "user", "content": text, **fields}
+
+
+def agent(text, run="a", stop="stop"):
+    content = [{"type": "thinking", "thinking": "Private."}, {"type": "text", "text": text}]
+    return {
+        "role": "assistant",
+        "content": content,
+        "stopReason": stop,
+        "__openclaw": {"runId": run},
+    }
+
+
+def shown(*rows):
+    return [(entry.role, entry.text()) for entry in transcript.fold(rows)]
+
+
+def test_heartbeats_and_the_gateways_own_rows_are_left_out():
+    assert shown(
+        user("[OpenClaw heartbeat poll]"),
+        agent("HEARTBEAT_OK"),
+        user("Carry on.", provenance={"kind": "internal_system"}),
+        agent("NO_REPLY"),
+        {"role": "system", "content": "Compacted."},
+        user("Hello"),
+        agent("Hi"),
+    ) == [("user", "Hello"), ("assistant", "Hi")]
+
+
+def test_an_answer_after_a_restart_belongs_to_the_question_before_it():
+    recovery = {"kind": "internal_system", "sourceTool": "main_session_restart_recovery"}
+    _, reply = transcript.fold(
+        [
+            user("Hello", idempotencyKey="ours:user"),
+            agent("Begun.", "ours", "aborted"),
+            user("Continue.", provenance=recovery),
+            agent("Ended.", "theirs"),
+        ]
+    )
+    assert (reply.run_id, reply.text(), reply.outcome) == ("ours", "Begun.\n\nEnded.", Done())
+
+
+def test_what_an_agent_says_unasked_is_a_message_of_its_own():
+    assert shown(user("Hello"), agent("Hi"), agent("A reminder.", "b"))[1:] == [
+        ("assistant", "Hi"),
+        ("assistant", "A reminder."),
+    ]
+
+
+@pytest.mark.parametrize(("replace", "whole"), [(False, "One two"), (True, " two")])
+def test_a_delta_without_a_message_adds_or_replaces(replace, whole):
+    payload = {"state": "delta", "deltaText": " two", "replace": replace}
+    assert updates.translate("chat", payload, "One") == updates.Text(whole)
+
+
+@given(st.text(" \n/!$[<stopmdel"))
+def test_guarded_text_is_no_command_and_reads_back_as_typed(text):
+    guarded = commands.guard(text)
+    assert commands.unguard(guarded) == text
+    assert not commands.is_command(guarded)
+    assert not commands.is_stop(guarded)
+    assert " /m" not in guarded
