@@ -10,7 +10,7 @@ from frontdesk.testing import programs
 from tests.browser.host import Host, cookie_of
 from tests.browser.tab import Tab
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

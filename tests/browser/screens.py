@@ -41,7 +41,7 @@ def concierge(tab, model, url):
 
 def operator(tab, model, url):
     tab.page.goto(f"{url}/desk/openclaw?session=")
-    tab.page.get_by_label("Agent").select_option("careful")
+    tab.page.get_by_label("Agent", exact=True).select_option("careful")
     tab.attach("deploy notes.txt", b"Notes.")
     yield "new-chat"
     tab.button("Context").click()

@@ -1,7 +1,9 @@
 """Operator chat and users' agent chat, on the real gateway."""
 
+import asyncio
 import base64
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -48,8 +50,8 @@ def test_operator_chat_opens_on_the_main_session_and_shows_the_runtime(visit, ga
 def test_a_new_chat_has_the_chosen_agent_model_and_context(visit, model):
     script = model.script("Noted.")
     tab = visit(NEW_CHAT, OPERATOR)
-    tab.page.get_by_label("Agent").select_option("desk")
-    tab.page.get_by_label("Model").select_option(SECOND_MODEL)
+    tab.page.get_by_label("Agent", exact=True).select_option("desk")
+    tab.page.get_by_label("Model", exact=True).select_option(SECOND_MODEL)
     tab.composer.fill(script.marker)
     tab.button("Context").click()
     tab.dialog.get_by_label("Project").select_option(label="Shop · /srv/shop")
@@ -165,19 +167,28 @@ def test_a_lost_answer_to_the_first_send_makes_no_second_chat(visit, model):
     assert made == [made[0]] * 2
 
 
-def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(visit, model, gateway):
+async def ask_for_a_brief_approval(desk):
+    """As a worker of the same desk: the gateway shows a device only its own approvals."""
+    async with desk.lifespan():
+        socket = (await desk.parts()).gateways.for_team("default").socket
+        await socket.call("exec.approval.request", command="echo", timeoutMs=4000, twoPhase=True)
+
+
+def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
+    visit, host, model, gateway
+):
     command = f"touch {gateway.home / new_id()}"
     tab = visit(NEW_CHAT, OPERATOR, ADMIN)
     other_tab = visit(NEW_CHAT, OPERATOR, user="manager")
-    tab.page.get_by_label("Agent").select_option("careful")
+    tab.page.get_by_label("Agent", exact=True).select_option("careful")
     tab.send(model.script(Call("exec", {"command": command}), "It is done.").marker)
     cards = [each.page.get_by_role("region", name=command) for each in (tab, other_tab)]
     for card in cards:
         expect(card).to_have_count(1)
 
     # This one is never answered, and expires.
-    brief = {"command": "echo brief", "timeoutMs": 2500, "twoPhase": True}
-    gateway.call("exec.approval.request", brief)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, ask_for_a_brief_approval(host.desk)).result()
     expect(tab.page.locator(".approval")).to_have_count(2)
     expect(tab.page.locator(".approval")).to_have_count(1)
 

@@ -53,7 +53,8 @@ def test_a_models_text_fetches_nothing_and_runs_nothing(visit, host, model):
         expect(tab.answers).to_contain_text("safe")
         expect(tab.replies).to_have_attribute("data-status", status)
         expect(tab.answers.locator(".image-placeholder")).to_have_text("chart")
-        expect(tab.answers.get_by_role("link")).to_have_text(["chart", "safe"])
+        schemes = tab.answers.locator("a").evaluate_all("all => all.map(a => a.protocol)")
+        assert set(schemes) == {"http:", "https:"}
         expect(tab.timeline.locator("img, script, i")).to_have_count(0)
         hold.release()
     assert tab.page.evaluate("window.ran") is None

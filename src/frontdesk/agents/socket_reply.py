@@ -35,6 +35,7 @@ class SocketReply:
         """The text of the writers before it, and its own."""
         self._asides: list[tuple[int, str]] = []
         """What belongs between the parts of `_live`, by position."""
+        self._chars_at_tool = 0
         self._silent = False
         self._written: str | None = None if turn.feed.chars else ""
         self._tools: dict[str, Tool] = {}
@@ -100,7 +101,7 @@ class SocketReply:
         match updates.translate(event, payload, self._live):
             case updates.Text(whole):
                 self._show(whole)
-            case updates.Aside(text) if not _holds(self._live, text):
+            case updates.Aside(text) if len(self._live) == self._chars_at_tool:
                 self._asides.append((len(self._live), text))
                 self._show(self._live)
             case updates.Silence():
@@ -114,6 +115,7 @@ class SocketReply:
                 self._ended = self._ended or ended
                 self._turn.wake.set()
             case Tool() as tool:
+                self._chars_at_tool = len(self._live)
                 self._show_tool(tool)
             case Status() as status:
                 self._turn.mark(status)
@@ -165,7 +167,7 @@ class SocketReply:
             if writer != self._writer and question and latest and not finished:
                 self._writer, self._ended, self._in_doubt = writer, None, True
                 self._earlier = reply.text(without_run=writer) if reply else ""
-                self._asides = []
+                self._asides, self._chars_at_tool = [], len(text)
                 self._show(text)
                 return None
             if writer == self._writer and not ended:
@@ -174,8 +176,9 @@ class SocketReply:
                 self._heard_at, self._in_doubt, self._idle_since = time.monotonic(), False, None
                 return None
         if ended and ended.text and not isinstance(ended.outcome, Stopped):
-            if finished:
-                self._keep_fuller_text(reply)
+            # The transcript masks some text, so it replaces a whole reply only to add to it.
+            if reply and len(_unspaced(reply.text())) > len(_unspaced(self._written or "")):
+                self._write(reply.text())
             return ended.outcome
         self._in_doubt = True
         if page.busy and latest and not finished:
@@ -184,6 +187,8 @@ class SocketReply:
         self._idle_since = self._idle_since or asked_at
         if not question and not ended:
             return await self._send_if_lost(page, asked_at - self._idle_since)
+        if not ended and not finished and asked_at == self._idle_since:
+            return None  # A page's rows can be older than its status, so look once more.
         outcome = self._conclusion(ended, reply, page.last_outcome if latest else _LOST)
         if outcome or asked_at - self._idle_since > _RECOVERY_SECONDS:
             self._keep_fuller_text(reply)
@@ -231,10 +236,10 @@ class SocketReply:
     def _keep_fuller_text(self, reply: Entry | None) -> None:
         stored = reply.text() if reply else ""
         shown = self._turn.feed.text() if self._written is None else self._written
-        if not _holds(shown, stored) and not (reply and reply.truncated and shown):
+        if _unspaced(stored) not in _unspaced(shown):
             self._write(stored)
 
 
-def _holds(text: str, part: str) -> bool:
+def _unspaced(text: str) -> str:
     """The gateway spaces one text in several ways."""
-    return "".join(part.split()) in "".join(text.split())
+    return "".join(text.split())

@@ -28,6 +28,8 @@ _PING_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
+_READS = (".list", ".get", ".describe", ".effective", ".history")
+_RELOAD_PAUSES = (0.1, 0.4, 1, 2)
 _UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 _log = logging.getLogger("frontdesk.gateway")
 
@@ -67,6 +69,17 @@ class GatewaySocket:
         return self.hello
 
     async def call(self, method: str, **params: Any) -> Any:
+        """A read waits out the moment in which the gateway reloads its config."""
+        for pause in _RELOAD_PAUSES if method.endswith(_READS) else ():
+            try:
+                return await self._call(method, params)
+            except Refused as refusal:
+                if refusal.code != "OPENCLAW_UPSTREAM_ERROR" or not self.hello:
+                    raise
+            await asyncio.sleep(pause)
+        return await self._call(method, params)
+
+    async def _call(self, method: str, params: dict[str, Any]) -> Any:
         hello = await self.ready()
         request_id = str(next(self._ids))
         frame = to_json({"type": "req", "id": request_id, "method": method, "params": params})

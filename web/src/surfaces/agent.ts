@@ -26,7 +26,7 @@ import {
 export class AgentSurface implements Surface {
   readonly kind = "agent";
   readonly topic = "sessions.changed";
-  private firstAgent = "";
+  private firstAgent?: string;
 
   constructor(
     private readonly client: Client,
@@ -73,7 +73,8 @@ export class AgentSurface implements Surface {
     return { messages, older, info: describe(page.session) };
   }
 
-  async create({ agentId = this.firstAgent, model }: Choice, first: Send) {
+  async create({ model, ...choice }: Choice, first: Send) {
+    const agentId = choice.agentId ?? (await this.defaultAgent());
     const { message: firstMessage, idempotencyKey } = first;
     const params: CreateParams = { agentId, model, firstMessage, idempotencyKey };
     return (await this.rpc<SessionPayload>("currychat.sessions.create", params)).session.sessionKey;
@@ -98,6 +99,13 @@ export class AgentSurface implements Surface {
 
   exportRoute(id: string, format: ExportFormat) {
     return path`api/sessions/${id}/export?format=${format}`;
+  }
+
+  /** A message can be sent before the list of agents has come. */
+  private async defaultAgent(): Promise<string> {
+    const outage = this.firstAgent ? null : (await this.service()).outage;
+    if (!this.firstAgent) throw new Error(`${outage?.title}. ${outage?.detail}`);
+    return this.firstAgent;
   }
 
   private rpc<T>(method: string, params?: object): Promise<T> {
