@@ -1,6 +1,5 @@
-"""The page in a real browser: `python -m bench.page [load] [history] [stream]`."""
+"""The page in a real browser."""
 
-import argparse
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -157,7 +156,7 @@ def streamed(page: Page, model: ScriptedModel, name: str, shape: str, size: int)
     smoothness(page, name, send)
 
 
-def stream(browser: Browser, model: ScriptedModel, rounds: int) -> None:
+def stream(browser: Browser, model: ScriptedModel) -> None:
     with frontdesk(model) as url:
         for shape, size in [("mixed", 10_000), *((shape, 100_000) for shape in SHAPES)]:
             with fresh_page(browser, url) as page:
@@ -200,22 +199,11 @@ def history(browser: Browser, model: ScriptedModel, rounds: int) -> None:
         streamed(page, model, f"Streaming 10 KB, {count} loaded", "mixed", 10_000)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (load, history, stream)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
-    parser.add_argument(
-        "--rounds", type=int, default=7, help="of each load time; medians are shown"
-    )
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+def page(rounds: int) -> None:
+    """Cold load beside OpenClaw's Control UI, a long history, and long streaming replies."""
     with ScriptedModel(ANSWER, record=False) as model, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=programs.chromium())
         print(f"Chromium {browser.version}, headless, 1280 by 800")
-        for name in options.parts or parts:
-            parts[name](browser, model, options.rounds)
-
-
-if __name__ == "__main__":
-    main()
+        load(browser, model, 2 * rounds + 1)
+        history(browser, model, 2 * rounds + 1)
+        stream(browser, model)

@@ -1,7 +1,6 @@
 """The agent driver: takes a message to the gateway once, and sees its reply through."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 
 from frontdesk.agents import access, policy
@@ -20,7 +19,9 @@ from frontdesk.runs.worker import INTERRUPTED
 from frontdesk.store.records import Conversation, Run
 
 _FRESH_MS = 2_000
-_PATIENCE_SECONDS = 60
+_BLIP_MS = 3_000
+_RESTART_MS = 120_000
+_RETRY_SECONDS = 0.2
 _QUEUED_AFTER_SECONDS = 0.5
 
 
@@ -46,33 +47,35 @@ class AgentDriver:
         gateway, run = self._gateways.for_team(turn.run.team), turn.run
         if gateway.name != turn.conversation.gateway or (run.delivered and run.memo.get("http")):
             return INTERRUPTED
-        files = await stored_files(self._runs.database, run)
+        files, away_since = await stored_files(self._runs.database, run), None
+        while True:
+            try:
+                return await self._deliver(turn, gateway, files)
+            except GatewayError as error:
+                if run.delivered or not _is_outage(error, gateway):
+                    raise
+                away_since = away_since or now_ms()
+                # A sender who is still there hears of it soon. A queued message outlasts a restart.
+                queued = turn.actor is None or away_since - run.created_at > _FRESH_MS
+                patience = _RESTART_MS if queued else _BLIP_MS * gateway.socket.ever_connected
+                if now_ms() - away_since >= patience:
+                    raise
+            if queued:
+                turn.mark(Status(phase="reconnecting"))
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _deliver(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> Outcome:
+        run = turn.run
         if not run.delivered:
-            on_socket = await self._connect(turn, gateway)
-            after = await self._wait_until_idle(turn, gateway)
-            if (
-                run.request.get("guarded")
-                and now_ms() - run.request.get("checkedAt", 0) > _FRESH_MS
-            ):
+            on_socket = await gateway.on_socket()
+            run.memo["after"] = await self._wait_until_idle(turn, gateway)
+            stale = now_ms() - run.request.get("checkedAt", 0) > _FRESH_MS
+            if run.request.get("guarded") and stale:
                 key = session_key(turn.conversation)
                 await policy.require_isolated_session(gateway, self._settings, key)
-            run.memo["after"] = after
             if not on_socket or any(file.about.url for file in files):
                 return await self._over_http(turn, gateway, files)
         return await SocketReply(turn, gateway, files).run()
-
-    async def _connect(self, turn: Turn, gateway: Gateway) -> bool:
-        """A sender who is waiting hears of a fault at once. A queued message outlasts a restart."""
-        waited = turn.actor is None or now_ms() - turn.run.created_at > _FRESH_MS
-        give_up = time.monotonic() + _PATIENCE_SECONDS * waited
-        while True:
-            try:
-                return await gateway.on_socket()
-            except GatewayError:
-                if time.monotonic() >= give_up:
-                    raise
-            turn.mark(Status(phase="reconnecting"))
-            await asyncio.sleep(1)
 
     async def _wait_until_idle(self, turn: Turn, gateway: Gateway) -> int:
         """The transcript's length, once no other client's run would swallow our message."""
@@ -107,3 +110,8 @@ class AgentDriver:
             raise
         turn.input_tokens, turn.output_tokens = reply.input_tokens, reply.output_tokens
         return Done()
+
+
+def _is_outage(error: GatewayError, gateway: Gateway) -> bool:
+    starting = error.code == "OPENCLAW_UPSTREAM_ERROR" and not gateway.socket.hello
+    return starting or error.code == "OPENCLAW_UNREACHABLE"

@@ -44,6 +44,7 @@ class GatewaySocket:
         self.hello: handshake.Hello | None = None
         """Set while connected."""
         self.fault: GatewayError | None = None
+        self.ever_connected = False
         self._settings, self._device, self._http = settings, device, http
         self._seconds = settings.timeout_ms / 1000
         self._ids = itertools.count()
@@ -184,7 +185,7 @@ class GatewaySocket:
         raise NoAnswer(errors.UNREACHABLE)
 
     async def _listen(self, hello: handshake.Hello) -> None:
-        self.hello, self.fault = hello, None
+        self.hello, self.fault, self.ever_connected = hello, None, True
         self._end_attempt()
         try:
             self._dispatch({"type": "event", "event": CONNECTED})

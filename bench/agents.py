@@ -1,0 +1,122 @@
+"""Agent chat beside the real gateway's own HTTP paths."""
+
+import asyncio
+import time
+from base64 import b64encode
+from functools import partial
+from typing import Any
+
+import aiohttp
+
+from bench import servers
+from bench.client import Client, clients, timed
+from bench.load import with_bystander
+from bench.report import compare
+from frontdesk.core.actor import OPERATOR
+from frontdesk.core.limits import MIB
+from frontdesk.gateway.device import Device, new_seed
+from frontdesk.gateway.socket import GatewaySocket
+from frontdesk.testing import Say, ScratchGateway, ScriptedModel, eventually
+
+SESSIONS = "/api/openclaw/sessions"
+KEY = "agent:desk:history"
+
+
+async def agents(rounds: int) -> None:
+    """Lists, history, bytes per reply and the largest files, on a real gateway."""
+    with ScriptedModel(record=False) as model, ScratchGateway(model.url) as gateway:
+        variables = {"OPENCLAW_BASE_URL": gateway.url, "OPENCLAW_AUTH_TOKEN": gateway.token}
+        with servers.frontdesk(model.url, **variables) as server:
+            async with clients(server) as client, aiohttp.ClientSession() as http:
+                ours, theirs = client("ann", OPERATOR), client(url=gateway.url, token=gateway.token)
+                elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
+                await _lists(ours, theirs, elsewhere)
+                await _turns(ours, client("bob"), theirs)
+                await _bytes(model, ours, theirs)
+                await _files(model, ours, client("bob"))
+                await elsewhere.close()
+
+
+async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None:
+    for number in range(99):
+        await elsewhere.call("sessions.create", key=f"agent:desk:chat-{number}")
+    for number in range(25):
+        await ours.raw(f"{SESSIONS}/{KEY}/messages", {"message": f"How was week {number}? " * 8})
+
+    def invoke(tool: str, **args: Any) -> Any:
+        return partial(theirs.raw, "/tools/invoke", {"tool": tool, "args": args})
+
+    pairs = {
+        "List 100 sessions": (SESSIONS, invoke("sessions_list", limit=100)),
+        "History of 50 messages": (
+            f"{SESSIONS}/{KEY}/messages",
+            invoke("sessions_history", sessionKey=KEY, limit=50),
+        ),
+    }
+    for work, (path, peer) in pairs.items():
+        times = {
+            "Frontdesk": await timed(partial(ours.raw, path)),
+            "the gateway": await timed(peer),
+        }
+        compare(work, "ms", times)
+
+    async def shows(path: str, text: str) -> float:
+        began = time.perf_counter()
+
+        async def shown() -> bool:
+            return text.encode() in await ours.raw(path)
+
+        await eventually(shown)
+        return (time.perf_counter() - began) * 1000
+
+    listed, heard = [], []
+    for text in (f"elsewhere-{number}" for number in range(5)):
+        await elsewhere.call("sessions.create", key=f"agent:desk:{text}")
+        listed.append(await shows(SESSIONS, text))
+        await elsewhere.call("chat.send", sessionKey=KEY, message=text, idempotencyKey=text)
+        heard.append(await shows(f"{SESSIONS}/{KEY}/messages", text))
+        await asyncio.sleep(2)
+    compare("A change made elsewhere shows after", "ms", {"list": listed})
+    compare("A message sent elsewhere shows after", "ms", {"history": heard})
+
+
+async def _turns(ours: Client, user: Client, theirs: Client) -> None:
+    socket = await user.socket("compact-deltas")
+    created = await socket.call("currychat.sessions.create", agentId="desk")
+
+    async def as_user() -> None:
+        await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], message="Hi")
+        await socket.until_final()
+
+    body = {"model": "openclaw/desk", "input": "Hi", "user": "one-session"}
+    direct = partial(theirs.raw, "/v1/responses", body)
+    operator = partial(ours.raw, f"{SESSIONS}/agent:desk:turns/messages", {"message": "Hi"})
+    kinds = {"the gateway alone": direct, "an operator": operator, "a user": as_user}
+    compare("A short turn", "ms", {name: await timed(turn, 15) for name, turn in kinds.items()})
+    await socket.ws.close()
+
+
+async def _bytes(model: ScriptedModel, ours: Client, theirs: Client) -> None:
+    reply = Say([f"w{number:04d} "[number % 3 == 0 :] for number in range(3000)], delay=0.005)
+    body = {"message": model.script(reply).marker}
+    sizes = {"Frontdesk": [len(await ours.raw(f"{SESSIONS}/agent:desk:a/messages/stream", body))]}
+    direct = {"model": "openclaw/desk", "input": body["message"], "stream": True}
+    sizes["the gateway"] = [len(await theirs.raw("/v1/responses", direct))]
+    for name, caps in (("compact socket", ["compact-deltas"]), ("plain socket", [])):
+        socket = await ours.socket(*caps)
+        created = await socket.call("currychat.sessions.create", agentId="desk")
+        socket.bytes = 0
+        await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], **body)
+        await socket.until_final()
+        sizes[name] = [socket.bytes]
+        await socket.ws.close()
+    kilobytes = {name: [size / 1000] for name, (size,) in sizes.items()}
+    compare("A 17 KB reply of 3,000 tokens, as SSE", "KB", kilobytes)
+
+
+async def _files(model: ScriptedModel, ours: Client, bystander: Client) -> None:
+    data = b64encode(bytes(range(256)) * (9 * MIB // 256)).decode()
+    files = ",".join([f'{{"name": "scan.bin", "data": "{data}"}}'] * 2)
+    body = f'{{"message": "Look", "attachments": [{files}]}}'.encode()
+    upload = partial(ours.raw, f"{SESSIONS}/agent:desk:files/messages", body)
+    await with_bystander("Two files of 9 MB, to the reply", upload, model, bystander)

@@ -1,0 +1,111 @@
+"""Heavy use of one process, and what another user's stream notices of it."""
+
+import asyncio
+import resource
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from bench import servers
+from bench.client import Client, clients, timed
+from bench.report import compare, figure
+from frontdesk.testing import Call, Say, ScriptedModel, Together
+
+CHAT, RUNS = "/api/concierge/chat", "/api/concierge/runs"
+
+
+async def with_bystander(
+    work: str, action: Callable[[], Awaitable[Any]], model: ScriptedModel, bystander: Client
+) -> None:
+    """Time `action`, and the longest pause in a reply that streams meanwhile, 15 ms a token."""
+    endless = model.script(Say(["word "] * 100_000, delay=0.015))
+    run_id = (await bystander.json(RUNS, {"message": endless.marker}))["runId"]
+    arrivals: list[float] = []
+    listening = asyncio.create_task(bystander.listen(f"/api/runs/{run_id}/events", arrivals))
+    await asyncio.sleep(0.3)
+    began = time.perf_counter()
+    await action()
+    seconds = time.perf_counter() - began
+    await asyncio.sleep(0.1)
+    await bystander.raw(f"/api/runs/{run_id}/stop", {})
+    await listening
+    pause = max(after - before for before, after in pairwise(arrivals)) * 1000
+    print(f"{work}: {figure(seconds)} s; a bystander's longest pause {pause:.0f} ms", flush=True)
+
+
+async def slices(rounds: int) -> None:
+    """Four slow slices in one turn, and a turn with 200 on offer."""
+    with ScriptedModel("Done.", record=False) as model:
+        turns = {}
+        for count in (4, 200):
+            with servers.frontdesk(model.url, SLOW_SLICES=str(count)) as server:
+                async with clients(server) as client:
+
+                    def ask(reads: int) -> Any:
+                        calls = [Together(*(Call(f"read_slow_{n}") for n in range(reads)))]
+                        message = model.script(*calls * bool(reads), "Done.").marker
+                        return timed(partial(client("ann").raw, CHAT, {"message": message}), 15)
+
+                    turns[f"{count + 1} slices"] = await ask(0)
+                    if count == 4:
+                        reading = {"one": await ask(1), "four": await ask(4)}
+                        compare("A turn that reads slices of 200 ms", "ms", reading)
+        compare("A turn without a read, with on offer", "ms", turns)
+
+
+async def load(rounds: int) -> None:
+    """Long replies, many followers, idle sockets, and 10,000 runs."""
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    with ScriptedModel("Done.", record=False) as model, servers.frontdesk(model.url) as server:
+        async with clients(server) as client:
+            ann, heavy = (
+                client("ann"),
+                partial(with_bystander, model=model, bystander=client("bob")),
+            )
+            cpu = {}
+            for tokens in (100, 3_000, 30_000):
+                script, before = (
+                    model.script(Say(["word "] * tokens, delay=0.001)),
+                    server.cpu_seconds(),
+                )
+                await ann.raw(CHAT, {"message": script.marker})
+                cpu[f"{tokens:,} tokens"] = [(server.cpu_seconds() - before) * 1000]
+            compare("CPU for a reply", "ms", dict(list(cpu.items())[1:]))
+
+            async def followers() -> None:
+                script = model.script(Say(["word "] * 300, delay=0.015))
+                run_id = (await ann.json(RUNS, {"message": script.marker}))["runId"]
+                await asyncio.gather(*(ann.raw(f"/api/runs/{run_id}/events") for _ in range(200)))
+
+            await heavy("200 followers of a 4.5 s reply", followers)
+            await _many_runs(server, client)
+
+            sockets, before = [], server.megabytes()
+
+            async def connect() -> None:
+                for batch in range(500):
+                    sockets.extend(
+                        await asyncio.gather(*(client(f"{batch}-{n}").socket() for n in range(10)))
+                    )
+
+            await heavy("Opening 5,000 sockets", connect)
+            each, spent = (server.megabytes() - before) * 1000 / len(sockets), server.cpu_seconds()
+            await heavy("Holding them idle", partial(asyncio.sleep, 20))
+            share = (server.cpu_seconds() - spent) / 20
+            print(f"Each idle socket: {each:.0f} KB; all of them: {share:.0%} of a core")
+
+
+async def _many_runs(server: servers.Server, client: Callable[..., Client]) -> None:
+    async def ask(user: Client, times: int) -> None:
+        for _ in range(times):
+            await user.raw(CHAT, {"message": "Hello"})
+
+    users, megabytes, began = [client(f"user-{n}") for n in range(20)], {}, time.perf_counter()
+    for name, times in (("1,000 runs", 50), ("10,000 runs", 450)):
+        await asyncio.gather(*(ask(user, times) for user in users))
+        megabytes[name] = [server.megabytes()]
+    compare(
+        f"Memory at {10_000 / (time.perf_counter() - began):.0f} runs a second", "MB", megabytes
+    )
