@@ -9,8 +9,8 @@ from typing import Any
 import aiohttp
 
 from bench import servers
+from bench.bystander import with_bystander
 from bench.client import Client, clients, timed
-from bench.load import with_bystander
 from bench.report import compare
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.limits import MIB
@@ -33,7 +33,7 @@ async def agents(rounds: int) -> None:
                 await _lists(ours, theirs, elsewhere)
                 await _turns(ours, client("bob"), theirs)
                 await _bytes(model, ours, theirs)
-                await _files(model, ours, client("bob"))
+                await _files(server.port, ours)
                 await elsewhere.close()
 
 
@@ -44,7 +44,11 @@ async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None
         await ours.raw(f"{SESSIONS}/{KEY}/messages", {"message": f"How was week {number}? " * 8})
 
     def invoke(tool: str, **args: Any) -> Any:
-        return partial(theirs.raw, "/tools/invoke", {"tool": tool, "args": args})
+        return partial(
+            theirs.raw,
+            "/tools/invoke",
+            {"tool": tool, "args": args, "sessionKey": "agent:main:main"},
+        )
 
     pairs = {
         "List 100 sessions": (SESSIONS, invoke("sessions_list", limit=100)),
@@ -114,9 +118,9 @@ async def _bytes(model: ScriptedModel, ours: Client, theirs: Client) -> None:
     compare("A 17 KB reply of 3,000 tokens, as SSE", "KB", kilobytes)
 
 
-async def _files(model: ScriptedModel, ours: Client, bystander: Client) -> None:
+async def _files(port: int, ours: Client) -> None:
     data = b64encode(bytes(range(256)) * (9 * MIB // 256)).decode()
     files = ",".join([f'{{"name": "scan.bin", "data": "{data}"}}'] * 2)
     body = f'{{"message": "Look", "attachments": [{files}]}}'.encode()
     upload = partial(ours.raw, f"{SESSIONS}/agent:desk:files/messages", body)
-    await with_bystander("Two files of 9 MB, to the reply", upload, model, bystander)
+    await with_bystander(port, "Two files of 9 MB, to the reply", upload)

@@ -40,12 +40,6 @@ class Client:
     async def json(self, path: str, body: Any = None, **query: Any) -> Any:
         return json.loads(await self.raw(path, body, **query))
 
-    async def listen(self, path: str, arrivals: list[float]) -> None:
-        headers = {"Authorization": f"Bearer {self._token}"}
-        async with self._http.get(self._url + path, headers=headers) as response:
-            async for _ in response.content.iter_any():
-                arrivals.append(time.perf_counter())
-
     async def socket(self, *caps: str) -> "Socket":
         socket = Socket(await self._http.ws_connect(f"{self._url}/ws", max_msg_size=0))
         await socket.call("connect", auth={"token": self._token}, caps=caps)

@@ -3,36 +3,17 @@
 import asyncio
 import resource
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from bench import servers
+from bench.bystander import with_bystander
 from bench.client import Client, clients, timed
-from bench.report import compare, figure
+from bench.report import compare
 from frontdesk.testing import Call, Say, ScriptedModel, Together
 
 CHAT, RUNS = "/api/concierge/chat", "/api/concierge/runs"
-
-
-async def with_bystander(
-    work: str, action: Callable[[], Awaitable[Any]], model: ScriptedModel, bystander: Client
-) -> None:
-    """Time `action`, and the longest pause in a reply that streams meanwhile, 15 ms a token."""
-    endless = model.script(Say(["word "] * 100_000, delay=0.015))
-    run_id = (await bystander.json(RUNS, {"message": endless.marker}))["runId"]
-    arrivals: list[float] = []
-    listening = asyncio.create_task(bystander.listen(f"/api/runs/{run_id}/events", arrivals))
-    await asyncio.sleep(0.3)
-    began = time.perf_counter()
-    await action()
-    seconds = time.perf_counter() - began
-    await asyncio.sleep(0.1)
-    await bystander.raw(f"/api/runs/{run_id}/stop", {})
-    await listening
-    pause = max(after - before for before, after in pairwise(arrivals)) * 1000
-    print(f"{work}: {figure(seconds)} s; a bystander's longest pause {pause:.0f} ms", flush=True)
 
 
 async def slices(rounds: int) -> None:
@@ -60,10 +41,7 @@ async def load(rounds: int) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with ScriptedModel("Done.", record=False) as model, servers.frontdesk(model.url) as server:
         async with clients(server) as client:
-            ann, heavy = (
-                client("ann"),
-                partial(with_bystander, model=model, bystander=client("bob")),
-            )
+            ann, heavy = client("ann"), partial(with_bystander, server.port)
             cpu = {}
             for tokens in (100, 3_000, 30_000):
                 script, before = (

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, insert, text
 
 from bench import servers
+from bench.bystander import with_bystander
 from bench.client import clients, timed
-from bench.load import with_bystander
 from bench.report import compare
 from frontdesk.core.actor import ADMIN
 from frontdesk.core.events import Done
@@ -72,7 +72,7 @@ async def _measure(
                 for work, action in works.items():
                     yield work, await timed(action)
                 yield "export 5,000 messages", await timed(export, 10)
-                await with_bystander(f"Export at {messages:,}", export, model, client("bob"))
+                await with_bystander(server.port, f"Export at {messages:,}", export)
 
 
 def _batches(messages: int) -> Iterator[list[tuple[Conversation, list[Run]]]]:
