@@ -14,6 +14,7 @@ from bench.client import Client, clients, timed
 from bench.report import compare
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.limits import MIB
+from frontdesk.core.wire import new_id
 from frontdesk.gateway.device import Device, new_seed
 from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.testing import Say, ScratchGateway, ScriptedModel, eventually
@@ -31,7 +32,7 @@ async def agents(rounds: int) -> None:
                 ours, theirs = client("ann", OPERATOR), client(url=gateway.url, token=gateway.token)
                 elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
                 await _lists(ours, theirs, elsewhere)
-                await _turns(ours, client("bob"), theirs)
+                await _turns(ours, client("bob"), elsewhere)
                 await _bytes(model, ours, theirs)
                 await _files(server.port, ours)
                 await elsewhere.close()
@@ -84,7 +85,7 @@ async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None
     compare("A message sent elsewhere shows after", "ms", {"history": heard})
 
 
-async def _turns(ours: Client, user: Client, theirs: Client) -> None:
+async def _turns(ours: Client, user: Client, gateway: GatewaySocket) -> None:
     socket = await user.socket("compact-deltas")
     created = await socket.call("currychat.sessions.create", agentId="desk")
 
@@ -92,10 +93,17 @@ async def _turns(ours: Client, user: Client, theirs: Client) -> None:
         await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], message="Hi")
         await socket.until_final()
 
-    body = {"model": "openclaw/desk", "input": "Hi", "user": "one-session"}
-    direct = partial(theirs.raw, "/v1/responses", body)
+    key, ended = "agent:desk:direct", asyncio.Event()
+    gateway.listeners.append(lambda _, payload: payload.get("state") == "final" and ended.set())
+    await gateway.call("sessions.messages.subscribe", key=key)
+
+    async def direct() -> None:
+        ended.clear()
+        await gateway.call("chat.send", sessionKey=key, message="Hi", idempotencyKey=new_id())
+        await ended.wait()
+
     operator = partial(ours.raw, f"{SESSIONS}/agent:desk:turns/messages", {"message": "Hi"})
-    kinds = {"the gateway alone": direct, "an operator": operator, "a user": as_user}
+    kinds = {"the gateway's socket alone": direct, "an operator": operator, "a user": as_user}
     compare("A short turn", "ms", {name: await timed(turn, 15) for name, turn in kinds.items()})
     await socket.ws.close()
 

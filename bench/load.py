@@ -70,8 +70,9 @@ async def load(rounds: int) -> None:
 
             await heavy("Opening 5,000 sockets", connect)
             each, spent = (server.megabytes() - before) * 1000 / len(sockets), server.cpu_seconds()
-            await heavy("Holding them idle", partial(asyncio.sleep, 20))
-            share = (server.cpu_seconds() - spent) / 20
+            await asyncio.sleep(15)
+            share = (server.cpu_seconds() - spent) / 15
+            await heavy("Holding them idle", partial(asyncio.sleep, 15))
             print(f"Each idle socket: {each:.0f} KB; all of them: {share:.0%} of a core")
 
 

@@ -1,15 +1,16 @@
 """Probes, metrics, logs, and a real nginx in front."""
 
 import logging
+from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from frontdesk.api import streams
 from frontdesk.cli.listening import accepts
 from frontdesk.testing import Hold, Say, programs, wait_until
 from frontdesk.testing.process import Child, free_port
+from tests.docs.pages import examples
 from tests.site import OWNER_TOKEN, Caller, Site, frames, text_of
 
 # nginx's defaults, but for its paths and an idle timeout that a test can outlast.
@@ -21,7 +22,8 @@ http {
   scgi_temp_path .;
   server {
     listen 127.0.0.1:%d;
-    location / { proxy_pass %s; proxy_read_timeout 1s; }
+    proxy_read_timeout 1s;
+    %s
   }
 }
 """
@@ -52,12 +54,11 @@ def test_metrics_count_runs_and_logs_name_them_without_their_text(model, caplog)
     assert "private answer" not in caplog.text
 
 
-@pytest.fixture
-def behind_nginx(model, monkeypatch):
-    monkeypatch.setattr(streams, "KEEPALIVE_SECONDS", 0.2)
-    with Site(model_url=model.url) as site:
+@contextmanager
+def behind_nginx(location, **settings):
+    with Site(**settings) as site:
         port, config = free_port(), Path("nginx.conf").resolve()
-        config.write_text(NGINX % (port, site.url))
+        config.write_text(NGINX % (port, location.replace("http://127.0.0.1:8780", site.url)))
         command = [programs.nginx(), "-p", config.parent, "-e", "stderr", "-c", config]
         nginx = Child(command, Path("nginx.log"))
         nginx.wait_ready(lambda: accepts("127.0.0.1", port))
@@ -65,12 +66,27 @@ def behind_nginx(model, monkeypatch):
         nginx.stop()
 
 
-def test_a_stream_passes_nginx_unbuffered_and_outlives_its_idle_timeout(behind_nginx, model):
+def test_a_stream_passes_nginx_unbuffered_and_outlives_its_idle_timeout(model, monkeypatch):
+    monkeypatch.setattr(streams, "KEEPALIVE_SECONDS", 0.2)
     hold, events = Hold(), []
     body = {"message": model.script("First.", hold, Say(" Last.", delay=2)).marker}
-    with behind_nginx.stream("POST", "/api/concierge/chat", json=body) as sse:
+    with (
+        behind_nginx(
+            "location / { proxy_pass http://127.0.0.1:8780; }", model_url=model.url
+        ) as owner,
+        owner.stream("POST", "/api/concierge/chat", json=body) as sse,
+    ):
         for _, event in frames(sse):
             events.append(event)
             if text_of(events) == "First.":
                 hold.release()
     assert (text_of(events), events[-1]["type"]) == ("First. Last.", "done")
+
+
+def test_the_documented_proxy_passes_a_tailnets_name_and_the_socket():
+    with behind_nginx(examples("docs/deployment.md", "nginx")[0]) as owner:
+        name = "desk.example.ts.net"
+        headers = {"Host": name, "Origin": f"https://{name}"}
+        assert owner.post("/api/admin/features", json={}, headers=headers).is_success
+        with owner.socket() as socket:
+            assert socket.hello["ok"]

@@ -16,9 +16,9 @@ WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
 FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
   .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`))"""
-# Boxes that scroll sideways on purpose are marked .scroller.
+# Boxes that scroll sideways on purpose are marked .scroller. A row's menu is clipped until hover.
 STICKING_OUT = """(elements) => elements
-  .filter((it) => it.checkVisibility() && !it.parentElement?.closest(".scroller, .clip"))
+  .filter((it) => it.checkVisibility() && !it.parentElement?.closest(".scroller, .clip, .thread"))
   .filter((it) => it.getBoundingClientRect().right > innerWidth + 1)
   .map((it) => `too wide: ${it.outerHTML.slice(0, 80)}`)"""
 TRANSFERRED = """() => Object.fromEntries(performance.getEntries()
@@ -78,7 +78,7 @@ def test_every_screen_passes_axe_and_fits_in_both_themes_and_widths(visit, host,
             found |= {name: faults} if faults else {}
             if folder:
                 page.screenshot(path=Path(folder) / f"{name}.png")
-    assert found == {}
+    assert not found, json.dumps(found, indent=1)
 
 
 def test_the_sidebar_of_a_phone_opens_and_closes_by_keyboard(visit):

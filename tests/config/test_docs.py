@@ -1,11 +1,8 @@
-"""docs/settings.md lists every setting with its true default, and its examples load."""
+"""docs/settings.md lists every setting with its true default."""
 
 import re
 from pathlib import Path
 
-import pytest
-
-from frontdesk.config import load_settings
 from frontdesk.config.layers import section_of
 from frontdesk.core.settings import GatewaySettings, Settings
 
@@ -44,10 +41,3 @@ def test_the_defaults_are_the_real_ones():
 def test_every_gateway_variable_is_listed():
     for name, field in GatewaySettings.model_fields.items():
         assert name == "paths" or ROWS[field.alias][0] == f"`OPENCLAW_{name.upper()}`"
-
-
-@pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL), ids=len)
-def test_the_examples_load(example):
-    defaults = load_settings()
-    Path("frontdesk.toml").write_text(example)
-    assert load_settings() != defaults

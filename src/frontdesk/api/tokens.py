@@ -26,6 +26,7 @@ _PUBLIC_KEY_ALGORITHMS = [
 ]
 _KEYS_SECONDS = 300
 _REFETCH_SECONDS = 10
+_VERIFIED_TOKENS = 4_096
 _OWNER_COOKIE_SECONDS = 30 * 24 * 3600
 _OWNER_KEY_ID = "frontdesk-owner"
 _log = logging.getLogger("frontdesk.signin")
@@ -44,12 +45,23 @@ class Tokens:
         self._keys: list[jwt.PyJWK] = []
         self._fetched_at = float("-inf")
         self._fetching = asyncio.Lock()
+        self._verified: dict[str, tuple[Signed, float]] = {}
 
     def owner_cookie(self) -> str:
         claims = {"sub": OWNER.id, "exp": round(time.time()) + _OWNER_COOKIE_SECONDS}
         return jwt.encode(claims, self._owner_key, "HS256", headers={"kid": _OWNER_KEY_ID})
 
     async def verify(self, token: str) -> Signed | None:
+        """Checking a signature costs more than most requests, so a good one is kept for a while."""
+        now = time.time()
+        signed, until = self._verified.get(token, (None, now))
+        if until <= now and (signed := await self._verify(token)):
+            if len(self._verified) >= _VERIFIED_TOKENS:
+                self._verified.clear()
+            self._verified[token] = signed, min(signed.expires_at, now + _REFETCH_SECONDS)
+        return signed
+
+    async def _verify(self, token: str) -> Signed | None:
         settings = self._settings
         try:
             header = jwt.get_unverified_header(token)

@@ -1,6 +1,7 @@
 """`frontdesk serve`."""
 
 import asyncio
+import gc
 import logging
 import os
 import threading
@@ -11,6 +12,7 @@ from typing import Any
 
 import uvicorn
 
+from frontdesk.api.app import routes
 from frontdesk.cli.listening import accepts, claim_port, reachable_host
 from frontdesk.cli.target import find_desk, visit
 from frontdesk.config import owner_token, resolve_gateway
@@ -75,12 +77,19 @@ def serve(target: str | None, data_dir: Path | None, host: str, port: int, worke
 
 
 def worker_desk() -> Desk:
-    return find_desk(os.environ[_TARGET_VARIABLE] or None, None)
+    return _settled(find_desk(os.environ[_TARGET_VARIABLE] or None, None))
+
+
+def _settled(desk: Desk) -> Desk:
+    """A full collection stops every stream, so it need not walk the code that is loaded."""
+    routes()
+    gc.freeze()
+    return desk
 
 
 def _serve_alone(desk: Desk, options: dict[str, Any]) -> None:
     try:
-        uvicorn.run(desk, workers=1, **options)
+        uvicorn.run(_settled(desk), workers=1, **options)
     except SystemExit as stop:
         raise SystemExit(1 if stop.code else 0) from None
 

@@ -1,5 +1,6 @@
 """One gateway, over its socket or, while that is refused, over HTTP."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -137,7 +138,8 @@ class Gateway:
 
     async def send(self, key: str, text: str, run_id: str, files: Sequence[File]) -> bool:
         """False if the gateway took the text as a stop command, and so started no run."""
-        params = handshake.send_params(key, text, run_id, files)
+        encode = partial(handshake.send_params, key, text, run_id, files)
+        params = await asyncio.to_thread(encode) if files else encode()
         return "runId" in await self.socket.call("chat.send", **params)
 
     async def abort(self, key: str, run_id: str) -> None:

@@ -89,7 +89,8 @@ CREATE UNIQUE INDEX fd_search_of_conversation ON fd_search (conversation_id);
 
 _SQLITE_SEARCH = """
 CREATE VIRTUAL TABLE fd_search_index USING fts5(
-    terms, content=fd_search, content_rowid=id, tokenize=ascii, detail=none, columnsize=0);
+    terms, content=fd_search, content_rowid=id, tokenize=ascii, detail=none, columnsize=0,
+    prefix='1 2 3');
 
 CREATE TRIGGER fd_search_added AFTER INSERT ON fd_search BEGIN
     INSERT INTO fd_search_index (rowid, terms) VALUES (new.id, new.terms);
