@@ -2,8 +2,10 @@
 
 import asyncio
 import resource
+import socket
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -11,7 +13,7 @@ from bench import servers
 from bench.bystander import with_bystander
 from bench.client import Client, clients, timed
 from bench.report import compare
-from frontdesk.testing import Call, Say, ScriptedModel, Together
+from frontdesk.testing import Call, Hold, Say, ScriptedModel, Together
 
 CHAT, RUNS = "/api/concierge/chat", "/api/concierge/runs"
 
@@ -59,6 +61,7 @@ async def load(rounds: int) -> None:
 
             await heavy("200 followers of a 4.5 s reply", followers)
             await _many_runs(server, client)
+            await _stalled_readers(server, model, ann)
 
             sockets, before = [], server.megabytes()
 
@@ -74,6 +77,26 @@ async def load(rounds: int) -> None:
             share = (server.cpu_seconds() - spent) / 15
             await heavy("Holding them idle", partial(asyncio.sleep, 15))
             print(f"Each idle socket: {each:.0f} KB; all of them: {share:.0%} of a core")
+
+
+async def _stalled_readers(server: servers.Server, model: ScriptedModel, user: Client) -> None:
+    hold = Hold()
+    script = model.script(hold, Say(["word " * 2_000] * 190, delay=0.02))
+    run_id = (await user.json(RUNS, {"message": script.marker}))["runId"]
+    lines = [f"GET /api/runs/{run_id}/events HTTP/1.1", "Host: localhost"]
+    request = "\r\n".join([*lines, f"Authorization: Bearer {servers.signed('ann')}", "", ""])
+    before = server.megabytes()
+    with ExitStack() as stack:
+        for _ in range(200):
+            reader = stack.enter_context(socket.socket())
+            reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
+            reader.connect(("127.0.0.1", server.port))
+            reader.sendall(request.encode())
+        hold.release()
+        await user.raw(f"/api/runs/{run_id}/events")
+        print(
+            f"200 readers who never read a 1.9 MB reply: {server.megabytes() - before:.0f} MB more"
+        )
 
 
 async def _many_runs(server: servers.Server, client: Callable[..., Client]) -> None:

@@ -16,7 +16,12 @@ def _definitions():
 
 def check(name, value):
     definitions = _definitions()
-    Draft7Validator(definitions[name] | {"definitions": definitions}).validate(value)
+    errors = Draft7Validator(definitions[name] | {"definitions": definitions}).iter_errors(value)
+    assert [error.message for error in errors] == []
+
+
+def check_chat_event(payload):
+    check("ChatEvent", {name: payload[name] for name in payload.keys() - {"cursor", "detail"}})
 
 
 def check_request(frame):

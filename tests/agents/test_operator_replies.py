@@ -11,6 +11,17 @@ from tests.site import Site, frames, new_key, text_of
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
 
+PDF = b"""%%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 3000 200]/Contents 4 0 R
+  /Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length %d>> stream
+%b
+endstream endobj
+trailer <</Root 1 0 R>>
+%%%%EOF"""
+
 
 def path(key, tail=""):
     return f"/api/openclaw/sessions/{key}/messages{tail}"
@@ -116,9 +127,36 @@ def test_attachments_reach_the_model_and_stay_in_history(operator, model):
     assert operator.get(f"/api/files/{question['attachments'][0]['id']}").content == notes
 
 
+def test_a_pdf_and_text_as_people_save_it_are_read(operator, model):
+    page = b"BT /F1 12 Tf 20 100 Td (%b) Tj ET" % (b"The word is marigold. " * 12)
+    saved = {
+        ("report.pdf", "application/pdf"): PDF % (len(page), page),
+        ("excel.csv", "application/vnd.ms-excel"): "Zoë;1\r\n".encode("utf-8-sig"),
+        ("notepad.txt", "text/plain"): "Zoë 2\r\n".encode("utf-16"),
+        ("page.ts", "video/mp2t"): "// Zoë 3".encode(),
+        ("tool.py", "text/x-python"): "# Zoë 4".encode(),
+    }
+    files = [
+        {"name": name, "mimeType": media_type, "data": b64encode(data).decode()}
+        for (name, media_type), data in saved.items()
+    ]
+    script = model.script("Read.")
+    operator.ok("POST", path(new_key("desk")), {"message": script.marker, "attachments": files})
+    asked = str(script.requests[0].body["messages"])
+    assert all(text in asked for text in ("marigold", "Zoë;1", "Zoë 2", "Zoë 3", "Zoë 4"))
+
+
+@pytest.mark.parametrize("operator", ["http"], indirect=True)
+def test_a_file_that_the_http_path_does_not_take_is_named(operator):
+    file = {"name": "photos.zip", "data": b64encode(bytes(range(256))).decode()}
+    response = operator.post(path(new_key()), json={"message": "Look", "attachments": [file]})
+    assert "photos.zip" in response.json()["error"]
+
+
 @pytest.mark.parametrize(
     ("file", "reason"),
     [
+        ({"name": "latin.csv", "data": "Wm/r"}, "latin.csv is not UTF-8"),
         ({"name": "empty.txt", "data": ""}, "empty.txt is empty"),
         ({"name": "odd.pdf", "data": "not base64!"}, "odd.pdf is not valid base64"),
         ({"name": "big.png", "data": "A" * 9_000_000}, "big.png is too large"),
@@ -189,9 +227,9 @@ def test_tools_are_shown_masked_and_folded(owner, model):
     assert [e["status"] for e in events if e["type"] == "tool"] == ["running", "done"] * 2
 
     small, large = owner.messages(key)[1]["tools"]
-    assert (small["result"], large["truncated"], len(large["result"])) == ("[redacted]", True, 4000)
+    assert (small["truncated"], large["truncated"], len(large["result"])) == (False, True, 4000)
     export = owner.get(f"/api/openclaw/sessions/{key}/export", params={"format": "json"})
-    assert "zzzz" not in str(events) + export.text
+    assert "zzzzz" not in str(events) + export.text  # The gateway's own mask leaves four.
 
 
 def test_operators_keep_their_commands(owner, model):

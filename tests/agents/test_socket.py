@@ -26,9 +26,10 @@ def test_frames_have_the_gateways_shapes(user, model):
     protocol.check("HelloOk", socket.hello["payload"])
     for frame in socket.frames:
         protocol.check("GatewayFrame", frame)
+    for payload in payloads:
+        protocol.check_chat_event(payload)
     deltas = [each for each in payloads if each["state"] == "delta"]
     for count, delta in enumerate(deltas, 1):
-        protocol.check("ChatEvent", {name: delta[name] for name in delta if name != "cursor"})
         assert delta["message"]["content"][0]["text"] == text_of(deltas[:count])
     assert payloads[-1]["message"]["content"][0]["text"] == WHOLE
     numbers = [each["seq"] for each in payloads]

@@ -73,6 +73,7 @@ def test_every_screen_passes_axe_and_fits_in_both_themes_and_widths(visit, host,
         for theme, size in looks:
             page.emulate_media(color_scheme=theme)
             page.set_viewport_size(size)
+            page.evaluate("new Promise(requestAnimationFrame)")
             name = f"{screen}-{theme}-{size['width']}"
             faults = page.evaluate(FINDINGS) + page.locator("body *").evaluate_all(STICKING_OUT)
             found |= {name: faults} if faults else {}

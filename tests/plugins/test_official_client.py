@@ -39,7 +39,7 @@ def test_it_connects_sends_and_streams(desk, model):
     assert seen["events"][-1]["message"]["content"] == [{"type": "text", "text": REPLY}]
     for event in seen["events"]:
         assert event["runId"] == seen["accepted"]["runId"]
-        protocol.check("ChatEvent", {key: event[key] for key in event.keys() - {"cursor"}})
+        protocol.check_chat_event(event)
     assert [message["role"] for message in seen["history"]["messages"]] == ["user", "assistant"]
     assert seen["gaps"] == []
     assert isinstance(seen["passedThrough"], str), "An unlisted method must be refused."

@@ -34,7 +34,8 @@ class ChatEvents:
                 growing = {} if self._compact else self._message(chars)
                 return {"state": "delta", "deltaText": event.text, **replace, **growing}
             case Status():
-                return {"state": "status", "phase": event.phase}
+                phase = "starting_model" if event.phase == "thinking" else "preparing_context"
+                return {"state": "status", "phase": phase, "detail": event.phase}
             case Done():
                 return {"state": "final", **self._message(chars)}
             case Stopped():

@@ -2,6 +2,7 @@
 
 import binascii
 import mimetypes
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -14,6 +15,7 @@ from frontdesk.core.errors import Invalid
 from frontdesk.core.messages import Attachment
 from frontdesk.core.wire import Line, Name, Wire, new_id
 
+_TEXT_TYPES = ("text/", "application/json")
 MediaType = Annotated[str, StringConstraints(max_length=200, pattern=r"^([\w.+-]+/[ -~]+)?$")]
 
 
@@ -85,8 +87,24 @@ def _decode(field: str, item: AttachmentInput, allowed: FileLimits) -> File:
     most = allowed.image_bytes if kind == "image" else allowed.file_bytes
     if len(data) > most:
         raise Invalid(field, f"{name} is too large: the limit for each {kind} is {_size(most)}")
+    if kind == "file" and media_type != "application/pdf":
+        media_type = _as_text_if_so(field, name, media_type, data)
     about = Attachment(id=new_id(), kind=kind, name=name, media_type=media_type, size=len(data))
     return File(about, data)
+
+
+def _as_text_if_so(field: str, name: str, media_type: str, data: bytes) -> str:
+    """Browsers call a .csv Excel and a .ts video, and the gateway then does not read them."""
+    types = (media_type, mimetypes.guess_type(name)[0] or "")
+    of_text = next((each for each in types if each.startswith(_TEXT_TYPES)), None)
+    try:
+        is_text = "\0" not in data.decode()
+    except UnicodeDecodeError:
+        # The gateway reads UTF-16 too. Any other encoding would reach the model garbled.
+        if of_text and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise Invalid(field, f"{name} is not UTF-8 text. Save it as UTF-8") from None
+        is_text = False
+    return of_text or ("text/plain" if is_text else media_type)
 
 
 def _is_web_url(url: str) -> bool:

@@ -20,6 +20,7 @@ from frontdesk.models.reply import Reply
 
 # The defaults of the gateway's /v1/responses, which does not announce them.
 FILE_LIMITS = FileLimits(file_bytes=5 * limits.MIB, total_bytes=14_000_000)
+_TEXT_TYPES = ("text/plain", "text/markdown", "text/html", "text/csv")
 _SILENCE_SECONDS = 600  # An agent is silent on this path for as long as its tools run.
 _RESPONSES_OFF = (
     "The gateway's /v1/responses is off. "
@@ -92,6 +93,10 @@ class GatewayHttp:
         except ModelRefused as refusal:
             if refusal.http_status is None:
                 raise
+            if refusal.http_status == 400 and files:
+                names = ", ".join(file.about.name for file in files)
+                takes = "Over HTTP it takes text, PDF and images, and URLs on the public web."
+                raise Refused(f"The gateway refused an attachment ({names}). {takes}") from None
             raise errors.from_status(refusal.http_status, _RESPONSES_OFF) from None
         except ModelError as error:
             raise NoAnswer(error.message, "OPENCLAW_UPSTREAM_ERROR") from None
@@ -128,4 +133,6 @@ def _part(file: File) -> dict[str, Any]:
         source = {"type": "base64", "media_type": about.media_type, "data": data}
         if about.kind == "file":
             source["filename"] = about.name
+            if about.media_type.startswith("text/") and about.media_type not in _TEXT_TYPES:
+                source["media_type"] = "text/plain"
     return {"type": f"input_{about.kind}", "source": source}

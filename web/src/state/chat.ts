@@ -167,7 +167,11 @@ export class Chat {
     clearTimeout(this.nextCheck);
     if (this.closed) return;
     const up = now && !now.outage;
-    this.nextCheck = setTimeout(() => this.check(), up ? CHECK_MS.up : CHECK_MS.down);
+    // Only operators see a live status. Each user's check would cost the gateway several calls.
+    if (!up || this.surface.kind === "operator") {
+      const pause = up || now?.outage?.lasting ? CHECK_MS.up : CHECK_MS.down;
+      this.nextCheck = setTimeout(() => this.check(), pause);
+    }
     if (up && before?.outage) await Promise.all([this.refreshList(), this.thread.value.refresh()]);
   }
 }

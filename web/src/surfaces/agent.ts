@@ -34,8 +34,8 @@ export class AgentSurface implements Surface {
   ) {}
 
   async service(): Promise<Service> {
-    const unavailable = (title: string, detail: string) => ({
-      outage: { title, detail },
+    const unavailable = (title: string, detail: string, lasting = false) => ({
+      outage: { title, detail, lasting },
       fileLimits: null,
       catalog: null,
     });
@@ -43,7 +43,7 @@ export class AgentSurface implements Surface {
       const { agents: all, models, fileLimits } = await this.rpc<Bootstrap>("currychat.bootstrap");
       const agents = all.filter(({ id }) => !this.only || id === this.only);
       if (!agents[0]) {
-        return unavailable("No agent is available", "Ask an administrator for access to one.");
+        return unavailable("No agent is available", "Ask an administrator for one.", true);
       }
       this.firstAgent = agents[0].id;
       return { outage: null, fileLimits, catalog: { agents, models: this.only ? [] : models } };

@@ -6,8 +6,8 @@ export type ExportFormat = "markdown" | "json";
 
 /** Whether a surface can be used now, and with what. */
 export interface Service {
-  /** Why nothing can be sent, or null. */
-  outage: { title: string; detail: string } | null;
+  /** Why nothing can be sent, or null. A `lasting` one needs someone to act. */
+  outage: { title: string; detail: string; lasting?: boolean } | null;
   fileLimits: FileLimits | null;
   catalog: Catalog | null;
 }

@@ -20,11 +20,16 @@ export function Menu(props: { label: string; icon?: IconName; items: MenuItem[] 
     if (!menu || !button) return;
     button.popoverTargetElement = menu;
     if (!open) return;
-    const { top, bottom, right } = button.getBoundingClientRect();
-    const fitsBelow = bottom + menu.offsetHeight + MARGIN < innerHeight;
-    menu.style.top = `${fitsBelow ? bottom + 4 : top - menu.offsetHeight - 4}px`;
-    menu.style.left = `${Math.max(MARGIN, right - menu.offsetWidth)}px`;
+    const place = () => {
+      const { top, bottom, right } = button.getBoundingClientRect();
+      const fitsBelow = bottom + menu.offsetHeight + MARGIN < innerHeight;
+      menu.style.top = `${fitsBelow ? bottom + 4 : top - menu.offsetHeight - 4}px`;
+      menu.style.left = `${Math.max(MARGIN, right - menu.offsetWidth)}px`;
+    };
+    place();
     menu.querySelector("button")?.focus();
+    addEventListener("resize", place);
+    return () => removeEventListener("resize", place);
   }, [open]);
 
   const move = (event: KeyboardEvent) => {
