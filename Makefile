@@ -37,7 +37,7 @@ page: web/node_modules/.installed  ## Rebuild the page's types and src/frontdesk
 	@$(WITH_NODE) && cd web && npm run build
 
 check-page: page  ## Check and test the page's source; fail if the committed build is stale
-	@$(WITH_NODE) && cd web && npm run check
+	@$(WITH_NODE) && cd web && npm run check && npm test
 	@if git status --short -- src/frontdesk/static src/frontdesk/plugins web/src/types.ts | grep .; then \
 		echo "The committed files differ from this build. Commit these."; exit 1; fi
 

@@ -25,11 +25,11 @@ LONG = {
 }
 # A concierge answer lives in one process, so these may end it early. Nothing ends an agent's.
 CUTS_AN_ANSWER = {
-    "kill_worker": "INTERRUPTED",
-    "pause_worker": "INTERRUPTED",
-    "fill_disk": "STORE_UNAVAILABLE",
-    "restart_postgres": "STORE_UNAVAILABLE",
-    "stall_model": "MODEL_UNREACHABLE",
+    "kill_worker": ["INTERRUPTED"],
+    "pause_worker": ["INTERRUPTED", "MODEL_UNREACHABLE"],  # The pause outlasts both limits.
+    "fill_disk": ["STORE_UNAVAILABLE"],
+    "restart_postgres": ["STORE_UNAVAILABLE"],
+    "stall_model": ["MODEL_UNREACHABLE"],
 }
 
 
@@ -103,6 +103,6 @@ def check(rig, chatter, exchange, fault):
         if outcome["type"] == "done":
             assert reply["content"] == exchange.answer, fault
         else:
-            assert reply["error"]["code"] == CUTS_AN_ANSWER.get(fault), (fault, outcome)
+            assert reply["error"]["code"] in CUTS_AN_ANSWER.get(fault, []), (fault, outcome)
             assert exchange.answer.startswith(reply["content"]), fault
     return f"{'agent' if chatter.agent else 'concierge'} replies {reply['status']}"
