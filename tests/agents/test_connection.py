@@ -4,9 +4,10 @@ import logging
 import socket
 
 import pytest
+from starlette.responses import Response
 
 from frontdesk.core.settings import GatewaySettings
-from frontdesk.testing import Hold, wait_until
+from frontdesk.testing import Hold, serve, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
 from frontdesk.testing.process import free_port
 from tests import protocol
@@ -66,6 +67,35 @@ def test_a_gateway_that_never_answers_times_out(transport):
         with Site(openclaw={"baseUrl": url, "timeoutMs": 200, "transport": transport}) as site:
             response = site.owner.post(f"{SESSIONS}/main/messages", json={"message": "Hello"})
     assert (response.status_code, response.json()["code"]) == (504, "OPENCLAW_TIMEOUT")
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "expected"),
+    [
+        (200, "<html>Its own words</html>", (503, "OPENCLAW_UPSTREAM_ERROR")),
+        (
+            200,
+            '{"result": {"sessions": 7, "messages": ["Its own words"]}}',
+            (503, "OPENCLAW_UPSTREAM_ERROR"),
+        ),
+        (400, "Its own words", (502, "OPENCLAW_REQUEST_FAILED")),
+        (403, "Its own words", (502, "OPENCLAW_UNAUTHORIZED")),
+        (404, "Its own words", (502, "OPENCLAW_NOT_FOUND")),
+        (500, "Its own words", (503, "OPENCLAW_UPSTREAM_ERROR")),
+        (503, "Its own words", (503, "OPENCLAW_UPSTREAM_ERROR")),
+    ],
+)
+def test_a_server_that_is_no_working_gateway_gets_its_code(status, body, expected):
+    with (
+        serve(Response(body, status), lifespan="off", ws="none") as url,
+        Site(openclaw={"baseUrl": url}) as site,
+    ):
+        answers = [site.owner.get(path) for path in (STATUS, SESSIONS, f"{SESSIONS}/a/messages")]
+        sent = site.owner.post(f"{SESSIONS}/a/messages", json={"message": "Hello"})
+    assert [each.json().get("reachable") for each in answers] == [False, False, None]
+    assert answers[-1].json()["code"].startswith("OPENCLAW_")
+    assert (sent.status_code, sent.json()["code"]) == expected
+    assert not any("own words" in each.text for each in [*answers, sent])
 
 
 def test_a_wrong_token_is_named_and_not_logged(gateway, caplog):

@@ -1,5 +1,6 @@
 import asyncio
 
+from frontdesk.core.errors import StoreError
 from frontdesk.core.events import Done, Stopped
 from frontdesk.store import conversations, turns
 from frontdesk.testing import eventually
@@ -76,6 +77,23 @@ async def test_a_silent_workers_agent_run_is_adopted_and_not_sent_again(cluster)
     assert seen[0].type == "snapshot"
     assert text_of(seen) == "Begun. Finished by another worker."
     assert cluster.agent.prompts == ["hello"]
+
+
+async def test_time_in_which_nobody_can_write_is_not_silence(cluster, monkeypatch):
+    one, two = await cluster.worker(), await cluster.worker()
+    turn = await cluster.concierge.turn((await send(one)).run_id)
+
+    async def full(*_, **__):
+        raise StoreError("The disk is full.")
+
+    with monkeypatch.context() as for_one:
+        for_one.setattr(one.database, "write", full)
+        with monkeypatch.context() as for_two:
+            for_two.setattr(two.database, "write", full)
+            await asyncio.sleep(1.4)  # Most of a lease.
+        await asyncio.sleep(0.3)  # The observer is the first to find room again.
+    cluster.concierge.end(turn, Done())
+    assert (await events(two, turn.run.id))[-1] == Done()
 
 
 async def test_closing_hands_over_agent_runs_and_lets_concierge_runs_end(cluster):

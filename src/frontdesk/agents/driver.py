@@ -84,7 +84,7 @@ class AgentDriver:
             try:
                 state = await (await gateway.history(session_key(turn.conversation))).state()
             except Refused as refusal:
-                if refusal.code == "OPENCLAW_NOT_FOUND":
+                if refusal.code == "OPENCLAW_NOT_FOUND" or not await gateway.on_socket():
                     return 0  # The send tells whether that matters.
                 raise
             if not state.busy or commands.is_stop(turn.prompt):

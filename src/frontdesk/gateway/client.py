@@ -13,7 +13,7 @@ from frontdesk.core.errors import Conflict, GatewayError, NotFound
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.gateway import exposure, handshake, http, keys, listings, sessions
 from frontdesk.gateway.device import Device
-from frontdesk.gateway.errors import Refused
+from frontdesk.gateway.errors import Refused, reads_answers
 from frontdesk.gateway.history import History, Page
 from frontdesk.gateway.sessions import Session, SessionIndex
 from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
@@ -100,6 +100,7 @@ class Gateway:
         finally:
             self.socket.listeners.remove(hear)
 
+    @reads_answers
     async def sessions(self, *, live: bool = False) -> list[Session]:
         """All of them, newest first. With `live`, the gateway has just answered."""
         if not await self.on_socket():
@@ -145,6 +146,7 @@ class Gateway:
     async def abort(self, key: str, run_id: str) -> None:
         await self.socket.call("chat.abort", sessionKey=key, runId=run_id)
 
+    @reads_answers
     async def exposure(self, agent_id: str, session_key: str | None = None) -> exposure.Exposure:
         return await exposure.examine(await self.require_socket(), agent_id, session_key)
 
@@ -155,12 +157,14 @@ class Gateway:
             raise Refused("The gateway refused the tool call, or the tool failed.")
         return answer.get("output")
 
+    @reads_answers
     async def agents(self) -> list[Agent]:
         if not await self.on_socket():
             return [listings.agent({"id": each}) for each in await self.http.agent_ids()]
         rows = (await self.socket.call("agents.list"))["agents"]
         return [listings.agent(row) for row in rows if row.get("kind") != "system"]
 
+    @reads_answers
     async def models(self) -> list[Model]:
         """The gateway's default comes first."""
         if not await self.on_socket():
@@ -169,6 +173,7 @@ class Gateway:
         rows.sort(key=lambda row: "default" not in (row.get("tags") or []))
         return [listings.model(row) for row in rows if row.get("available", True)]
 
+    @reads_answers
     async def jobs(self) -> list[Job]:
         socket, jobs = await self.require_socket(), list[Job]()
         while True:
@@ -177,6 +182,7 @@ class Gateway:
             if not page.get("hasMore") or not page["jobs"]:
                 return jobs
 
+    @reads_answers
     async def subagents(self) -> list[Subagent]:
         if not await self.on_socket():
             answer = await self.http.invoke("subagents", action="list")
@@ -189,6 +195,7 @@ class Gateway:
                 return [listings.subagent(task) for task in tasks]
             after = {"cursor": page["nextCursor"]}
 
+    @reads_answers
     async def approvals(self) -> list[Approval]:
         if not await self.on_socket():
             return []

@@ -6,12 +6,18 @@ GatewayError
 """
 
 import re
-from typing import Any
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from frontdesk.core.errors import Code, GatewayError
 from frontdesk.core.events import Failed
 from frontdesk.models.errors import ModelRefused
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 UNREACHABLE = "The OpenClaw gateway cannot be reached. Check that it is running."
 MALFORMED = "The gateway's answer was not understood. Check that baseUrl points at OpenClaw."
 _BAD_SECRET = (
@@ -38,6 +44,21 @@ class Refused(GatewayError):
 
 class NoAnswer(GatewayError):
     code: Code = "OPENCLAW_UNREACHABLE"
+
+
+def reads_answers(
+    method: Callable[P, Coroutine[Any, Any, T]],
+) -> Callable[P, Coroutine[Any, Any, T]]:
+    """An answer of another shape is the gateway's fault, and not an error of ours."""
+
+    @wraps(method)
+    async def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await method(*args, **kwargs)
+        except UNREADABLE as error:
+            raise Refused(MALFORMED) from error
+
+    return guarded
 
 
 def timed_out(milliseconds: int) -> NoAnswer:

@@ -22,7 +22,6 @@ _CAPABILITIES = ["session-scoped-events", "tool-events", "approvals", "exec-appr
 @dataclass(frozen=True, slots=True)
 class Hello:
     version: str | None
-    boot_id: str | None
     main_key: str
     frame_bytes: int
     file_limits: FileLimits
@@ -71,7 +70,6 @@ def read_hello(payload: dict[str, Any]) -> Hello:
     defaults = (payload.get("snapshot") or {}).get("sessionDefaults") or {}
     return Hello(
         version=server.get("version"),
-        boot_id=server.get("bootId"),
         main_key=defaults.get("mainKey") or "main",
         frame_bytes=frame_bytes,
         file_limits=FileLimits(

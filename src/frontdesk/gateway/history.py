@@ -54,6 +54,7 @@ class History:
         """What the session is doing. The entries may be partial."""
         return await self._read(1, None, lambda rows: True, chars=1)
 
+    @errors.reads_answers
     async def _read(
         self,
         count: int,

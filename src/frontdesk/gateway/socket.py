@@ -30,7 +30,6 @@ _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
 _READS = (".list", ".get", ".describe", ".effective", ".history")
 _RELOAD_PAUSES = (0.1, 0.4, 1, 2)
-_UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 _log = logging.getLogger("frontdesk.gateway")
 
 
@@ -167,7 +166,7 @@ class GatewaySocket:
             raise errors.timed_out(self._settings.timeout_ms) from None
         except (aiohttp.ClientError, OSError):
             raise NoAnswer(errors.UNREACHABLE) from None
-        except _UNREADABLE:
+        except errors.UNREADABLE:
             raise Refused(errors.MALFORMED) from None
 
     async def _shake_hands(self) -> handshake.Hello:
@@ -192,7 +191,7 @@ class GatewaySocket:
             async for message in self._ws:
                 try:
                     self._dispatch(load_upstream(message.data))
-                except _UNREADABLE as error:
+                except errors.UNREADABLE as error:
                     _log.warning("a gateway frame was not understood: %s", type(error).__name__)
         finally:
             self.hello = None

@@ -7,9 +7,10 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 from frontdesk.core.errors import StoreError
+from frontdesk.core.wire import new_id
 from frontdesk.runs.mirrors import Mirrors
 from frontdesk.runs.worker import Worker
-from frontdesk.store import leases
+from frontdesk.store import leases, meta
 from frontdesk.store.database import Database
 
 TICK_SECONDS = 0.2
@@ -79,19 +80,22 @@ class Upkeep:
     async def _survey(self) -> None:
         """Retire workers that have been silent for a whole lease, and adopt the free runs.
 
-        Silence is timed on this worker's own clock, and only while it can see the database.
+        Silence is timed on this worker's own clock, and only while it can use the database.
         """
         beats, free = await self._database.peek(leases.survey)
         now = time.monotonic()
         elapsed, self._surveyed_at = min(now - self._surveyed_at, 2 * _SURVEY_SECONDS), now
         beats.pop(self._worker.id, None)
-        before, self._silences = self._silences, {}
+        before, self._silences, silences = self._silences, {}, {}
         for other, beat in beats.items():
             last_beat, silence = before.get(other, (None, 0.0))
-            self._silences[other] = beat, silence + elapsed if beat == last_beat else 0.0
-        for other, (beat, silence) in list(self._silences.items()):
+            silences[other] = beat, silence + elapsed if beat == last_beat else 0.0
+        if any(silence >= self._lease_seconds / 3 for _, silence in silences.values()):
+            # A full disk silences everyone. If this write fails, all the counts start again.
+            await self._database.write(meta.put, "probe", new_id())
+        self._silences = silences
+        for other, (beat, silence) in silences.items():
             if silence >= self._lease_seconds:
-                self._silences[other] = beat, 0.0  # If this write fails, so did its beats.
                 await self._database.write(leases.retire, other, beat)
         strays, self._strays = self._strays, set()
         await self._adopt([*free, *strays])

@@ -47,7 +47,8 @@ function Rows(props: Props) {
   const problem = chat.listProblem.value;
   const { q, archived } = chat.filter.value;
   if (!list?.threads.length) {
-    if (chat.service.value?.outage) return <p class="nothing">Chats appear once connected.</p>;
+    const outage = chat.service.value?.outage;
+    if (outage && !outage.lasting) return <p class="nothing">Chats appear once connected.</p>;
     if (problem) return <Problem message={problem} />;
     if (!list) return <Loading />;
     const none = archived ? "Nothing is archived." : "No chats yet.";

@@ -63,7 +63,7 @@ export function ChatPage({ me, kind }: { me: Me; kind: Kind }) {
         <Conversation
           chat={chat}
           me={me}
-          cards={kind === "operator" && <Approvals chat={chat} />}
+          cards={kind !== "concierge" && me.features.operatorChat && <Approvals chat={chat} />}
           controls={
             kind === "operator" && <ContextPicker draft={thread.draft} offered={me.contexts} />
           }

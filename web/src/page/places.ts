@@ -19,6 +19,9 @@ export const PLACES: Record<Place, About> = {
   settings: { label: "Settings", icon: "settings", href: "settings" },
 };
 
+// An operator's own sessions and tools are in operator chat.
+const FIRST_CHOICES: Kind[] = ["concierge", "operator", "agent"];
+
 export function placesOf({ features, admin }: Me): Place[] {
   return (Object.keys(PLACES) as Place[]).filter((place) => {
     const { feature } = PLACES[place];
@@ -32,7 +35,8 @@ export function placeAt({ pathname, searchParams }: URL, me: Me): Place {
   if (pathname.endsWith("/settings")) return "settings";
   if (searchParams.has("conversation")) return "concierge";
   if (searchParams.has("session")) return "agent";
-  return placesOf(me).find((place) => place !== "settings") ?? "concierge";
+  const own = placesOf(me);
+  return FIRST_CHOICES.find((place) => own.includes(place)) ?? "concierge";
 }
 
 /** The id in an address: empty for a new chat, and null when it names none. */
