@@ -2,6 +2,7 @@
 
 import sys
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -52,13 +53,18 @@ def test_no_message_or_reply_is_lost(request, model, gateway, database, plans, u
             counts[fault] += 1
             for chatter in chatters:
                 for exchange in chatter.exchanges:
-                    counts[check(rig, chatter, exchange, fault)] += 1
+                    try:
+                        counts.update(check(rig, chatter, exchange, fault))
+                    except (AssertionError, ValueError):  # The run goes on, to find the others.
+                        counts["violations"] += 1
+                        print(fault, traceback.format_exc(), exchange.events, chatter.stored())
                     late = exchange.ended_at - over_at
                     assert late < SETTLE_SECONDS, fault
                     counts["most seconds to settle"] = max(counts["most seconds to settle"], late)
         for worker in rig.workers:
             assert "Traceback" not in worker.log.read_text()
     print(f"\n{database}:", *(f"{n:6.0f} {name}" for name, n in sorted(counts.items())), sep="\n")
+    assert counts["violations"] == 0
 
 
 def play_round(rig, chatters, fault):
@@ -79,30 +85,34 @@ def play_round(rig, chatters, fault):
 
 
 def check(rig, chatter, exchange, fault):
-    """Gives the kind and the status of the reply."""
+    """Yields what there is to count."""
     marker, stored = exchange.script.marker, chatter.stored()
     (question,) = [each for each in stored if each["content"] == marker]
     (reply,) = [e for e in stored if e["runId"] == question["runId"] and e["role"] == "assistant"]
     (outcome,) = [event for event in exchange.events if event["type"] in OUTCOMES]
-    assert question["runId"] == exchange.run_id, fault
-    assert text_of(exchange.events) == reply["content"], fault
+    assert question["runId"] == exchange.run_id
+    assert text_of(exchange.events) == reply["content"]
     for caller in chatter.callers:
         again = caller.events(exchange.run_id)
-        assert (text_of(again), again[-1]) == (reply["content"], outcome), fault
+        assert (text_of(again), again[-1]) == (reply["content"], outcome)
 
     if chatter.agent:
         sends = [each for each in rig.relay.calls("chat.send") if marker in each["message"]]
-        assert (len(sends), outcome["type"]) == (1, "done"), (fault, outcome)
+        assert outcome["type"] == "done"
+        if len(sends) != 1:
+            # The gateway died before it stored the first. Its transcript has the message once.
+            assert (len(sends), fault) == (2, "restart_gateway")
+            yield "messages sent again because the gateway lost them"
         # A restarted gateway answers again, after whatever it had kept of its first attempt.
         last = (
             reply["content"].split("\n\n")[-1] if fault == "restart_gateway" else reply["content"]
         )
-        assert last == exchange.answer, fault
+        assert last == exchange.answer
     else:
-        assert len(exchange.script.requests) <= 1, fault
+        assert len(exchange.script.requests) <= 1
         if outcome["type"] == "done":
-            assert reply["content"] == exchange.answer, fault
+            assert reply["content"] == exchange.answer
         else:
-            assert reply["error"]["code"] in CUTS_AN_ANSWER.get(fault, []), (fault, outcome)
-            assert exchange.answer.startswith(reply["content"]), fault
-    return f"{'agent' if chatter.agent else 'concierge'} replies {reply['status']}"
+            assert reply["error"]["code"] in CUTS_AN_ANSWER.get(fault, [])
+            assert exchange.answer.startswith(reply["content"])
+    yield f"{'agent' if chatter.agent else 'concierge'} replies {reply['status']}"

@@ -58,6 +58,12 @@ def test_what_an_agent_says_unasked_is_a_message_of_its_own():
     ]
 
 
+def test_a_picture_in_a_reply_is_named_without_its_address():
+    picture = {"type": "image", "alt": "A chart", "mimeType": "image/png", "url": "/api/media/1"}
+    (reply,) = transcript.fold([{"role": "assistant", "content": [picture]}])
+    assert [(each.name, each.url) for each in reply.attachments] == [("A chart", None)]
+
+
 @pytest.mark.parametrize(("replace", "whole"), [(False, "One two"), (True, " two")])
 def test_a_delta_without_a_message_adds_or_replaces(replace, whole):
     payload = {"state": "delta", "deltaText": " two", "replace": replace}

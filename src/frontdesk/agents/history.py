@@ -100,7 +100,8 @@ class SessionHistory:
                 late = {"id": run.id, "run_id": run.id}
                 messages.append(self._foreign(entry).model_copy(update=late))
             else:
-                messages.append(reply[0].model_copy(update={"seq": entry.seq}))
+                known = {"seq": entry.seq, "attachments": entry.attachments}
+                messages.append(reply[0].model_copy(update=known))
 
         placed = {run.id for run in linked.values()}
         first = entries[0].seq if page.older and entries else 0

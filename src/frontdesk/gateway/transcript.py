@@ -149,6 +149,9 @@ def _add_to_reply(reply: Entry, row: Row) -> None:
     for part in content if isinstance(content, list) else []:
         if part.get("type") == "toolCall":
             reply.tools[part["id"]] = tool_call(part["id"], part["name"], part.get("arguments"))
+        elif part.get("type") == "image":
+            name, media_type = part.get("alt") or "Image", part.get("mimeType") or "image/png"
+            reply.attachments.append(Attachment(kind="image", name=name, media_type=media_type))
     if row.get("openclawAbort") or stop_reason == "aborted":
         reply.outcome = Stopped()
     elif stop_reason == "toolUse" or (stop_reason is None and meta(row).get("runId")):
