@@ -92,9 +92,10 @@ function Answer(props: Props) {
         </p>
       )}
       <Sources sources={reply.sources} />
-      {reply.status === "completed" && !reply.content && !reply.tools.length && !reply.attachments.length && (
-        <p class="state">No reply was written.</p>
-      )}
+      {reply.status === "completed" &&
+        !reply.content &&
+        !reply.tools.length &&
+        !reply.attachments.length && <p class="state">No reply was written.</p>}
       <Ending {...props} message={reply} />
     </article>
   );
