@@ -150,7 +150,7 @@ def streamed(page: Page, model: ScriptedModel, name: str, shape: str, size: int)
 
     def send() -> None:
         page.keyboard.press("Enter")
-        page.wait_for_function(f"!({ENDED})()", polling=20)
+        page.wait_for_function(f"() => !({ENDED})()", polling=20)
         page.wait_for_function(ENDED, polling=100)
 
     smoothness(page, name, send)
@@ -179,7 +179,7 @@ def history(browser: Browser, model: ScriptedModel, rounds: int) -> None:
     def opening_ms(address: str) -> float:
         with fresh_page(browser, url) as page:
             page.goto(address, wait_until="commit")
-            shown = "document.querySelector('.message') && performance.now()"
+            shown = "() => document.querySelector('.message') && performance.now()"
             return float(page.wait_for_function(shown).json_value())
 
     with frontdesk(model) as url, fresh_page(browser, url) as page:
