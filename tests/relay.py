@@ -27,7 +27,7 @@ class Relay(ExitStack):
     def __init__(self, gateway, *, header="Authorization", remote=False):
         super().__init__()
         self.up = self.down = unchanged
-        self.refusing = False
+        self.refusing = self.absent = False
         self.sent, self.received, self.attempts = [], [], 0
         self._gateway, self._header, self._remote = gateway, header, remote
         self._cuts = set()
@@ -62,6 +62,9 @@ class Relay(ExitStack):
             await client.close()
             return
         await client.accept()
+        if self.absent:
+            await client.close(1012)
+            return
         handle = asyncio.get_running_loop(), (cut := asyncio.Event())
         self._cuts.add(handle)
         with suppress(aiohttp.ClientError):

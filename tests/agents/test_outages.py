@@ -96,3 +96,64 @@ def test_after_a_gateway_restart_the_recovered_answer_is_tied_to_its_question(
     assert contents(owner, cut_off) == [second.marker, "Recovered."]
     assert owner.start(ended, first.marker, idempotencyKey=ended) == ended_run
     assert len(first.requests) == 1
+
+
+def test_a_send_that_the_gateway_puts_off_is_tried_again(relay, relayed, model):
+    def put_off(frame):
+        sends = [sent["id"] for sent in relay.sent if sent["method"] == "chat.send"]
+        if frame.get("id") not in sends[:1]:
+            return frame
+        return frame | {"ok": False, "error": {"code": "UNAVAILABLE", "retryable": True}}
+
+    def spoil_the_first_send(frame):
+        first = frame["method"] == "chat.send" and not relay.calls("chat.send")
+        return frame | {"params": {}} if first else frame
+
+    relay.up, relay.down, script = spoil_the_first_send, put_off, model.script("Once.")
+    events = relayed.owner.events(relayed.owner.start(new_key(), script.marker))
+    assert (text_of(events), events[-1]["type"], len(script.requests)) == ("Once.", "done", 1)
+
+
+def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
+    relay, relayed, gateway, model
+):
+    owner, hold, key = relayed.owner, Hold(), new_key()
+    theirs, ours = model.script(hold, "Theirs."), model.script("Ours.")
+
+    def hide_their_run_once(frame):
+        if "sessionInfo" in frame.get("payload", {}):
+            relay.down = unchanged
+            return frame | {"payload": frame["payload"] | {"sessionInfo": {}, "inFlightRun": None}}
+        return frame
+
+    gateway.call("chat.send", {"sessionKey": key, "message": theirs.marker, "idempotencyKey": key})
+    wait_until(lambda: hold.reached)
+    relay.down = hide_their_run_once
+    run_id = owner.start(key, ours.marker)
+    wait_until(lambda: gateway.call("chat.history", {"sessionKey": key})["pendingInputs"]["total"])
+    gateway.kill()
+    hold.release()
+    gateway.start()
+    events = owner.events(run_id)
+    assert (text_of(events), events[-1]["type"], len(ours.requests)) == ("Ours.", "done", 1)
+    assert contents(owner, key) == [theirs.marker, "Theirs.", ours.marker, "Ours."]
+    assert [each["runId"] for each in owner.messages(key)[2:]] == [run_id, run_id]
+
+
+def test_a_message_outlasts_an_outage_that_begins_just_after_it_is_accepted(relay, relayed, model):
+    owner, key, script = relayed.owner, new_key(), model.script("Late.")
+
+    def go_away(frame):
+        if frame["method"] != "chat.history":
+            return frame
+        relay.up, relay.absent = unchanged, True
+        return relay.cut()
+
+    owner.ok("GET", "/api/openclaw/sessions")
+    relay.up = go_away
+    run_id = owner.start(key, script.marker)
+    wait_until(lambda: relay.attempts > 16)  # Longer than a new sender is kept waiting.
+    relay.absent = False
+    events = owner.events(run_id)
+    assert (text_of(events), events[-1]["type"]) == ("Late.", "done")
+    assert "reconnecting" in [event.get("phase") for event in events]

@@ -17,7 +17,8 @@ _PATIENCE_SECONDS = 200
 class Exchange:
     script: object
     answer: str
-    run_id: str = ""
+    run_id: str
+    accepted_at: float = field(default_factory=time.monotonic)
     events: list = field(default_factory=list)
     ended_at: float = 0
 

@@ -73,6 +73,7 @@ class Rig(ExitStack):
         process.send_signal(signal.SIGCONT)
 
     def restart_gateway(self):
+        self.gateway_killed_at = time.monotonic()
         self.gateway.kill()
         self.gateway.start()
 

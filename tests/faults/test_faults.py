@@ -98,6 +98,10 @@ def check(rig, chatter, exchange, fault):
 
     if chatter.agent:
         sends = [each for each in rig.relay.calls("chat.send") if marker in each["message"]]
+        too_late = fault == "restart_gateway" and exchange.accepted_at > rig.gateway_killed_at
+        if too_late and outcome["type"] == "error" and not sends:
+            yield "messages kept for Retry because they were sent while the gateway was away"
+            return
         assert outcome["type"] == "done"
         if len(sends) != 1:
             # The gateway died before it stored the first. Its transcript has the message once.

@@ -47,7 +47,8 @@ class AgentDriver:
         gateway, run = self._gateways.for_team(turn.run.team), turn.run
         if gateway.name != turn.conversation.gateway or (run.delivered and run.memo.get("http")):
             return INTERRUPTED
-        files, away_since = await stored_files(self._runs.database, run), None
+        was_connected, away_since = gateway.socket.hello is not None, None
+        files = await stored_files(self._runs.database, run)
         while True:
             try:
                 return await self._deliver(turn, gateway, files)
@@ -55,12 +56,12 @@ class AgentDriver:
                 if run.delivered or not _is_outage(error, gateway):
                     raise
                 away_since = away_since or now_ms()
-                # A sender who is still there hears of it soon. A queued message outlasts a restart.
-                queued = turn.actor is None or away_since - run.created_at > _FRESH_MS
-                patience = _RESTART_MS if queued else _BLIP_MS * gateway.socket.ever_connected
+                # Who sends to an absent gateway hears of it soon. Other messages outlast a restart.
+                waits = was_connected or not turn.actor or away_since - run.created_at > _FRESH_MS
+                patience = _RESTART_MS if waits else _BLIP_MS * gateway.socket.ever_connected
                 if now_ms() - away_since >= patience:
                     raise
-            if queued:
+            if waits:
                 turn.mark(Status(phase="reconnecting"))
             await asyncio.sleep(_RETRY_SECONDS)
 
@@ -114,4 +115,5 @@ class AgentDriver:
 
 def _is_outage(error: GatewayError, gateway: Gateway) -> bool:
     starting = error.code == "OPENCLAW_UPSTREAM_ERROR" and not gateway.socket.hello
-    return starting or error.code == "OPENCLAW_UNREACHABLE"
+    asked_to_retry = isinstance(error, Refused) and error.retry_in is not None
+    return starting or asked_to_retry or error.code == "OPENCLAW_UNREACHABLE"

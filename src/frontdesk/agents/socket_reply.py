@@ -29,7 +29,7 @@ class SocketReply:
     def __init__(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> None:
         self._turn, self._gateway, self._files = turn, gateway, files
         self._key = session_key(turn.conversation)
-        self._writer = turn.run.id
+        self._writer: str = turn.run.memo.get("key", turn.run.id)
         """The gateway run that is answering. A restart or a busy session makes it another."""
         self._earlier = self._live = ""
         """The text of the writers before it, and its own."""
@@ -56,7 +56,7 @@ class SocketReply:
     async def _send(self) -> bool:
         turn = self._turn
         try:
-            started = await self._gateway.send(self._key, turn.prompt, turn.run.id, self._files)
+            started = await self._gateway.send(self._key, turn.prompt, self._writer, self._files)
         except NoAnswer:
             self._in_doubt = True
             return True
@@ -185,7 +185,8 @@ class SocketReply:
             self._idle_since = None
             return None
         self._idle_since = self._idle_since or asked_at
-        if not question and not ended:
+        # The gateway "ends" a message as it queues it, so a dropped one may look answered.
+        if not question and (not ended or self._writer in page.dropped):
             return await self._send_if_lost(page, asked_at - self._idle_since)
         if not ended and not finished and asked_at == self._idle_since:
             return None  # A page's rows can be older than its status, so look once more.
@@ -221,8 +222,10 @@ class SocketReply:
         unprovable = commands.is_command(turn.prompt) or page.total < memo["after"]
         if unprovable or turn.feed.chars or memo.get("resent"):
             return _LOST
-        await turn.checkpoint(memo=memo | {"resent": True})
-        self._idle_since = None
+        # The same key guards against a first copy that is only slow, but a dropped one is refused.
+        self._writer = turn.run.id + (transcript.SECOND_TRY if turn.run.id in page.dropped else "")
+        await turn.checkpoint(memo=memo | {"resent": True, "key": self._writer})
+        self._idle_since = self._ended = None
         return None if await self._send() else Done()
 
     def _note(self, ours: dict[Any, Entry]) -> None:

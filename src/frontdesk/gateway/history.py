@@ -26,6 +26,8 @@ class Page:
     """When the first row after this page was written."""
     busy: bool
     """The gateway is working on a message in this session, or holds one that it will work on."""
+    dropped: set[str]
+    """The keys of messages that it had accepted and, after a restart, will not work on."""
     last_outcome: Outcome | None
     """How the session's last run ended. After a restart, one without an end may be taken up."""
     in_flight: tuple[str, str] | None
@@ -89,6 +91,7 @@ class History:
             total=newest.get("totalMessages") or 0,
             next_at=next_at,
             busy=bool(in_flight or info.get("hasActiveRun") or queued),
+            dropped={item.get("runId") for item in pending if item.get("state") == "interrupted"},
             last_outcome=_last_outcome(info),
             in_flight=in_flight and (in_flight["runId"], transcript.text_of(in_flight.get("text"))),
         )

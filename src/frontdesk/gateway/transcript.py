@@ -17,6 +17,8 @@ from frontdesk.gateway.commands import unguard
 
 Row = dict[str, Any]
 CUT_SHORT = Failed(code="MODEL_INCOMPLETE", message="The reply was cut short by a length limit.")
+SECOND_TRY = ":again"
+"""Ends the key of a message that was sent anew, because the gateway had used up its own key."""
 _RECOVERY = "main_session_restart_recovery"
 _HEARTBEAT = "[OpenClaw heartbeat poll]"
 _SILENT = ("NO_REPLY", "HEARTBEAT_OK")
@@ -112,7 +114,7 @@ def _add_text(entry: Entry, row: Row) -> None:
 
 def _question(row: Row) -> Entry:
     key = row.get("idempotencyKey") or meta(row).get("idempotencyKey") or meta(row).get("id")
-    question = _entry("user", row, str(key).removesuffix(":user"))
+    question = _entry("user", row, str(key).removesuffix(":user").removesuffix(SECOND_TRY))
     _add_text(question, row)
     for media in meta(row).get("media") or []:
         media_type = media.get("contentType") or "application/octet-stream"
