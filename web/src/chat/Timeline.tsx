@@ -10,6 +10,7 @@ import { IconButton } from "../ui/Icon";
 import { Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
 import { MessageView, Question } from "./Message";
+import { Stretches } from "./Stretches";
 import { useFollowing } from "./scrolling";
 
 export function Timeline({ chat, thread }: { chat: Chat; thread: Thread }) {
@@ -40,17 +41,19 @@ export function Timeline({ chat, thread }: { chat: Chat; thread: Thread }) {
       <div class="timeline" ref={box} role="region" aria-label="Messages" tabIndex={0}>
         <div class="messages">
           {older && <Older key={older} thread={thread} box={box} />}
-          {messages.map((message) => (
-            <MessageView
-              key={keyOf(message)}
-              message={message}
-              name={message.role === "user" ? "You" : speaker}
-              concierge={chat.surface.kind === "concierge"}
-              run={message === run?.placeholder ? run : undefined}
-              onRetry={canRetry(message) ? actions.retry : undefined}
-              onCancel={actions.cancel}
-            />
-          ))}
+          <Stretches messages={messages}>
+            {(message) => (
+              <MessageView
+                key={keyOf(message)}
+                message={message}
+                name={message.role === "user" ? "You" : speaker}
+                concierge={chat.surface.kind === "concierge"}
+                run={message === run?.placeholder ? run : undefined}
+                onRetry={canRetry(message) ? actions.retry : undefined}
+                onCancel={actions.cancel}
+              />
+            )}
+          </Stretches>
           {unsent.map((item) => (
             <Unsent key={item.message.id} item={item} thread={thread} />
           ))}
