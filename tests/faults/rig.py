@@ -1,9 +1,9 @@
 """Two worker processes on one database and one real gateway, and the faults that befall them."""
 
 import os
-import resource
 import signal
 import socket
+import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -95,7 +95,9 @@ class Rig(ExitStack):
                 time.sleep(2)
             self.postgres.restart()  # It gives up when it cannot write its log.
         else:
-            with _no_room(lambda: [each.child.process for each in self.workers]):
+            with _no_room(
+                lambda: [psutil.Process(each.child.process.pid) for each in self.workers]
+            ):
                 time.sleep(2)
 
     def stall_model(self):
@@ -121,11 +123,15 @@ def _no_room(processes):
     def limit(size):
         with suppress(psutil.NoSuchProcess):
             for process in processes():
-                with suppress(ProcessLookupError):
-                    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, -1))
+                # As the process's own user: in a container, root may not limit another's.
+                with suppress(psutil.NoSuchProcess):
+                    owner = {"user": process.uids().real, "group": process.gids().real}
+                    command = ["prlimit", f"--pid={process.pid}", f"--fsize={size}:"]
+                    failed = subprocess.run(command, capture_output=True, **owner).returncode
+                    assert not failed or process.status() == psutil.STATUS_ZOMBIE
 
     limit(0)
     try:
         yield
     finally:
-        limit(resource.RLIM_INFINITY)
+        limit("unlimited")
