@@ -66,7 +66,11 @@ export class AgentSurface implements Surface {
     const page = await this.rpc<History>("currychat.sessions.history", { sessionKey, cursor });
     const messages = page.messages.map(plain);
     for (const message of page.pending) {
-      const later = messages.findIndex(({ createdAt }) => createdAt > message.createdAt);
+      const question = messages.findIndex(({ runId }) => runId === message.runId);
+      const later =
+        question < 0
+          ? messages.findIndex(({ createdAt }) => createdAt > message.createdAt)
+          : question + 1;
       messages.splice(later < 0 ? messages.length : later, 0, message);
     }
     const older = (page.hasMore && page.nextCursor) || null;
