@@ -1,5 +1,7 @@
 """Replies that outlive a lost frame, a cut socket, and a restart on either side."""
 
+from threading import Event
+
 import pytest
 
 from frontdesk.testing import Hold, wait_until
@@ -138,6 +140,29 @@ def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
     assert (text_of(events), events[-1]["type"], len(ours.requests)) == ("Ours.", "done", 1)
     assert contents(owner, key) == [theirs.marker, "Theirs.", ours.marker, "Ours."]
     assert [each["runId"] for each in owner.messages(key)[2:]] == [run_id, run_id]
+
+
+def test_a_message_that_a_dying_gateway_had_only_stored_is_still_answered(
+    relay, relayed, gateway, model
+):
+    owner, key = relayed.owner, new_key()
+    earlier, script, killed = model.script("Earlier."), model.script("Now."), Event()
+    owner.events(owner.start(key, earlier.marker))
+
+    def die_once_it_is_stored(frame):
+        if frame.get("event") == "session.message" and script.marker in str(frame):
+            relay.down = unchanged
+            gateway.kill()
+            killed.set()
+        return frame
+
+    relay.down = die_once_it_is_stored
+    run_id = owner.start(key, script.marker)
+    wait_until(killed.is_set)
+    gateway.start()
+    events = owner.events(run_id)
+    assert (text_of(events), events[-1]["type"]) == ("Now.", "done")
+    assert contents(owner, key) == [earlier.marker, "Earlier.", script.marker, "Now."]
 
 
 def test_a_message_outlasts_an_outage_that_begins_just_after_it_is_accepted(relay, relayed, model):

@@ -104,7 +104,7 @@ def check(rig, chatter, exchange, fault):
             return
         assert outcome["type"] == "done"
         if len(sends) != 1:
-            # The gateway died before it stored the first. Its transcript has the message once.
+            # The gateway died before it began on the first. Its transcript has the message once.
             assert (len(sends), fault) == (2, "restart_gateway")
             yield "messages sent again because the gateway lost them"
         # A restarted gateway answers again, after whatever it had kept of its first attempt.

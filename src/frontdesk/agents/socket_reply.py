@@ -12,7 +12,7 @@ from frontdesk.core.errors import GatewayError
 from frontdesk.core.events import Done, Failed, Outcome, Status, Stopped, Tool
 from frontdesk.gateway import Gateway, commands, transcript, updates
 from frontdesk.gateway.errors import NoAnswer, Refused
-from frontdesk.gateway.history import History, Page
+from frontdesk.gateway.history import DROPPED, QUEUED, History, Page
 from frontdesk.gateway.socket import DISCONNECTED
 from frontdesk.gateway.transcript import Entry
 from frontdesk.runs import Turn
@@ -23,6 +23,8 @@ _ABSENCE_SECONDS = 2
 _RECOVERY_SECONDS = 20
 _OUTAGE_SECONDS = 180
 _LOST = Failed(code="INTERRUPTED", message="The gateway lost this reply. Try again.")
+_ONLY_QUEUED = updates.Ended(Done(), None)
+"""The gateway ends a message's own run as it puts the message in its queue."""
 
 
 class SocketReply:
@@ -158,6 +160,8 @@ class SocketReply:
         ours = {entry.role: entry for entry in page.entries if entry.run_id == turn.run.id}
         question, reply = ours.get("user"), ours.get("assistant")
         self._note(ours)
+        if page.unread.get(self._writer) in (QUEUED, DROPPED) and ended == _ONLY_QUEUED:
+            ended = self._ended = None
         latest = not question or not any(
             entry.role == "user" and entry.seq > question.seq for entry in page.entries
         )
@@ -185,8 +189,8 @@ class SocketReply:
             self._idle_since = None
             return None
         self._idle_since = self._idle_since or asked_at
-        # The gateway "ends" a message as it queues it, so a dropped one may look answered.
-        if not question and (not ended or self._writer in page.dropped):
+        unstarted = not question or (latest and not reply and page.last_start < question.at)
+        if unstarted and not ended:
             return await self._send_if_lost(page, asked_at - self._idle_since)
         if not ended and not finished and asked_at == self._idle_since:
             return None  # A page's rows can be older than its status, so look once more.
@@ -212,7 +216,7 @@ class SocketReply:
         return ended.outcome if ended else stored or of_session
 
     async def _send_if_lost(self, page: Page, absent_for: float) -> Outcome | None:
-        """The message is in no transcript and no queue, so no model has seen it."""
+        """No run has begun on the message and none is queued, so no model has seen it."""
         turn, memo = self._turn, self._turn.run.memo
         if absent_for < _ABSENCE_SECONDS:
             return None
@@ -223,9 +227,10 @@ class SocketReply:
         if unprovable or turn.feed.chars or memo.get("resent"):
             return _LOST
         # The same key guards against a first copy that is only slow, but a dropped one is refused.
-        self._writer = turn.run.id + (transcript.SECOND_TRY if turn.run.id in page.dropped else "")
+        if page.unread.get(self._writer) == DROPPED:
+            self._writer += transcript.SECOND_TRY
         await turn.checkpoint(memo=memo | {"resent": True, "key": self._writer})
-        self._idle_since = self._ended = None
+        self._idle_since = None
         return None if await self._send() else Done()
 
     def _note(self, ours: dict[Any, Entry]) -> None:

@@ -10,6 +10,8 @@ from frontdesk.gateway.http import GatewayHttp
 from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.gateway.transcript import Entry, Row, meta
 
+QUEUED, DROPPED = "queued", "interrupted"
+"""States of an unread message. A restart drops those that were queued."""
 _MOST_ROWS = 1000
 _MOST_CHARS = 500_000
 _MOST_CHARS_OF_ONE = 2_000_000
@@ -26,8 +28,10 @@ class Page:
     """When the first row after this page was written."""
     busy: bool
     """The gateway is working on a message in this session, or holds one that it will work on."""
-    dropped: set[str]
-    """The keys of messages that it had accepted and, after a restart, will not work on."""
+    unread: dict[str, str]
+    """The state of each accepted message that is not in the transcript yet, by its key."""
+    last_start: int
+    """When the session's last run began."""
     last_outcome: Outcome | None
     """How the session's last run ended. After a restart, one without an end may be taken up."""
     in_flight: tuple[str, str] | None
@@ -84,14 +88,15 @@ class History:
             rows = [await self._whole(row) for row in rows]
         info, in_flight = newest.get("sessionInfo") or {}, newest.get("inFlightRun")
         pending = (newest.get("pendingInputs") or {}).get("items") or []
-        queued = any(item.get("state") == "queued" for item in pending)
+        unread = {item.get("runId") or item.get("id"): item.get("state") for item in pending}
         return Page(
             entries=transcript.fold(rows),
             older=bool(answer.get("hasMore")),
             total=newest.get("totalMessages") or 0,
             next_at=next_at,
-            busy=bool(in_flight or info.get("hasActiveRun") or queued),
-            dropped={item.get("runId") for item in pending if item.get("state") == "interrupted"},
+            busy=bool(in_flight or info.get("hasActiveRun") or QUEUED in unread.values()),
+            unread=unread,
+            last_start=int(info.get("startedAt") or 0),
             last_outcome=_last_outcome(info),
             in_flight=in_flight and (in_flight["runId"], transcript.text_of(in_flight.get("text"))),
         )
