@@ -6,7 +6,7 @@ BIN := $(CURDIR)/.venv/bin
 PYTEST := "$(BIN)/pytest" -rfEs
 WITH_NODE = path=$$("$(BIN)/python" -c 'from frontdesk.testing import programs; print(programs.path_with_node())') && export PATH="$$path"
 
-.PHONY: help demo test test-faults test-kitchen test-packaging lint page check-page bench programs
+.PHONY: help demo test test-faults test-kitchen test-packaging test-restarts lint page check-page bench programs
 
 help:  ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{printf "make %-16s%s\n", $$1, $$2}'
@@ -15,7 +15,10 @@ demo: .venv/.runtime  ## Serve the example shop and print its sign-in link
 	"$(BIN)/frontdesk" demo $(ARGS)
 
 test: programs  ## Run the tests, with a real gateway, database and browser
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-restarts: programs  ## Run the tests that restart the gateway, or start another
+	$(PYTEST) -m restarts $(ARGS)
 
 test-faults: programs  ## Chat through 200 faults, and print the counts
 	$(PYTEST) -m faults --timeout 7200 --capture no $(ARGS)

@@ -81,6 +81,7 @@ def test_a_reply_is_handed_over_when_frontdesk_restarts(gateway, model):
     assert (text_of(seen), seen[-1]["type"], len(script.requests)) == ("Before. After.", "done", 1)
 
 
+@pytest.mark.restarts
 def test_after_a_gateway_restart_the_recovered_answer_is_tied_to_its_question(
     owner, gateway, model
 ):
@@ -116,6 +117,7 @@ def test_a_send_that_the_gateway_puts_off_is_tried_again(relay, relayed, model):
     assert (text_of(events), events[-1]["type"], len(script.requests)) == ("Once.", "done", 1)
 
 
+@pytest.mark.restarts
 def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
     relay, relayed, gateway, model
 ):
@@ -142,6 +144,7 @@ def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
     assert [each["runId"] for each in owner.messages(key)[2:]] == [run_id, run_id]
 
 
+@pytest.mark.restarts
 def test_a_message_that_a_dying_gateway_had_only_stored_is_still_answered(
     relay, relayed, gateway, model
 ):

@@ -36,6 +36,7 @@ def test_a_sound_set_up_has_no_fault_and_names_what_keeps_an_agent_from_users(
     assert {"exec", "read", "sessions_history"} <= set(re.findall(r"\w+", main))
 
 
+@pytest.mark.restarts
 def test_the_config_that_it_prints_fixes_a_fresh_openclaw(model):
     only_main = {"entries": {"main": {"default": None}, "desk": None, "careful": None}}
     password = {"auth": {"mode": "password", "password": "open sesame", "token": None}}

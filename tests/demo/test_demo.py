@@ -101,6 +101,7 @@ def test_without_node_it_says_what_to_install_and_goes_on(capsys, monkeypatch):
     assert "Install Node 24." in capsys.readouterr().err
 
 
+@pytest.mark.restarts
 def test_the_command_has_its_own_gateway_and_leaves_nothing_behind(home):
     stage.ScratchGateway("http://127.0.0.1:1").close()  # Installs OpenClaw, or skips the test.
     log, scratch = Path("demo.log"), Path("tmp").absolute()

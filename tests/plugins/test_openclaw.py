@@ -13,6 +13,9 @@ from tests.commands import frontdesk
 CLERK = {"appUserId": "clerk"}
 
 
+pytestmark = pytest.mark.restarts
+
+
 @pytest.fixture(scope="module")
 def site(model, tmp_path_factory):
     """A gateway of its own with the plugin switched on, and how to serve its Frontdesk."""
