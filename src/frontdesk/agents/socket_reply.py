@@ -31,7 +31,7 @@ class SocketReply:
     def __init__(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> None:
         self._turn, self._gateway, self._files = turn, gateway, files
         self._key = session_key(turn.conversation)
-        self._writer: str = turn.run.memo.get("key", turn.run.id)
+        self._writer: str = turn.run.memo.get("resentAs", turn.run.id)
         """The gateway run that is answering. A restart or a busy session makes it another."""
         self._earlier = self._live = ""
         """The text of the writers before it, and its own."""
@@ -224,12 +224,12 @@ class SocketReply:
             return Stopped()
         # A command leaves no row, and a reset removes the rows: then absence proves nothing.
         unprovable = commands.is_command(turn.prompt) or page.total < memo["after"]
-        if unprovable or turn.feed.chars or memo.get("resent"):
+        if unprovable or turn.feed.chars or "resentAs" in memo:
             return _LOST
         # The same key guards against a first copy that is only slow, but a dropped one is refused.
         if page.unread.get(self._writer) == DROPPED:
             self._writer += transcript.SECOND_TRY
-        await turn.checkpoint(memo=memo | {"resent": True, "key": self._writer})
+        await turn.checkpoint(memo=memo | {"resentAs": self._writer})
         self._idle_since = None
         return None if await self._send() else Done()
 
