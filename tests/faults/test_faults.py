@@ -100,6 +100,7 @@ def check(rig, chatter, exchange, fault):
         sends = [each for each in rig.relay.calls("chat.send") if marker in each["message"]]
         too_late = fault == "restart_gateway" and exchange.accepted_at > rig.gateway_killed_at
         if too_late and outcome["type"] == "error" and not sends:
+            assert outcome["code"] in ("OPENCLAW_UNREACHABLE", "OPENCLAW_UPSTREAM_ERROR")
             yield "messages kept for Retry because they were sent while the gateway was away"
             return
         assert outcome["type"] == "done"
