@@ -48,7 +48,7 @@ bench: programs  ## Measure Frontdesk beside its peers
 	"$(BIN)/python" -m bench $(ARGS)
 
 programs: .venv/.dev
-	@"$(BIN)/python" -m frontdesk.testing
+	@"$(BIN)/python" -m tests.rigs
 
 .venv/.created:
 	@test -n "$(PYTHON)" || { echo "Install Python 3.11 or later, or set PYTHON to its path."; exit 1; }

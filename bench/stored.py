@@ -20,7 +20,8 @@ from frontdesk.core.events import Done
 from frontdesk.store import migrations, search, tables
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run, row_of
-from frontdesk.testing import ScratchPostgres, ScriptedModel
+from frontdesk.testing import ScriptedModel
+from tests.rigs.postgres import ScratchPostgres
 
 LIST = "/api/concierge/conversations"
 USERS, TURNS, LONG_TURNS = 5, 10, 2_500

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from frontdesk import testing
 from frontdesk.testing import MissingProgram, programs
 from tests.relay import PROXY_ADDRESS
+from tests.rigs.postgres import ScratchPostgres
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -70,7 +71,7 @@ def gateway(model):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with testing.ScratchPostgres() as postgres:
+    with ScratchPostgres() as postgres:
         yield postgres
 
 

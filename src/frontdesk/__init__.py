@@ -4,27 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from frontdesk.concierge.slices import BadArguments as BadArguments
-    from frontdesk.concierge.slices import Slice as Slice
-    from frontdesk.concierge.slices import SliceContext as SliceContext
-    from frontdesk.concierge.sql import sql_slice as sql_slice
-    from frontdesk.concierge.tables import Table as Table
     from frontdesk.core.actor import Actor as Actor
     from frontdesk.core.errors import DeskError as DeskError
-    from frontdesk.core.events import Chart as Chart
+    from frontdesk.core.reads import Chart as Chart
     from frontdesk.desk import Desk as Desk
+    from frontdesk.slices.contract import BadArguments as BadArguments
+    from frontdesk.slices.contract import Slice as Slice
+    from frontdesk.slices.contract import SliceContext as SliceContext
+    from frontdesk.slices.sql import sql_slice as sql_slice
+    from frontdesk.slices.tables import Table as Table
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "Actor": "core.actor",
-    "BadArguments": "concierge.slices",
-    "Chart": "core.events",
+    "BadArguments": "slices.contract",
+    "Chart": "core.reads",
     "Desk": "desk",
     "DeskError": "core.errors",
-    "Slice": "concierge.slices",
-    "SliceContext": "concierge.slices",
-    "Table": "concierge.tables",
-    "sql_slice": "concierge.sql",
+    "Slice": "slices.contract",
+    "SliceContext": "slices.contract",
+    "Table": "slices.tables",
+    "sql_slice": "slices.sql",
 }
 __all__ = list(_HOMES)
 

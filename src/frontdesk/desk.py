@@ -7,24 +7,24 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.shapes import Question
-from frontdesk.concierge.slices import Read, Slice, define_slice
 from frontdesk.config import load_settings
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import DeskError, SettingsError
 from frontdesk.core.events import Event
 from frontdesk.core.messages import Accepted
 from frontdesk.core.wire import parse
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import Read, Slice, define_slice
 
 if TYPE_CHECKING:
     from starlette.types import Receive, Scope, Send
 
+    from frontdesk.admin.plugin_tokens import PluginName
     from frontdesk.agents.app_shapes import Session, Started
     from frontdesk.api.services import Services
     from frontdesk.api.signin import Authenticate
     from frontdesk.parts import Parts
-    from frontdesk.runs.plugin_tokens import PluginName
 
 _log = logging.getLogger("frontdesk")
 
@@ -93,7 +93,7 @@ class Desk:
         return await (await self.parts()).runs.stop(actor, run_id)
 
     async def issue_plugin_token(self, plugin: "PluginName") -> str:
-        from frontdesk.runs import plugin_tokens
+        from frontdesk.admin import plugin_tokens
 
         return await plugin_tokens.issue((await self.parts()).runs.database, plugin)
 

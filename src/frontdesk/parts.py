@@ -9,6 +9,7 @@ from functools import partial
 
 from starlette.types import ASGIApp
 
+from frontdesk.admin import plugin_tokens
 from frontdesk.agents.app_chat import AppChat
 from frontdesk.agents.driver import AgentDriver
 from frontdesk.agents.operator_chat import OperatorChat
@@ -16,7 +17,6 @@ from frontdesk.api import app
 from frontdesk.api.services import Services
 from frontdesk.api.signin import Authenticate, SignIn
 from frontdesk.api.tokens import Tokens
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.service import Concierge
 from frontdesk.config import owner_token, prepare_data_dir, resolve_gateway
 from frontdesk.core.errors import SettingsError
@@ -25,7 +25,8 @@ from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
 from frontdesk.gateway.device import Device, new_seed
 from frontdesk.models.client import open_session
-from frontdesk.runs import Runs, plugin_tokens
+from frontdesk.runs import Runs
+from frontdesk.slices.catalog import Catalog
 from frontdesk.store import meta
 from frontdesk.store.database import Database
 

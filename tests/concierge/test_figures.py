@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from frontdesk.concierge.figures import sources_of
 from frontdesk.concierge.results import fit
-from frontdesk.concierge.tables import Table
-from frontdesk.core.events import SliceRead
+from frontdesk.core.reads import SliceRead
+from frontdesk.slices.tables import Table
 
 
 def read(result, id="sales"):

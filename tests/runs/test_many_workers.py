@@ -2,7 +2,7 @@ import asyncio
 
 from frontdesk.core.errors import StoreError
 from frontdesk.core.events import Done, Stopped
-from frontdesk.store import conversations, turns
+from frontdesk.store import conversations, run_rows
 from frontdesk.testing import eventually
 from tests.runs.cluster import ALICE, events, send, text_of
 
@@ -44,7 +44,7 @@ async def test_one_queue_spans_workers(cluster):
     assert second.status == "queued"
     cluster.concierge.end(await cluster.concierge.turn(first.run_id), Done())
     await cluster.concierge.turn(second.run_id)
-    assert (await two.database.read(turns.get, first.run_id)).status == "completed"
+    assert (await two.database.read(run_rows.get, first.run_id)).status == "completed"
 
 
 async def test_a_silent_workers_concierge_run_is_interrupted_with_its_text(cluster):
@@ -107,7 +107,7 @@ async def test_closing_hands_over_agent_runs_and_lets_concierge_runs_end(cluster
     cluster.concierge.end(concierge, Done())
     await closing
 
-    assert (await one.database.read(turns.get, concierge.run.id)).status == "completed"
+    assert (await one.database.read(run_rows.get, concierge.run.id)).status == "completed"
     assert (await cluster.agent.turn(agent.run.id)).feed.text() == "Begun."
 
 

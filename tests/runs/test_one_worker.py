@@ -5,7 +5,7 @@ import pytest
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Conflict, ModelError, NotFound, RateLimited, StoreError
 from frontdesk.core.events import Done, Stopped, Tool
-from frontdesk.store import leases, turns
+from frontdesk.store import leases, run_rows
 from frontdesk.testing import eventually
 from tests.runs.cluster import ALICE, BOB, events, send, text_of
 
@@ -77,7 +77,7 @@ async def test_secrets_go_upstream_but_not_into_history(cluster):
     cluster.concierge.end(turn, Done())
     assert text_of(await events(runs, turn.run.id)) == "It is [redacted]"
     assert cluster.concierge.prompts == [f"use {KEY}"]
-    assert "sk-" not in repr(await runs.database.read(turns.get, turn.run.id))
+    assert "sk-" not in repr(await runs.database.read(run_rows.get, turn.run.id))
 
 
 async def test_a_reply_is_cut_at_its_limit(cluster):

@@ -19,7 +19,7 @@ from frontdesk.core.version import version
 from frontdesk.core.wire import Wire, new_id, parse
 from frontdesk.gateway import Gateways, commands
 from frontdesk.runs import Runs
-from frontdesk.store import turns
+from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation
 
 
@@ -166,9 +166,9 @@ class _Call:
 
     async def abort(self, params: shapes.AbortParams) -> shapes.Aborted:
         conversation = await self._sessions.find(params.session_key)
-        run_ids = await self._runs.database.read(turns.active, conversation.id)
+        run_ids = await self._runs.database.read(run_rows.active, conversation.id)
         if params.run_id:
-            run = await self._runs.database.read(turns.get, params.run_id)
+            run = await self._runs.database.read(run_rows.get, params.run_id)
             if not run or run.conversation_id != conversation.id:
                 raise NotFound("run")
             run_ids = [run.id]
@@ -181,9 +181,9 @@ class _Call:
         if not run_id and not params.idempotency_key:
             raise Invalid("runId", "it or idempotencyKey is needed")
         if not run_id and params.idempotency_key:
-            run = await database.read(turns.by_key, user.team, user.id, params.idempotency_key)
+            run = await database.read(run_rows.by_key, user.team, user.id, params.idempotency_key)
             run_id = run.id if run else ""
-        found = await database.read(turns.locate, run_id or "")
+        found = await database.read(run_rows.locate, run_id or "")
         if not found or found[0].team != user.team or not access.may_use(user, found[1]):
             raise NotFound("run")
         run, key = found[0], sending.session_key(found[1])

@@ -18,7 +18,7 @@ from frontdesk.gateway import Gateway
 from frontdesk.gateway.history import Page
 from frontdesk.gateway.transcript import Entry
 from frontdesk.runs import Runs, View
-from frontdesk.store import turns
+from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation, Run
 
 _SEQ = re.compile(r"(?:seq:)?([0-9]{1,15})")
@@ -71,7 +71,7 @@ class SessionHistory:
         if found := _SEQ.fullmatch(before):
             return int(found[1])
         run_id, _, role = before.partition(":")
-        run = await self.runs.database.read(turns.get, run_id)
+        run = await self.runs.database.read(run_rows.get, run_id)
         if not run or not self.conversation or run.conversation_id != self.conversation.id:
             raise Invalid(field, "is neither a position nor a message of this session")
         guess = run.memo.get("after", 0) + (1 if role else 2)
@@ -118,7 +118,9 @@ class SessionHistory:
         if not self.conversation:
             return []
         ids = {entry.run_id for entry in entries if entry.run_id and "\0" not in entry.run_id}
-        found = await self.runs.database.read(turns.around, self.conversation.id, ids, since, until)
+        found = await self.runs.database.read(
+            run_rows.around, self.conversation.id, ids, since, until
+        )
         return [run for run in found if run.team == self.actor.team]
 
     def _link(self, entries: list[Entry], own: list[Run]) -> dict[str | None, Run]:

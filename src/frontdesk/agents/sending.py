@@ -17,7 +17,7 @@ from frontdesk.core.settings import Settings
 from frontdesk.core.wire import new_id, now_ms
 from frontdesk.gateway import Gateway, commands, http
 from frontdesk.runs import Runs, Submission, history
-from frontdesk.store import conversations, turns
+from frontdesk.store import conversations, run_rows
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
 
@@ -40,7 +40,7 @@ async def send(
     outgoing: Outgoing,
 ) -> Accepted:
     database, key = runs.database, outgoing.key
-    earlier = await database.read(turns.by_key, actor.team, actor.id, key) if key else None
+    earlier = await database.read(run_rows.by_key, actor.team, actor.id, key) if key else None
     repeated = earlier is not None and not earlier.undelivered
     request: dict[str, Any] = {}
     if context := outgoing.context and outgoing.context.model_dump(exclude_none=True):
@@ -58,7 +58,7 @@ async def send(
                 await policy.require_isolated_session(gateway, settings, session_key(conversation))
                 request["checkedAt"] = now_ms()
     elif commands.is_stop(prompt) and not repeated:
-        for run_id in (await database.read(turns.active, conversation.id))[:1]:
+        for run_id in (await database.read(run_rows.active, conversation.id))[:1]:
             await runs.stop(actor, run_id)
 
     if not conversation.title:
@@ -100,13 +100,13 @@ async def decode_files(
 async def stored_files(database: Database, run: Run) -> list[File]:
     files = []
     for about in history.question(run).attachments:
-        found = await database.read(turns.file, about.id) if about.id else None
+        found = await database.read(run_rows.file, about.id) if about.id else None
         files.append(File(about, found[1] if found else b""))
     return files
 
 
 async def _files_again(database: Database, conversation: Conversation, run_id: str) -> list[File]:
-    run = await database.read(turns.get, run_id)
+    run = await database.read(run_rows.get, run_id)
     if not run or run.conversation_id != conversation.id:
         raise Invalid("retryOf", "is not a run of this session")
     return [

@@ -36,13 +36,13 @@ def routes() -> FastAPI:
     return api
 
 
-def build(desk: Services, sign_in: SignIn) -> ASGIApp:
-    guarded = Guard(routes(), desk, sign_in)
-    if not desk.settings.allowed_origins:
+def build(services: Services, sign_in: SignIn) -> ASGIApp:
+    guarded = Guard(routes(), services, sign_in)
+    if not services.settings.allowed_origins:
         return guarded
     return CORSMiddleware(
         guarded,
-        allow_origins=desk.settings.allowed_origins,
+        allow_origins=services.settings.allowed_origins,
         allow_credentials=True,
         allow_methods=["GET", "POST", "PATCH", "DELETE"],
         allow_headers=["*"],

@@ -19,8 +19,8 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, desk: Services, sign_in: SignIn) -> None:
-        self._app, self._desk, self._sign_in = app, desk, sign_in
+    def __init__(self, app: ASGIApp, services: Services, sign_in: SignIn) -> None:
+        self._app, self._services, self._sign_in = app, services, sign_in
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -49,16 +49,16 @@ class Guard:
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         self._check_host(scope, headers)
-        origins.check_origin(headers, "CONNECT", self._desk.settings)
+        origins.check_origin(headers, "CONNECT", self._services.settings)
         if _route_path(scope) != "/ws":
             raise NotFound("route")
-        await Socket(self._desk, self._sign_in, scope, receive, send).serve()
+        await Socket(self._services, self._sign_in, scope, receive, send).serve()
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> Response | None:
         """Serves a route itself, or returns a response that sets its own caching."""
         path, method, headers = _route_path(scope), scope["method"], Headers(scope=scope)
         if path in _PROBES:
-            await self._app({**scope, "frontdesk.desk": self._desk}, receive, send)
+            await self._app({**scope, "frontdesk.services": self._services}, receive, send)
             return None
         self._check_host(scope, headers)
         if method in ("GET", "HEAD"):
@@ -68,14 +68,16 @@ class Guard:
                 return await self._page(scope, headers)
             if asset := pages.asset(path, headers):
                 return asset
-        origins.check_origin(headers, method, self._desk.settings)
+        origins.check_origin(headers, method, self._services.settings)
         credential = await self._sign_in.identify(scope)
         if credential is None:
             raise Unauthenticated
         if not credential.opens(method, path):
             raise Forbidden("A plugin's token is not good for this route.")
         receive = bodies.bounded(receive, headers, path)
-        await self._app({**scope, "frontdesk.visit": Visit(self._desk, credential)}, receive, send)
+        await self._app(
+            {**scope, "frontdesk.visit": Visit(self._services, credential)}, receive, send
+        )
         return None
 
     async def _page(self, scope: Scope, headers: Headers) -> Response:
@@ -104,8 +106,8 @@ class Guard:
     def _check_host(self, scope: Scope, headers: Headers) -> None:
         # An application that mounts us behind its own sign-in knows its own names.
         hosted = self._sign_in.authenticate and ("app" in scope or scope.get("root_path"))
-        if not hosted or self._desk.settings.allowed_hosts:
-            origins.check_host(headers, self._desk.settings)
+        if not hosted or self._services.settings.allowed_hosts:
+            origins.check_host(headers, self._services.settings)
 
 
 def _route_path(scope: Scope) -> str:

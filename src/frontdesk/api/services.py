@@ -12,13 +12,13 @@ from starlette.requests import HTTPConnection
 from frontdesk.agents.app_chat import AppChat
 from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api.signin import Credential
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.service import Concierge
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
 from frontdesk.runs import Runs
+from frontdesk.slices.catalog import Catalog
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class Services:
 class Visit:
     """One signed-in request."""
 
-    desk: Services
+    services: Services
     credential: Credential
 
     @property

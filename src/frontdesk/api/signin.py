@@ -15,11 +15,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
 from starlette.types import Scope
 
+from frontdesk.admin.plugin_tokens import PREFIX, PluginName
 from frontdesk.api.tokens import Tokens
 from frontdesk.core.actor import ADMIN, OWNER, SERVICE, Actor
 from frontdesk.core.errors import Unauthenticated
 from frontdesk.core.settings import ProxySettings
-from frontdesk.runs.plugin_tokens import PREFIX, PluginName
 
 Authenticate = Callable[[Any], Awaitable[Actor | None] | Actor | None]
 COOKIE = "frontdesk_session"

@@ -31,9 +31,9 @@ _FOLLOWED_BY_EVENTS = ("chat.send", "run.resume", "currychat.sessions.create")
 
 class Socket:
     def __init__(
-        self, desk: Services, sign_in: SignIn, scope: Scope, receive: Receive, send: Send
+        self, services: Services, sign_in: SignIn, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        self._desk, self._sign_in, self._scope = desk, sign_in, scope
+        self._services, self._sign_in, self._scope = services, sign_in, scope
         self._wire = SocketWire(receive, send)
         self._tasks: set[asyncio.Task[None]] = set()
         self._ending: asyncio.Future[Closed] = asyncio.get_running_loop().create_future()
@@ -47,7 +47,7 @@ class Socket:
         try:
             request = await self._connect()
             with ExitStack() as stack:
-                stack.enter_context(self._desk.connection(self._visit.actor))
+                stack.enter_context(self._services.connection(self._visit.actor))
                 changes = Changes(self._visit, self._wire, self._spawn, self._started)
                 await changes.listen(stack, everything="changes-only" in self._caps)
                 await self._wire.answer(request, socket_wire.hello())
@@ -80,12 +80,12 @@ class Socket:
             credential = await self._sign_in.identify(_with_token(self._scope, token))
             if credential is None or credential.plugin:
                 raise Unauthenticated
-            self._desk.require_room(credential.actor)
+            self._services.require_room(credential.actor)
         except DeskError as error:
             await self._wire.refuse(request, error)
             code = {401: SIGNED_OUT, 400: BAD_FRAME}.get(error.status, TRY_LATER)
             raise Closed(code, error.message) from None
-        self._visit, self._caps = Visit(self._desk, credential), params.caps
+        self._visit, self._caps = Visit(self._services, credential), params.caps
         return request
 
     def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -115,7 +115,7 @@ class Socket:
             try:
                 await self._visit.credential.renew()
                 actor = self._visit.actor
-                payload = await self._desk.app_chat.call(actor, request.method, request.params)
+                payload = await self._services.app_chat.call(actor, request.method, request.params)
             except Exception as error:
                 await self._wire.refuse(request, errors.explain(error))
                 if isinstance(error, Unauthenticated):
@@ -142,7 +142,7 @@ class Socket:
         async with self._in_order:
             visit = self._visit
         try:
-            follower = await self._desk.runs.follow(visit.actor, run_id, cursor)
+            follower = await self._services.runs.follow(visit.actor, run_id, cursor)
             events = ChatEvents(follower.feed, compact="compact-deltas" in self._caps)
             while batch := await streams.next_batch(visit, follower):
                 for frame in [frame for pair in batch for frame in events.frames(*pair)]:
@@ -164,7 +164,7 @@ class Socket:
         credential = self._visit.credential
         while True:
             # With thousands of sockets, the host's check is asked less often.
-            pause = max(_RECHECK_SECONDS, len(self._desk.connections) / _RECHECKS_A_SECOND)
+            pause = max(_RECHECK_SECONDS, len(self._services.connections) / _RECHECKS_A_SECOND)
             await asyncio.sleep(min(pause, credential.expires_at - time.time()))
             with suppress(StoreError):
                 await credential.renew()

@@ -27,13 +27,13 @@ class Changes:
 
     async def listen(self, stack: ExitStack, *, everything: bool) -> None:
         """With `everything`, an operator hears of all of their gateway too."""
-        desk, actor = self._visit.desk, self._visit.actor
+        services, actor = self._visit.services, self._visit.actor
         if everything:
             with suppress(DeskError):
-                gateway = await desk.operator.gateway(actor)
+                gateway = await services.operator.gateway(actor)
                 stack.enter_context(gateway.changes(self._of_gateway))
-                stack.enter_context(desk.runs.notices.listen(actor.team, None, self._of_team))
-        stack.enter_context(desk.runs.notices.listen(actor.team, actor.id, self._own))
+                stack.enter_context(services.runs.notices.listen(actor.team, None, self._of_team))
+        stack.enter_context(services.runs.notices.listen(actor.team, actor.id, self._own))
 
     def open(self) -> None:
         self._spawn(self._send())
@@ -66,7 +66,7 @@ class Changes:
             name, payload = hint[0], dict(hint[1])
             if not visit.credential.fresh:
                 await visit.credential.renew()
-            if payload.get("kind") != "operator" or await visit.desk.operator.may_hear_of(
+            if payload.get("kind") != "operator" or await visit.services.operator.may_hear_of(
                 visit.actor, payload.get("sessionKey")
             ):
                 await self._wire.event(name, payload)

@@ -34,7 +34,7 @@ async def keep_right(visit: Visit, follower: Follower) -> None:
     """Raise if the reader may no longer follow, and keep what they see in step with their roles."""
     await visit.credential.renew()
     with suppress(StoreError):  # A reply in memory goes on while the database is away.
-        follower.view = await visit.desk.runs.view(visit.actor, follower.feed)
+        follower.view = await visit.services.runs.view(visit.actor, follower.feed)
 
 
 async def next_batch(visit: Visit, follower: Follower) -> Batch:
@@ -70,7 +70,7 @@ class EventStream(Response):
         jobs = (self._pump(), self._keep_alive(), _until_gone(receive))
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
-            with self._visit.desk.connection(self._visit.actor):
+            with self._visit.services.connection(self._visit.actor):
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
             faults = [task.exception() for task in tasks if task.done() and not task.cancelled()]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from frontdesk.admin.plugin_tokens import PluginName
 from frontdesk.cli.target import visit
 from frontdesk.config import openclaw_state_dir, prepare_data_dir, write_private
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import HttpUrl
 from frontdesk.desk import Desk
-from frontdesk.runs.plugin_tokens import PluginName
 
 _SOURCES = Path(__file__).parent.parent / "plugins"
 _NEXT_STEPS = {

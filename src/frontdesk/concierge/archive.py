@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from frontdesk.concierge import prompt, recall
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.exchange import Request
 from frontdesk.concierge.results import dump
-from frontdesk.concierge.tables import storable
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Conflict, DeskError
 from frontdesk.core.wire import now_ms
 from frontdesk.models import items
 from frontdesk.models.errors import ModelIncomplete
 from frontdesk.runs import Runs
-from frontdesk.store import conversations, teams, turns, usage
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.tables import storable
+from frontdesk.store import conversations, run_rows, teams, usage
 from frontdesk.store.records import Conversation, Run
 
 SUMMARY_CHARS = 1_200
@@ -68,13 +68,13 @@ class Archive:
         """Without `owner`, the roles that they last asked with decide what is summarized."""
         if conversation.status == "archived" and conversation.idle_since is None:
             return conversation
-        if await self._database.peek(turns.active, conversation.id):
+        if await self._database.peek(run_rows.active, conversation.id):
             raise Conflict("A reply is under way here. Wait for it, or stop it.")
         closed = await self._change(conversation, status="archived", idle_since=self._retry())
         settings = await self._database.peek(teams.settings, closed.team)
         if not settings.get("concierge", True):
             return closed
-        runs = await self._database.read(turns.newest, closed.id, recall.TURNS)
+        runs = await self._database.read(run_rows.newest, closed.id, recall.TURNS)
         roles = runs[-1].request["roles"] if runs else ()
         owner = owner or Actor(closed.user_id, roles=roles, team=closed.team)
         allowed = self._catalog.allowed(owner, settings.get("enabledSlices"))

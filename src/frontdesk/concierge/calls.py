@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from frontdesk.concierge.arguments import BadArguments
-from frontdesk.concierge.catalog import TOOL_PREFIX, Catalog, Entry
-from frontdesk.concierge.reads import Reader
 from frontdesk.concierge.results import Reading, dump, fit
-from frontdesk.concierge.slices import SliceContext
-from frontdesk.core.events import SliceRead, Tool
+from frontdesk.core.events import Tool
 from frontdesk.core.limits import TOOL_DETAIL_CHARS
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import new_id
 from frontdesk.models import items
 from frontdesk.models.reply import Item
 from frontdesk.runs import Runs, Turn
+from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.catalog import TOOL_PREFIX, Catalog, Entry
+from frontdesk.slices.contract import SliceContext
+from frontdesk.slices.reads import Reader
 
 CALLS_PER_ROUND = 32
 _log = logging.getLogger("frontdesk.concierge")

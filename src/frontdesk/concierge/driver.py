@@ -6,20 +6,21 @@ from typing import Any
 
 from frontdesk.concierge import prompt, recall
 from frontdesk.concierge.calls import Calls
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.exchange import Exchange, Request
 from frontdesk.concierge.figures import sources_of
-from frontdesk.concierge.reads import Reader
-from frontdesk.concierge.slices import SliceContext
-from frontdesk.concierge.zones import zone
 from frontdesk.core.actor import ADMIN, Actor
 from frontdesk.core.errors import NotFound
-from frontdesk.core.events import Done, Mark, Outcome, SliceRead
+from frontdesk.core.events import Done, Mark, Outcome
+from frontdesk.core.reads import SliceRead
 from frontdesk.models import items
 from frontdesk.models.errors import ModelIncomplete, ModelRefused
 from frontdesk.models.reply import Item, text_of
 from frontdesk.runs import Runs, Turn, View
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import SliceContext
+from frontdesk.slices.reads import Reader
+from frontdesk.slices.zones import zone
 from frontdesk.store.records import Conversation, Run
 
 _LEAST_ROOM = 500

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from frontdesk.concierge.results import Reading
-from frontdesk.core.events import SliceRead, Source
+from frontdesk.core.reads import SliceRead
+from frontdesk.core.sources import Source
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"

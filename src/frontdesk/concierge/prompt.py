@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from frontdesk.concierge.results import dump
-from frontdesk.concierge.slices import SliceContext
 from frontdesk.models import items
 from frontdesk.models.reply import Item
+from frontdesk.slices.contract import SliceContext
 
 _RULES = """\
 You answer questions inside an application, from that application's own data.

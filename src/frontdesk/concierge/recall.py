@@ -15,7 +15,7 @@ from frontdesk.concierge.results import dump
 from frontdesk.core.wire import iso
 from frontdesk.models import items
 from frontdesk.models.reply import Item
-from frontdesk.store import conversations, teams, turns
+from frontdesk.store import conversations, run_rows, teams
 from frontdesk.store.records import Conversation, Run
 
 TURNS = 40
@@ -39,7 +39,7 @@ class Recall:
 def load(connection: Connection, run: Run) -> Stored:
     return Stored(
         teams.settings(connection, run.team),
-        turns.newest(connection, run.conversation_id, TURNS, run.seq) if run.seq > 1 else [],
+        run_rows.newest(connection, run.conversation_id, TURNS, run.seq) if run.seq > 1 else [],
         conversations.summarized(connection, run.team, run.user_id, SUMMARIES),
     )
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from frontdesk.concierge.slices import Result
-from frontdesk.concierge.tables import Table, storable
-from frontdesk.core.events import TableData
+from frontdesk.core.reads import TableData
+from frontdesk.slices.contract import Result
+from frontdesk.slices.tables import Table, storable
 
 _CAUTION = "Tell the user, and do not present a total or a ranking from it as complete."
 

@@ -6,7 +6,6 @@ import aiohttp
 from sqlalchemy import Connection
 
 from frontdesk.concierge.archive import Archive
-from frontdesk.concierge.catalog import Catalog
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.driver import ConciergeDriver, may_see
 from frontdesk.concierge.exchange import Request
@@ -21,20 +20,21 @@ from frontdesk.concierge.shapes import (
     SliceInfo,
     SliceList,
 )
-from frontdesk.concierge.slices import Slice
-from frontdesk.concierge.tables import to_csv
-from frontdesk.concierge.zones import zone
 from frontdesk.core import limits
 from frontdesk.core.actor import ADMIN, Actor
 from frontdesk.core.errors import Invalid, NotFound
-from frontdesk.core.events import SliceRead
 from frontdesk.core.messages import Accepted, Message, Transcript
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.settings import Settings
 from frontdesk.core.wire import iso, new_id
 from frontdesk.gateway import Gateways
 from frontdesk.models import items
 from frontdesk.runs import Runs, Submission, View
-from frontdesk.store import conversations, teams, turns
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import Slice
+from frontdesk.slices.tables import to_csv
+from frontdesk.slices.zones import zone
+from frontdesk.store import conversations, run_rows, teams
 from frontdesk.store.records import Conversation
 
 
@@ -153,7 +153,7 @@ class Concierge:
 
     async def delete(self, actor: Actor, id: str) -> None:
         conversation, _ = await self._find(actor, id)
-        for run_id in reversed(await self._database.peek(turns.active, id)):
+        for run_id in reversed(await self._database.peek(run_rows.active, id)):
             await self._runs.stop(actor, run_id)
         await self._database.write(_delete, actor, conversation)
         self._runs.notices.publish(conversation)
@@ -199,7 +199,7 @@ class Concierge:
     async def _page(
         self, conversation: Conversation, view: View, count: int, before: int
     ) -> tuple[list[Message], int]:
-        runs = await self._database.read(turns.newest, conversation.id, count + 1, before)
+        runs = await self._database.read(run_rows.newest, conversation.id, count + 1, before)
         older = runs[1].seq if len(runs) > count else 0
         return await self._runs.messages(conversation, runs[-count:], view), older
 

@@ -8,6 +8,7 @@ from frontdesk.core.errors import Forbidden
 
 OPERATOR = "desk:operator"
 ADMIN = "desk:admin"
+AUDITOR = "desk:auditor"
 SERVICE = "desk:service"
 MAX_ID_CHARS = 256
 
@@ -39,4 +40,4 @@ class Actor:
             raise Forbidden(f"This needs the role {role}.")
 
 
-OWNER = Actor(id="owner", name="Owner", roles={OPERATOR, ADMIN, SERVICE})
+OWNER = Actor(id="owner", name="Owner", roles={OPERATOR, ADMIN, AUDITOR, SERVICE})

@@ -11,36 +11,11 @@ from pydantic import Field
 
 from frontdesk.core import limits
 from frontdesk.core.errors import Code
+from frontdesk.core.reads import SliceRead
+from frontdesk.core.sources import Figure, Source
 from frontdesk.core.wire import Wire
 
-Cell = str | int | float | bool | None
 RunStatus = Literal["queued", "running", "completed", "stopped", "failed", "interrupted"]
-
-
-class Chart(Wire):
-    """How to draw a table: `x` names the column of labels, `y` the columns of numbers."""
-
-    kind: Literal["bar", "line"] = "bar"
-    x: str
-    y: list[str]
-
-
-class TableData(Wire):
-    columns: list[str]
-    rows: list[list[Cell]]
-    total: int | None = None
-    """How many rows matched, where that is known."""
-    chart: Chart | None = None
-
-
-class Source(Wire):
-    """A slice that an answer read, with the answer's figures that stand in its result."""
-
-    id: str
-    label: str
-    href: str | None = None
-    partial: bool = False
-    figures: list[str] = Field(default_factory=list)
 
 
 class Start(Wire):
@@ -86,18 +61,6 @@ class Tool(Wire):
         return self.model_copy(update=change) if change else self
 
 
-class SliceRead(Wire):
-    """A slice was read. `id` is the slice's; `read_id` tells two reads of it apart."""
-
-    type: Literal["slice"] = "slice"
-    id: str
-    read_id: str
-    label: str
-    href: str | None = None
-    partial: bool = False
-    table: TableData | None = None
-
-
 Mark = Annotated[Status | Tool | SliceRead, Field(discriminator="type")]
 
 
@@ -110,6 +73,9 @@ class Snapshot(Wire):
 class Done(Wire):
     type: Literal["done"] = "done"
     sources: list[Source] = Field(default_factory=list)
+    unchecked: list[str] = Field(default_factory=list)
+    """The answer's figures, as written, that no read or computation supports."""
+    figures: list[Figure] = Field(default_factory=list)
 
 
 class Stopped(Wire):

@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from frontdesk.core.events import Failed, RunStatus, SliceRead, Source, Tool
+from frontdesk.core.events import Failed, RunStatus, Tool
+from frontdesk.core.reads import SliceRead
+from frontdesk.core.sources import Figure, Source
 from frontdesk.core.wire import Line, Prose, Wire
 
 Kind = Literal["operator", "agent", "concierge"]
@@ -50,6 +52,8 @@ class Message(Wire):
     tools: list[Tool] = Field(default_factory=list)
     reads: list[SliceRead] = Field(default_factory=list)
     sources: list[Source] = Field(default_factory=list)
+    unchecked: list[str] = Field(default_factory=list)
+    figures: list[Figure] = Field(default_factory=list)
     error: Failed | None = None
     truncated: bool = False
     """The gateway gave less than the whole text."""

@@ -14,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 
-from frontdesk.concierge.slices import SliceContext
 from frontdesk.core.actor import ADMIN, OPERATOR, Actor
 from frontdesk.demo.pages import PAGES, View
 from frontdesk.demo.records import SHOP
 from frontdesk.demo.sign_in import USERS, SignIn
 from frontdesk.demo.widgets import card, paragraphs
 from frontdesk.desk import Desk
+from frontdesk.slices.contract import SliceContext
 
 _PERIODS = {"7": 7, "30": 30, "90": 90}
 _DESK_PAGES = [

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from frontdesk.concierge.catalog import Entry
-from frontdesk.concierge.slices import SliceContext
-from frontdesk.concierge.tables import Table
 from frontdesk.demo.slices import store_policies
 from frontdesk.demo.widgets import card, column, daily_bars, grid, paragraphs, shares, tiles
+from frontdesk.slices.catalog import Entry
+from frontdesk.slices.contract import SliceContext
+from frontdesk.slices.tables import Table
 
 
 @dataclass(frozen=True)

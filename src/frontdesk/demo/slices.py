@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from frontdesk.concierge.slices import Slice, define_slice
-from frontdesk.concierge.sql import sql_slice
+from frontdesk.slices.contract import Slice, define_slice
+from frontdesk.slices.sql import sql_slice
 
 _STORE = {"store": (Literal["Harbour", "Old Town", "Riverside"] | None, None)}
 _PERIOD = {"start": date, "end": Annotated[date, Field(description="Included")], **_STORE}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import date
 from html import escape
 
-from frontdesk.concierge.tables import Table
-from frontdesk.core.events import Cell
+from frontdesk.core.reads import Cell
+from frontdesk.slices.tables import Table
 
 _MONEY = {"Revenue", "Total", "Pay"}
 

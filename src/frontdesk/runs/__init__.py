@@ -3,7 +3,6 @@
 from frontdesk.runs.core import Runs, Submission
 from frontdesk.runs.feed import Follower, View
 from frontdesk.runs.notices import Notice
-from frontdesk.runs.teams import Teams
 from frontdesk.runs.turn import Driver, Turn
 
-__all__ = ["Driver", "Follower", "Notice", "Runs", "Submission", "Teams", "Turn", "View"]
+__all__ = ["Driver", "Follower", "Notice", "Runs", "Submission", "Turn", "View"]

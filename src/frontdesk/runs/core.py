@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from frontdesk.admin.teams import Teams
 from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import DeskError, NotFound, StoreError
@@ -16,11 +17,10 @@ from frontdesk.core.settings import Limits
 from frontdesk.runs import history
 from frontdesk.runs.feed import Feed, Follower, View
 from frontdesk.runs.mirrors import Mirrors
-from frontdesk.runs.teams import Teams
 from frontdesk.runs.turn import Driver
 from frontdesk.runs.upkeep import Upkeep
 from frontdesk.runs.worker import INTERRUPTED, Worker
-from frontdesk.store import intake, leases, notices, turns
+from frontdesk.store import intake, leases, notices, run_rows
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
 
@@ -97,7 +97,7 @@ class Runs:
         return await self.database.write(leases.ask_to_stop, run_id) or bool(job)
 
     async def file(self, actor: Actor, file_id: str) -> File:
-        found = await self.database.read(turns.file, file_id)
+        found = await self.database.read(run_rows.file, file_id)
         run_id, data = found or ("", b"")
         try:
             run = (await self.follow(actor, run_id)).feed.run

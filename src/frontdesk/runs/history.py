@@ -1,7 +1,8 @@
 """A run as the two messages that history shows."""
 
-from frontdesk.core.events import Done, Failed, RunStatus, SliceRead, Tool
+from frontdesk.core.events import Done, Failed, RunStatus, Tool
 from frontdesk.core.messages import Message
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import iso
 from frontdesk.runs.feed import Feed, View
 from frontdesk.store.records import Run
@@ -26,6 +27,7 @@ def question(run: Run) -> Message:
 def reply(feed: Feed, view: View) -> Message:
     run, outcome, marks = feed.run, feed.outcome, feed.shown_marks(view)
     tools = [mark for mark in marks if isinstance(mark, Tool)]
+    done = outcome if isinstance(outcome, Done) else Done()
     return Message(
         id=run.id,
         role="assistant",
@@ -35,7 +37,9 @@ def reply(feed: Feed, view: View) -> Message:
         run_id=run.id,
         tools=[_cut_off(tool) for tool in tools] if outcome else tools,
         reads=[mark for mark in marks if isinstance(mark, SliceRead)],
-        sources=outcome.sources if isinstance(outcome, Done) else [],
+        sources=done.sources,
+        unchecked=done.unchecked,
+        figures=done.figures,
         error=outcome if isinstance(outcome, Failed) else None,
     )
 

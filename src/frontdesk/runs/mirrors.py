@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 from frontdesk.core.errors import NotFound
 from frontdesk.core.events import Stopped
 from frontdesk.runs.feed import Feed
-from frontdesk.store import turns
+from frontdesk.store import run_rows
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
 
@@ -29,7 +29,7 @@ class Mirrors:
         if feed and feed.local and not feed.outcome:
             return feed
         # Even a feed in memory may belong to a conversation that has since been deleted.
-        found = await self._database.read(turns.locate, run_id)
+        found = await self._database.read(run_rows.locate, run_id)
         if not found:
             raise NotFound("run")
         return await self.of(*found)
@@ -51,7 +51,7 @@ class Mirrors:
 
     async def _refresh(self, feeds: list[Feed]) -> None:
         known = {feed.run.id: (feed.epoch, feed.reach) for feed in feeds}
-        news = await self._database.read(turns.news, known)
+        news = await self._database.read(run_rows.news, known)
         for feed in feeds:
             if feed.local or feed.outcome or feed.epoch != known[feed.run.id][0]:
                 continue

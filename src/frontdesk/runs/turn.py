@@ -6,7 +6,8 @@ from typing import Any, Protocol
 
 from frontdesk.core import limits
 from frontdesk.core.actor import Actor
-from frontdesk.core.events import Failed, Mark, Outcome, SliceRead, Status, Tool
+from frontdesk.core.events import Failed, Mark, Outcome, Status, Tool
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.redaction import RedactedStream, Redactor
 from frontdesk.core.wire import new_id
 from frontdesk.runs.feed import Feed, View

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import Conflict, NotFound, RateLimited
 from frontdesk.core.settings import Limits
-from frontdesk.store import conversations, leases, tables, turns, usage
+from frontdesk.store import conversations, leases, run_rows, tables, usage
 from frontdesk.store.records import Conversation, Run, row_of
 
 _c, _lease = tables.conversations.c, tables.leases.c
@@ -66,7 +66,7 @@ def accept(connection: Connection, intake: Intake, worker: str, limits: Limits) 
         seq = connection.scalar(_REOPEN, values)
         if seq is None:
             raise NotFound("conversation")
-        ahead = len(turns.active(connection, conversation.id))
+        ahead = len(run_rows.active(connection, conversation.id))
         if ahead > limits.queue_length:
             problem = f"{limits.queue_length} messages are waiting here, which is the limit."
             raise RateLimited(problem, _RETRY_SECONDS)
@@ -87,7 +87,7 @@ def accept(connection: Connection, intake: Intake, worker: str, limits: Limits) 
 def _replace_or_repeat(connection: Connection, intake: Intake) -> None:
     """A message that never went upstream gives way to its retry. Any other repeat is refused."""
     run, key = intake.run, intake.run.idempotency_key
-    earlier = turns.by_key(connection, run.team, run.user_id, key) if key else None
+    earlier = run_rows.by_key(connection, run.team, run.user_id, key) if key else None
     if earlier:
         # The first message of a conversation is repeated without knowing the conversation's id.
         same_place = earlier.conversation_id == run.conversation_id or (
@@ -98,7 +98,7 @@ def _replace_or_repeat(connection: Connection, intake: Intake) -> None:
         if not earlier.undelivered:
             raise AlreadyAccepted(earlier)
     elif intake.retry_of:
-        earlier = turns.get(connection, intake.retry_of)
+        earlier = run_rows.get(connection, intake.retry_of)
     if earlier and earlier.conversation_id == run.conversation_id and earlier.undelivered:
         connection.execute(delete(tables.runs).where(tables.runs.c.id == earlier.id))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, exists, or_, select, text, update
 
 from frontdesk.core.wire import new_id
-from frontdesk.store import search, tables, turns, usage
+from frontdesk.store import run_rows, search, tables, usage
 from frontdesk.store.records import Chunk, Conversation, Run
 
 _lease, _run, _conversation = tables.leases.c, tables.runs.c, tables.conversations.c
@@ -137,7 +137,7 @@ def adopt(connection: Connection, worker: str, run_id: str) -> Adoption | None:
     free = or_(_lease.owner.is_(None), _lease.owner == worker)
     take = update(tables.leases).where(_lease.run_id == run_id, free).values(owner=worker)
     lease = connection.execute(take.returning(_lease.prompt, _lease.stop)).first()
-    found = turns.locate(connection, run_id) if lease else None
+    found = run_rows.locate(connection, run_id) if lease else None
     if not lease or not found:
         return None
     run, conversation = found
@@ -146,5 +146,5 @@ def adopt(connection: Connection, worker: str, run_id: str) -> Adoption | None:
     connection.execute(update(tables.chunks).where(stored).values(epoch=run.epoch))
     connection.execute(_CHANGE_RUN, {"run": run_id, "epoch": run.epoch})
     return Adoption(
-        run, conversation, lease.prompt, lease.stop, turns.chunks(connection, run_id, run.epoch)
+        run, conversation, lease.prompt, lease.stop, run_rows.chunks(connection, run_id, run.epoch)
     )

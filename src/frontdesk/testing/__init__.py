@@ -1,4 +1,4 @@
-"""Helpers for tests: a scripted model, a loopback server, a scratch OpenClaw and PostgreSQL."""
+"""Helpers for tests: a scripted model, a loopback server and a scratch OpenClaw."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from frontdesk.testing.gateway import ScratchGateway as ScratchGateway
     from frontdesk.testing.model import ScriptedModel as ScriptedModel
     from frontdesk.testing.model_request import ModelRequest as ModelRequest
-    from frontdesk.testing.postgres import ScratchPostgres as ScratchPostgres
     from frontdesk.testing.programs import MissingProgram as MissingProgram
     from frontdesk.testing.server import serve as serve
     from frontdesk.testing.slices import SliceTester as SliceTester
@@ -26,7 +25,6 @@ _MODULES = {
     "gateway": ["ScratchGateway"],
     "model": ["ScriptedModel"],
     "model_request": ["ModelRequest"],
-    "postgres": ["ScratchPostgres"],
     "programs": ["MissingProgram"],
     "server": ["serve"],
     "slices": ["SliceTester"],

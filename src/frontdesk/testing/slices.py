@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from frontdesk.concierge.catalog import Catalog
-from frontdesk.concierge.reads import Reader
 from frontdesk.concierge.results import dump
-from frontdesk.concierge.slices import Result, Slice, SliceContext
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
 from frontdesk.core.settings import Limits
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import Result, Slice, SliceContext
+from frontdesk.slices.reads import Reader
 
 if TYPE_CHECKING:
     from frontdesk.desk import Desk

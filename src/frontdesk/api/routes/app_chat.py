@@ -22,7 +22,7 @@ async def call_method(
     params: Annotated[dict[str, Any] | None, Body()] = None,
 ) -> Response:
     plugin = _plugin_settings(request) if caller.credential.plugin else None
-    payload = await caller.desk.app_chat.call(caller.actor, method, params, plugin)
+    payload = await caller.services.app_chat.call(caller.actor, method, params, plugin)
     return Response(to_json(payload), media_type="application/json")
 
 
@@ -30,7 +30,7 @@ async def call_method(
 async def export_own_session(
     caller: Caller, key: Name, kind: downloads.ExportFormat = "markdown"
 ) -> Response:
-    return await downloads.export(await caller.desk.app_chat.export(caller.actor, key), kind)
+    return await downloads.export(await caller.services.app_chat.export(caller.actor, key), kind)
 
 
 def _plugin_settings(request: Request) -> Plugin:

@@ -19,27 +19,29 @@ _ONE = "/conversations/{id}"
 
 @router.post("/chat", **streams.DOCUMENTED)
 async def ask_and_stream(caller: Caller, body: shapes.Question) -> Response:
-    caller.desk.require_room(caller.actor)
-    accepted = await caller.desk.concierge.ask(caller.actor, body)
-    return streams.EventStream(caller, await caller.desk.runs.follow(caller.actor, accepted.run_id))
+    caller.services.require_room(caller.actor)
+    accepted = await caller.services.concierge.ask(caller.actor, body)
+    return streams.EventStream(
+        caller, await caller.services.runs.follow(caller.actor, accepted.run_id)
+    )
 
 
 @router.post("/runs")
 async def ask(caller: Caller, body: shapes.Question) -> Accepted:
-    return await caller.desk.concierge.ask(caller.actor, body)
+    return await caller.services.concierge.ask(caller.actor, body)
 
 
 @router.get("/runs/{runId}/tables/{readId}", **downloads.DOCUMENTED)
 async def download_table(
     caller: Caller, run_id: RunId, read_id: Annotated[Name, Path(alias="readId")]
 ) -> Response:
-    table = await caller.desk.concierge.table_csv(caller.actor, run_id, read_id)
+    table = await caller.services.concierge.table_csv(caller.actor, run_id, read_id)
     return downloads.download(table.name, table.data, "text/csv")
 
 
 @router.get("/slices")
 async def list_slices(caller: Caller) -> shapes.SliceList:
-    return await caller.desk.concierge.slices(caller.actor)
+    return await caller.services.concierge.slices(caller.actor)
 
 
 @router.get("/conversations")
@@ -51,7 +53,7 @@ async def list_conversations(
     limit: str | None = None,
     whole_team: Annotated[bool, Query(alias="all")] = False,
 ) -> shapes.ConversationList:
-    return await caller.desk.concierge.conversations(
+    return await caller.services.concierge.conversations(
         caller.actor, status=status or None, q=q, cursor=cursor, limit=limit, whole_team=whole_team
     )
 
@@ -60,39 +62,41 @@ async def list_conversations(
 async def get_conversation(
     caller: Caller, id: Name, limit: str | None = None, before: Line | None = None
 ) -> shapes.ConversationDetail:
-    return await caller.desk.concierge.conversation(caller.actor, id, limit=limit, before=before)
+    return await caller.services.concierge.conversation(
+        caller.actor, id, limit=limit, before=before
+    )
 
 
 @router.patch(_ONE)
 async def rename_conversation(
     caller: Caller, id: Name, body: shapes.Rename
 ) -> shapes.ConversationInfo:
-    return await caller.desk.concierge.rename(caller.actor, id, body.title)
+    return await caller.services.concierge.rename(caller.actor, id, body.title)
 
 
 @router.delete(_ONE)
 async def delete_conversation(caller: Caller, id: Name) -> Ok:
-    await caller.desk.concierge.delete(caller.actor, id)
+    await caller.services.concierge.delete(caller.actor, id)
     return Ok()
 
 
 @router.post(f"{_ONE}/archive")
 async def archive_conversation(caller: Caller, id: Name) -> shapes.ConversationInfo:
-    return await caller.desk.concierge.archive(caller.actor, id)
+    return await caller.services.concierge.archive(caller.actor, id)
 
 
 @router.get(f"{_ONE}/export", **downloads.DOCUMENTED)
 async def export_conversation(
     caller: Caller, id: Name, kind: downloads.ExportFormat = "markdown"
 ) -> Response:
-    return await downloads.export(await caller.desk.concierge.export(caller.actor, id), kind)
+    return await downloads.export(await caller.services.concierge.export(caller.actor, id), kind)
 
 
 @router.get("/config")
 async def get_config(caller: Caller) -> shapes.ConfigReply:
-    return await caller.desk.concierge.config(caller.actor)
+    return await caller.services.concierge.config(caller.actor)
 
 
 @router.post("/config")
 async def set_config(caller: Caller, body: shapes.ConciergeConfig) -> shapes.ConfigReply:
-    return await caller.desk.concierge.configure(caller.actor, body)
+    return await caller.services.concierge.configure(caller.actor, body)

@@ -22,7 +22,7 @@ _SESSION = "/sessions/{id:path}"
 
 @router.get("/status")
 async def get_status(caller: Caller) -> shapes.GatewayStatus:
-    return await caller.desk.operator.status(caller.actor)
+    return await caller.services.operator.status(caller.actor)
 
 
 @router.get("/sessions")
@@ -33,21 +33,21 @@ async def list_sessions(
     archived: bool | None = None,
 ) -> shapes.SessionList:
     most = int(limit) if limit and limit.isdecimal() and len(limit) < 10 else None
-    return await caller.desk.operator.sessions(caller.actor, most or None, q, archived)
+    return await caller.services.operator.sessions(caller.actor, most or None, q, archived)
 
 
 @router.post("/sessions")
 async def create_session(
     caller: Caller, body: shapes.NewSession | None = None
 ) -> shapes.SessionReply:
-    return await caller.desk.operator.create(caller.actor, body or shapes.NewSession())
+    return await caller.services.operator.create(caller.actor, body or shapes.NewSession())
 
 
 @router.get(f"{_SESSION}/messages")
 async def list_messages(
     caller: Caller, id: Name, limit: str | None = None, before: Line | None = None
 ) -> shapes.MessagePage:
-    return await caller.desk.operator.messages(caller.actor, id, limit, before)
+    return await caller.services.operator.messages(caller.actor, id, limit, before)
 
 
 @router.post(f"{_SESSION}/messages")
@@ -62,7 +62,7 @@ async def send_and_wait(caller: Caller, id: Name, body: shapes.OperatorSend) -> 
 
 @router.post(f"{_SESSION}/messages/stream", **streams.DOCUMENTED)
 async def send_and_stream(caller: Caller, id: Name, body: shapes.OperatorSend) -> Response:
-    caller.desk.require_room(caller.actor)
+    caller.services.require_room(caller.actor)
     follower = await _start(caller, id, body)
     feed = follower.feed
     # Until the gateway has the message, a fault can still be an HTTP error.
@@ -71,64 +71,66 @@ async def send_and_stream(caller: Caller, id: Name, body: shapes.OperatorSend) -
     if not feed.reach:
         _raise_if_failed(follower)
     stop = (
-        None if body.idempotency_key else partial(caller.desk.runs.stop, caller.actor, feed.run.id)
+        None
+        if body.idempotency_key
+        else partial(caller.services.runs.stop, caller.actor, feed.run.id)
     )
     return streams.EventStream(caller, follower, partial(responses_events.encode, feed), stop)
 
 
 @router.post(f"{_SESSION}/runs")
 async def send(caller: Caller, id: Name, body: shapes.OperatorSend) -> Accepted:
-    return await caller.desk.operator.send(caller.actor, id, body)
+    return await caller.services.operator.send(caller.actor, id, body)
 
 
 @router.get(f"{_SESSION}/export", **downloads.DOCUMENTED)
 async def export_session(
     caller: Caller, id: Name, kind: downloads.ExportFormat = "markdown"
 ) -> Response:
-    return await downloads.export(await caller.desk.operator.export(caller.actor, id), kind)
+    return await downloads.export(await caller.services.operator.export(caller.actor, id), kind)
 
 
 @router.patch(_SESSION)
 async def change_session(
     caller: Caller, id: Name, body: shapes.SessionChange
 ) -> shapes.SessionReply:
-    return await caller.desk.operator.change(caller.actor, id, body)
+    return await caller.services.operator.change(caller.actor, id, body)
 
 
 @router.post("/context/compose")
 async def compose(caller: Caller, body: shapes.Composition) -> shapes.Composed:
-    return await caller.desk.operator.compose(caller.actor, body)
+    return await caller.services.operator.compose(caller.actor, body)
 
 
 @router.get("/agents")
 async def list_agents(caller: Caller) -> shapes.Catalog:
-    return await caller.desk.operator.catalog(caller.actor)
+    return await caller.services.operator.catalog(caller.actor)
 
 
 @router.get("/jobs")
 async def list_jobs(caller: Caller) -> shapes.JobList:
-    return await caller.desk.operator.jobs(caller.actor)
+    return await caller.services.operator.jobs(caller.actor)
 
 
 @router.get("/subagents")
 async def list_subagents(caller: Caller) -> shapes.SubagentList:
-    return await caller.desk.operator.subagents(caller.actor)
+    return await caller.services.operator.subagents(caller.actor)
 
 
 @router.get("/approvals")
 async def list_approvals(caller: Caller) -> shapes.ApprovalList:
-    return await caller.desk.operator.approvals(caller.actor)
+    return await caller.services.operator.approvals(caller.actor)
 
 
 @router.post("/approvals/{id}")
 async def answer_approval(caller: Caller, id: Name, body: shapes.ApprovalAnswer) -> Ok:
-    await caller.desk.operator.answer(caller.actor, id, body.decision)
+    await caller.services.operator.answer(caller.actor, id, body.decision)
     return Ok()
 
 
 async def _start(caller: Caller, key: str, body: shapes.OperatorSend) -> Follower:
-    accepted = await caller.desk.operator.send(caller.actor, key, body)
-    return await caller.desk.runs.follow(caller.actor, accepted.run_id)
+    accepted = await caller.services.operator.send(caller.actor, key, body)
+    return await caller.services.runs.follow(caller.actor, accepted.run_id)
 
 
 def _raise_if_failed(follower: Follower) -> None:

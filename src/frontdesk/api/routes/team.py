@@ -16,12 +16,12 @@ router = new_router("/api")
 
 @router.get("/me")
 async def get_me(caller: Caller) -> Me:
-    desk, actor, settings = caller.desk, caller.actor, caller.desk.settings
-    on, operator = await desk.runs.teams.features(actor), OPERATOR in actor.roles
-    has_concierge = any(desk.slices) or bool(settings.model or settings.model_url)
+    services, actor, settings = caller.services, caller.actor, caller.services.settings
+    on, operator = await services.runs.teams.features(actor), OPERATOR in actor.roles
+    has_concierge = any(services.slices) or bool(settings.model or settings.model_url)
     usable = Features(
         operator_chat=on.operator_chat and operator,
-        agent_chat=on.agent_chat and desk.gateways.for_team(actor.team).settings.configured,
+        agent_chat=on.agent_chat and services.gateways.for_team(actor.team).settings.configured,
         concierge=on.concierge and has_concierge,
     )
     return Me(
@@ -40,17 +40,17 @@ async def get_me(caller: Caller) -> Me:
 @router.get("/admin/features")
 async def get_features(caller: Caller) -> Features:
     caller.actor.require(ADMIN)
-    return await caller.desk.runs.teams.features(caller.actor)
+    return await caller.services.runs.teams.features(caller.actor)
 
 
 @router.post("/admin/features")
 async def set_features(caller: Caller, body: Features) -> Features:
-    return await caller.desk.runs.teams.set_features(caller.actor, body)
+    return await caller.services.runs.teams.set_features(caller.actor, body)
 
 
 @router.get("/admin/usage")
 async def get_usage(caller: Caller, days: Annotated[int, Query(ge=1, le=366)] = 30) -> UsageReport:
-    return await caller.desk.runs.teams.usage(caller.actor, days)
+    return await caller.services.runs.teams.usage(caller.actor, days)
 
 
 @router.get("/admin/audit")
@@ -59,4 +59,4 @@ async def get_audit(
     limit: int | None = None,
     cursor: Annotated[int | None, Query(ge=0, lt=2**53)] = None,
 ) -> AuditPage:
-    return await caller.desk.runs.teams.audit(caller.actor, limit, cursor)
+    return await caller.services.runs.teams.audit(caller.actor, limit, cursor)

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from frontdesk.concierge.results import fit
-from frontdesk.concierge.tables import Chart, Table, to_csv
+from frontdesk.slices.tables import Chart, Table, to_csv
 
 QUERY = "SELECT 'North' AS store, 4217 AS revenue"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from frontdesk.concierge.sql import sql_slice
 from frontdesk.core.actor import Actor
+from frontdesk.slices.sql import sql_slice
 from frontdesk.testing.slices import SliceTester
 
 CLERK = Actor("clerk", team="acme", scope={"North"})

@@ -11,11 +11,11 @@ import jsonschema
 import pytest
 from pydantic import Field
 
-from frontdesk.concierge import reads
-from frontdesk.concierge.catalog import Catalog
-from frontdesk.concierge.slices import BadArguments, Slice, SliceContext, define_slice
 from frontdesk.core.actor import ADMIN, OPERATOR, SERVICE, Actor
 from frontdesk.core.errors import NotFound
+from frontdesk.slices import reads
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import BadArguments, Slice, SliceContext, define_slice
 from frontdesk.testing.slices import SliceTester
 
 CLERK = Actor("clerk", scope=["north"])

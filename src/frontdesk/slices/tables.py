@@ -16,9 +16,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from frontdesk.concierge.links import check_link
-from frontdesk.core.events import Cell, TableData
-from frontdesk.core.events import Chart as Chart
+from frontdesk.core.reads import Cell, TableData
+from frontdesk.core.reads import Chart as Chart
+from frontdesk.slices.links import check_link
 
 MAX_ROWS = 2_000
 ChartHint = Chart | Mapping[str, Any] | Literal["bar", "line"]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
 
-from frontdesk.concierge.arguments import BadArguments as BadArguments
-from frontdesk.concierge.arguments import Signature
-from frontdesk.concierge.links import check_link
-from frontdesk.concierge.tables import Table
 from frontdesk.core.actor import Actor
+from frontdesk.slices.arguments import BadArguments as BadArguments
+from frontdesk.slices.arguments import Signature
+from frontdesk.slices.links import check_link
+from frontdesk.slices.tables import Table
 
 Result = str | Table | None
 Read = Callable[..., Result | Awaitable[Result]]

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from frontdesk.concierge.arguments import Signature
-from frontdesk.concierge.slices import Slice, SliceContext
 from frontdesk.core.actor import Actor
+from frontdesk.slices.arguments import Signature
+from frontdesk.slices.contract import Slice, SliceContext
 
 TOOL_PREFIX = "read_"
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from frontdesk.concierge.catalog import Entry
-from frontdesk.concierge.slices import Result, SliceContext
-from frontdesk.concierge.tables import Table
+from frontdesk.slices.catalog import Entry
+from frontdesk.slices.contract import Result, SliceContext
+from frontdesk.slices.tables import Table
 
 THREADS_PER_SLICE = 32
 

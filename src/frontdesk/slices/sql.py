@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json, to_jsonable_python
 
-from frontdesk.concierge.slices import Slice, SliceContext, define_slice
-from frontdesk.concierge.tables import ChartHint, Table
+from frontdesk.slices.contract import Slice, SliceContext, define_slice
+from frontdesk.slices.tables import ChartHint, Table
 
 COUNTED_ROWS = 100_000
 _ACTOR = ("actor_id", "actor_team", "actor_scope")

@@ -1,0 +1,1 @@
+"""The contract with the host: views of its data, and the one way to read them."""
