@@ -6,7 +6,7 @@ from frontdesk.core.wire import Wire
 
 
 class Source(Wire):
-    """A slice that an answer read, with the answer's figures that stand in its result."""
+    """A slice that an answer drew on, with those of its figures that the slice supports."""
 
     id: str
     label: str
@@ -16,13 +16,20 @@ class Source(Wire):
 
 
 class Figure(Wire):
-    """A number in an answer, and the cell that supports it. Without `read_id` it is unchecked."""
+    """A number in an answer, and what supports it. Without `read_id` it is unchecked.
+
+    With `row` and `column` it is a cell of the read's table. With `offset` it stands in a text:
+    the cell's, or else the read's own. With none of the three it is the number of rows.
+    """
 
     text: str
     start: int
-    """Its place in the answer, in code points."""
+    """Its place in the answer's Markdown, in code points."""
     run_id: str | None = None
+    """The earlier turn that made the read. Null if this turn did."""
     read_id: str | None = None
     row: int | None = None
     column: int | None = None
+    offset: int | None = None
+    """The number's place in that text, in code points."""
     rounded: bool = False
