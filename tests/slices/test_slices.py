@@ -106,7 +106,7 @@ def test_a_function_whose_arguments_cannot_be_checked_is_refused(function):
 
 @pytest.mark.parametrize(
     "options",
-    [{"id": "a b"}, {"id": "x" * 60}, {"role": ""}, {"role": ["a"]}, {"href": " java\tscript:x"}],
+    [{"id": "a b"}, {"id": "x" * 60}, {"role": ""}, {"role": []}, {"href": " java\tscript:x"}],
 )
 def test_a_bad_definition_is_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
@@ -162,7 +162,7 @@ async def test_a_slice_that_hangs_uses_up_only_its_own_threads(monkeypatch):
 
 def test_defining_slices_loads_no_server_or_database_library():
     code = (
-        "import sys, frontdesk.concierge.sql, frontdesk.concierge.catalog\n"
+        "import sys, frontdesk.slices.sql, frontdesk.slices.catalog\n"
         "print({'fastapi', 'sqlalchemy', 'aiohttp', 'psycopg'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

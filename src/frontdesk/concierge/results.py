@@ -6,8 +6,9 @@ from typing import Any
 from pydantic_core import to_json
 
 from frontdesk.core.reads import TableData
+from frontdesk.slices.cells import storable
 from frontdesk.slices.contract import Result
-from frontdesk.slices.tables import Table, storable
+from frontdesk.slices.tables import Table
 
 _CAUTION = "Tell the user, and do not present a total or a ranking from it as complete."
 
@@ -53,5 +54,12 @@ def _fit_table(table: Table, most_chars: int) -> Reading:
         matched = "more" if table.total is None else table.total
         note = f"Only {len(rows)} rows are here, and {matched} matched. {_CAUTION}"
         output = {"partial": True, "note": note, **output}
-    data = TableData(columns=table.columns, rows=rows, total=table.total, chart=table.chart)
+    data = TableData(
+        columns=table.columns,
+        rows=rows,
+        types=table.types,
+        formats=table.formats,
+        total=table.total,
+        chart=table.chart,
+    )
     return Reading(dump(output), table=data, partial=partial, href=table.href)

@@ -6,7 +6,7 @@ from typing import Any
 
 from frontdesk.core.actor import Actor
 from frontdesk.slices.arguments import Signature
-from frontdesk.slices.contract import Slice, SliceContext
+from frontdesk.slices.contract import Slice, SliceContext, holds
 
 TOOL_PREFIX = "read_"
 
@@ -45,9 +45,20 @@ class Catalog:
 
     def allowed(self, actor: Actor, enabled: Collection[str] | None = None) -> dict[str, Entry]:
         """By id, in the order defined. `enabled` can only narrow what the roles give."""
-        roles, on = actor.roles, None if enabled is None else set(enabled)
+        on = None if enabled is None else set(enabled)
         return {
             id: entry
             for id, entry in self._entries.items()
-            if (entry.slice.role is None or entry.slice.role in roles) and (on is None or id in on)
+            if holds(actor, entry.slice.role) and (on is None or id in on)
         }
+
+    def grants(self, actor: Actor, enabled: Collection[str] | None = None) -> frozenset[str]:
+        """What a user may read now: ids of slices, and `dataset.field` for a field with a role."""
+        allowed = self.allowed(actor, enabled)
+        fields = [
+            f"{id}.{name}"
+            for id, entry in allowed.items()
+            for name, role in entry.slice.field_roles.items()
+            if holds(actor, role)
+        ]
+        return frozenset((*allowed, *fields))

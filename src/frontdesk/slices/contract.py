@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
@@ -14,6 +14,8 @@ from frontdesk.slices.links import check_link
 from frontdesk.slices.tables import Table
 
 Result = str | Table | None
+Role = str | Collection[str] | None
+"""One role, several of which any will do, or None for every user."""
 Read = Callable[..., Result | Awaitable[Result]]
 
 # With `read_` before it, an id fits the 64 characters that providers allow a tool's name.
@@ -39,23 +41,42 @@ class Slice:
     """The model sees it as the tool `read_<id>`, if the user has `role`.
 
     `parameters` is the JSON schema that the model is shown. Calls are checked against the type
-    hints of `read`.
+    hints of `read`. `field_roles` has those fields of a dataset that need a role of their own.
     """
 
     id: str
     label: str
     href: str | None
     description: str
-    role: str | None
+    role: Role = field(hash=False)
     parameters: Mapping[str, Any] = field(hash=False)
     read: Read
+    field_roles: Mapping[str, Role] = field(default_factory=dict, hash=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not _ID.fullmatch(self.id):
             raise ValueError(f"The slice id {self.id!r} must be 1 to 59 of A-Z, a-z, 0-9, _ and -")
-        if self.role is not None and not (isinstance(self.role, str) and self.role):
-            raise ValueError(f"{self.id}: role must be one role's name, or None for every user")
+        check_role(self.id, self.role)
+        for name, role in self.field_roles.items():
+            check_role(f"{self.id}.{name}", role)
         check_link(self.href)
+
+
+def check_role(whose: str, role: Role) -> None:
+    if role is None:
+        return
+    names = [role] if isinstance(role, str) else role
+    listed = isinstance(names, Collection) and not isinstance(names, Mapping)
+    if not (listed and names and all(isinstance(name, str) and name for name in names)):
+        raise ValueError(f"{whose}: role must be a name, a list of names, or None for every user")
+
+
+def role_names(role: Role) -> list[str]:
+    return [role] if isinstance(role, str) else sorted(role or ())
+
+
+def holds(actor: Actor, role: Role) -> bool:
+    return role is None or any(name in actor.roles for name in role_names(role))
 
 
 def define_slice(
@@ -65,7 +86,7 @@ def define_slice(
     label: str | None = None,
     href: str | None = None,
     description: str | None = None,
-    role: str | None = None,
+    role: Role = None,
 ) -> Slice:
     """A slice from a typed function: its name, its docstring and its type hints."""
     id = id or getattr(read, "__name__", "")

@@ -1,0 +1,138 @@
+"""A value as a cell that JSON carries exactly, and back again."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from numbers import Integral, Real
+from typing import Any
+
+from pydantic_core import to_json
+
+from frontdesk.core.reads import Cell, ColumnType
+from frontdesk.slices.intervals import Interval, interval_text, parse_interval
+
+NUMERIC: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
+
+_EXACT_IN_JAVASCRIPT = 2**53
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TYPES: dict[type, ColumnType] = {
+    str: "text",
+    bool: "boolean",
+    int: "integer",
+    Decimal: "decimal",
+    float: "float",
+    datetime: "datetime",
+    date: "date",
+    time: "time",
+    timedelta: "interval",
+    Interval: "interval",
+}
+_READERS: dict[ColumnType, Callable[[Any], Any]] = {
+    "integer": int,
+    "decimal": lambda cell: Decimal(str(cell)),
+    "float": float,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "time": time.fromisoformat,
+    "interval": parse_interval,
+}
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def plain(value: Any) -> Any:
+    """As one of Python's own types, with None for each library's way to say "missing"."""
+    kind = type(value)
+    if kind is float:
+        return None if math.isnan(value) else value
+    if kind is Decimal:
+        return None if value.is_nan() else value
+    if value is None or kind in _TYPES:
+        return value
+    return _from_library(value)
+
+
+def _from_library(value: Any) -> Any:
+    kind = type(value)
+    if kind.__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, Enum):
+        return plain(value.value)
+    if kind.__module__ == "numpy":
+        return plain(_from_numpy(value))
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return plain(float(value))
+    if isinstance(value, datetime):
+        return datetime.combine(value.date(), value.timetz())
+    if isinstance(value, timedelta):
+        return timedelta(value.days, value.seconds, value.microseconds)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return f"({len(value)} bytes)"
+    if isinstance(value, dict | list | tuple | set | frozenset):
+        return value
+    return str(value)
+
+
+def _from_numpy(value: Any) -> Any:
+    kind = value.dtype.kind
+    if kind in "Mm":  # In nanoseconds, a time would become a bare integer.
+        return value.astype(f"{kind}8[us]").tolist()
+    if kind == "f" and not value.shape:  # Widened as it is, a float32's 0.1 gains digits.
+        return float(str(value))
+    return value.tolist()
+
+
+def type_of(values: Iterable[Any]) -> ColumnType:
+    """The type of a column of `plain` values. One that mixes kinds is text."""
+    kinds = set(map(type, values)) - {type(None)}
+    found = {_TYPES.get(kind, "text") for kind in kinds}
+    if len(found) == 1:
+        return found.pop()
+    if found and found <= NUMERIC:
+        return "float" if "float" in found else "decimal"
+    return "datetime" if found == {"date", "datetime"} else "text"
+
+
+def to_cell(value: Any) -> Cell:
+    """Takes a `plain` value."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, int):
+        return value if abs(value) < _EXACT_IN_JAVASCRIPT else str(value)
+    if isinstance(value, float):
+        return _float_cell(value)
+    if isinstance(value, Decimal):
+        number = _float_cell(float(value))
+        return number if Decimal(str(number)) == value else f"{value:f}"
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Interval | timedelta):
+        return interval_text(value)
+    return to_json(value, fallback=plain, bytes_mode="base64", inf_nan_mode="strings").decode()
+
+
+def _float_cell(value: float) -> float | str:
+    if not math.isfinite(value):
+        return str(value)
+    # Fifteen digits drop the noise that sums of floats gather. A whole number has none.
+    return value if value.is_integer() else float(f"{value:.15g}")
+
+
+def from_cell(cell: Cell, kind: ColumnType) -> Any:
+    """The value that `to_cell` was given. None for one that was masked beyond reading."""
+    read = _READERS.get(kind)
+    if cell is None or read is None:
+        return cell
+    try:
+        return read(cell)
+    except (ValueError, ArithmeticError):
+        return None
