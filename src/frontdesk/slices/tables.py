@@ -6,7 +6,8 @@ from typing import Any, Literal, get_args
 
 from frontdesk.core.reads import Cell, ColumnType, Format, TableData
 from frontdesk.core.reads import Chart as Chart
-from frontdesk.slices.cells import NUMERIC, from_cell, plain, storable, to_cell, type_of
+from frontdesk.slices.cells import NUMERIC, from_cell, plain, to_cell, type_of
+from frontdesk.slices.cells import storable as storable
 from frontdesk.slices.formats import guess_format
 from frontdesk.slices.grids import to_grid
 from frontdesk.slices.links import check_link
