@@ -1,0 +1,1 @@
+"""Datasets: rows that the host declares once, and that a model narrows and sums."""

@@ -1,0 +1,1 @@
+"""A model's query: parse its formulas, check them, plan the links and build the statement."""

@@ -1,0 +1,45 @@
+"""What a model is told about queries. It is in every request, so each word has a price."""
+
+from typing import Any
+
+_TEXTS = {"type": "array", "items": {"type": "string"}}
+_PARTS: dict[str, Any] = {
+    "select": _TEXTS,
+    "where": {"type": "string"},
+    "having": {"type": "string"},
+    "order": _TEXTS,
+    "limit": {"type": "integer"},
+    "distinct": {"type": "boolean"},
+    "then": {"type": "object"},
+}
+
+QUERY_SCHEMA: dict[str, Any] = {"type": "object", "properties": _PARTS}
+COMPUTE_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "from": {"type": "string"},
+        "join": {"type": "string"},
+        **_PARTS,
+        "offset": {"type": "integer"},
+    },
+}
+
+GUIDE = """\
+A query: {"select": ["customer.state", "date_trunc('month', day) as month", \
+"sum(price) as revenue"], "where": "day >= '2026-01-01' and customer.name ilike '%son%'", \
+"having": "count(*) > 5", "order": ["revenue desc"], "limit": 10}
+- Formulas are PostgreSQL expressions, with no FROM, join or subquery. With an aggregate, rows are \
+grouped by the other selects. / never truncates, x/0 is null, date - date is days, nulls sort last.
+- link.field follows a link to one row, to any depth.
+- many.field goes back to many rows, only inside an aggregate, which counts each row once: \
+sum(sales.price), count(sales), avg(sales.price) filter (where sales.day > joined). Rows with none \
+stay. In where, such an aggregate is each row's own: "count(sales) = 0".
+- then is another query over this one's whole result, by its column names. Use it to aggregate \
+twice or to filter on a window.
+- Also: median, count(distinct), string_agg, filter, case, extract, interval, current_date, and \
+rank, row_number, lag and aggregates with over."""
+
+COMPUTE_GUIDE = """\
+Runs a query on all rows of an earlier result: from is its name, such as r1. With no from, it does \
+arithmetic. join "r2 on store = r2.store" (or "full r2 on …") adds r2's columns as r2.name. \
+With only from and offset, it gives more rows."""
