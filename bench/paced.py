@@ -16,7 +16,7 @@ from typing import Any
 
 from bench.servers import Server, signed
 from frontdesk.testing import ModelRequest
-from frontdesk.testing.model_wire import ResponsesWire
+from frontdesk.testing.model_formats.responses import ResponsesWire
 
 GAP_SECONDS = 0.015
 _EPOCH = time.monotonic()

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from ssl import SSLContext
 from typing import Any
 
 import aiohttp
@@ -33,6 +34,7 @@ class Endpoint:
 
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    ssl: SSLContext | aiohttp.Fingerprint | bool = field(default=True, repr=False)
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -67,6 +69,7 @@ async def respond(
                 headers={**_HEADERS, **endpoint.headers},
                 allow_redirects=False,
                 timeout=_TIMEOUT,
+                ssl=endpoint.ssl,
             ) as response,
         ):
             if response.status != 200:

@@ -5,21 +5,26 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, Self
+from typing import Self
 
 from aiohttp import web
 
+from frontdesk.core.items import Api
 from frontdesk.core.limits import MIB
 from frontdesk.core.wire import new_id
+from frontdesk.models.probe import PROBE
+from frontdesk.testing.model_formats import WIRES
 from frontdesk.testing.model_reply import Reply
 from frontdesk.testing.model_request import ModelRequest
-from frontdesk.testing.model_wire import ChatWire, ResponsesWire
-from frontdesk.testing.steps import Say, Step, actions, round_of
+from frontdesk.testing.steps import Call, Say, Step, actions, round_of
 
 _ECHO_CHARS = 200
 
 
 def echo(request: ModelRequest) -> Step:
+    """Repeats the message. It also makes the one call that `frontdesk doctor` asks for."""
+    if PROBE.name in request.tools and not request.results:
+        return Call(PROBE.name)
     return Say(f"You said: {request.text[:_ECHO_CHARS]}", pieces=3)
 
 
@@ -37,7 +42,7 @@ class Script:
 
 
 class ScriptedModel:
-    """A loopback server for the Responses API and for chat completions, both streamed.
+    """A loopback server that streams Responses, Chat Completions and Anthropic Messages.
 
     It runs in a thread of its own, so sync and async tests use it alike:
 
@@ -87,6 +92,7 @@ class ScriptedModel:
         app = web.Application(client_max_size=256 * MIB)
         app.router.add_post("/v1/responses", partial(self._answer, "responses"))
         app.router.add_post("/v1/chat/completions", partial(self._answer, "chat"))
+        app.router.add_post("/v1/messages", partial(self._answer, "anthropic"))
         self._runner = web.AppRunner(
             app, handler_cancellation=True, access_log=None, shutdown_timeout=0.05
         )
@@ -94,17 +100,14 @@ class ScriptedModel:
         await web.TCPSite(self._runner, "127.0.0.1", self._port, backlog=2048).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
-    async def _answer(
-        self, api: Literal["responses", "chat"], http: web.Request
-    ) -> web.StreamResponse:
-        request = ModelRequest(api, http.headers, await http.json())
+    async def _answer(self, api: Api, http: web.Request) -> web.StreamResponse:
+        request = ModelRequest(api, http.headers, await http.json(), dict(http.query))
         script = self._script_for(request.text)
         if self._record:
             self.requests.append(request)
             if script:
                 script.requests.append(request)
-        wire = ResponsesWire if api == "responses" else ChatWire
-        reply = Reply(http, wire(request, len(await http.read())))
+        reply = Reply(http, WIRES[api](request, len(await http.read())))
         steps = round_of(script.steps, request) if script else self.default
         try:
             return await reply.play(actions(steps, request))

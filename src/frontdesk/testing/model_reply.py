@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from frontdesk.testing.model_wire import ChatWire, ResponsesWire, frame
-from frontdesk.testing.steps import Action, Cut, Fail, Hold, Raw, Say, calls_of
+from frontdesk.testing.model_wire import ReplyWire, frame
+from frontdesk.testing.steps import Action, Cut, Fail, Hold, Raw, Say, Think, calls_of
 
 _HOLD_POLL_SECONDS = 0.01
 
@@ -14,7 +14,7 @@ _HOLD_POLL_SECONDS = 0.01
 class Reply:
     """Headers go out with the first event, so that a `Fail` before it is an HTTP error."""
 
-    def __init__(self, http: web.Request, wire: ChatWire | ResponsesWire) -> None:
+    def __init__(self, http: web.Request, wire: ReplyWire) -> None:
         self._http = http
         self._wire = wire
         self._stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
@@ -25,7 +25,8 @@ class Reply:
             if not isinstance(action, Fail | Cut):
                 await self._perform(action)
             elif action.times != 0:
-                action.times = action.times and action.times - 1
+                if action.times:
+                    action.times -= 1
                 self.complete = True
                 return await (self._fail(action) if isinstance(action, Fail) else self._cut(action))
         self.complete = True
@@ -45,6 +46,8 @@ class Reply:
             for piece in action.split():
                 await asyncio.sleep(action.delay)
                 await self._stream.write(self._wire.text(piece))
+        elif isinstance(action, Think):
+            await self._stream.write(self._wire.reasoning(action.text))
         elif isinstance(action, Raw):
             for event in action.events:
                 await self._stream.write(event if isinstance(event, bytes) else frame(event))

@@ -18,8 +18,16 @@ class Say:
     def split(self) -> Sequence[str]:
         if not isinstance(self.text, str):
             return self.text
-        length, count = len(self.text), min(self.pieces, len(self.text))
+        length = len(self.text)
+        count = min(self.pieces, length)
         return [self.text[length * i // count : length * (i + 1) // count] for i in range(count)]
+
+
+@dataclass
+class Think:
+    """Reason, in the way that each format has for it. No user should see `text`."""
+
+    text: str
 
 
 @dataclass
@@ -28,6 +36,8 @@ class Call:
 
     name: str
     arguments: Mapping[str, Any] | str = field(default_factory=dict)
+    id: str | None = None
+    """By default a new one each time. An empty one is left out."""
 
 
 class Together:
@@ -80,7 +90,7 @@ class Raw:
         self.events = events
 
 
-Action: TypeAlias = Say | Call | Together | Hold | Fail | Cut | Raw
+Action: TypeAlias = Say | Think | Call | Together | Hold | Fail | Cut | Raw
 Step: TypeAlias = "Action | str | Sequence[Step] | Callable[[ModelRequest], Step]"
 
 
@@ -92,9 +102,11 @@ def calls_of(step: Step) -> Sequence[Call]:
 
 def round_of(steps: Sequence[Step], request: ModelRequest) -> Sequence[Step]:
     """The steps left once the calls that the request already has results for are skipped."""
-    start, answered = 0, len(request.results)
+    start = 0
+    answered = len(request.results)
     for index, step in enumerate(steps):
-        if calls := calls_of(step):
+        calls = calls_of(step)
+        if calls:
             answered -= len(calls)
             if answered < 0:
                 break
