@@ -6,7 +6,7 @@ BIN := $(CURDIR)/.venv/bin
 PYTEST := "$(BIN)/pytest" -rfEs
 WITH_NODE = path=$$("$(BIN)/python" -c 'from frontdesk.testing import programs; print(programs.path_with_node())') && export PATH="$$path"
 
-.PHONY: help demo test test-faults test-kitchen test-packaging test-restarts lint page check-page bench programs
+.PHONY: help demo test test-browsers test-faults test-kitchen test-model test-packaging test-restarts lint page check-page bench programs
 
 help:  ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{printf "make %-16s%s\n", $$1, $$2}'
@@ -25,6 +25,12 @@ test-faults: programs  ## Chat through 200 faults, and print the counts
 
 test-kitchen: programs  ## Test the Kitchen tab inside the real ClawKitchen
 	$(PYTEST) -m kitchen --timeout 1200 $(ARGS)
+
+test-model: .venv/.dev  ## Ask a small real model, on llama.cpp, in each format
+	$(PYTEST) -m model --timeout 1800 $(ARGS)
+
+test-browsers: programs  ## Run the main journeys in Firefox and WebKit
+	$(PYTEST) -m browsers $(ARGS)
 
 test-packaging: programs  ## Install the built package in new environments and run it there
 	$(PYTEST) -m packaging --timeout 1200 $(ARGS)
@@ -61,7 +67,7 @@ programs: .venv/.dev
 	@touch $@
 
 .venv/.dev: pyproject.toml .venv/.created
-	"$(BIN)/python" -m pip install --editable ".[postgres]" --group dev
+	"$(BIN)/python" -m pip install --editable ".[mysql,postgres]" --group dev
 	@touch $@ .venv/.runtime
 
 web/node_modules/.installed: web/package-lock.json | .venv/.runtime

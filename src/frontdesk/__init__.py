@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from frontdesk.slices.contract import BadArguments as BadArguments
     from frontdesk.slices.contract import Slice as Slice
     from frontdesk.slices.contract import SliceContext as SliceContext
+    from frontdesk.slices.datasets.dataset import Field as Field
+    from frontdesk.slices.datasets.dataset import sql_dataset as sql_dataset
     from frontdesk.slices.sql import sql_slice as sql_slice
     from frontdesk.slices.tables import Table as Table
 
@@ -21,9 +23,11 @@ _HOMES = {
     "Chart": "core.reads",
     "Desk": "desk",
     "DeskError": "core.errors",
+    "Field": "slices.datasets.dataset",
     "Slice": "slices.contract",
     "SliceContext": "slices.contract",
     "Table": "slices.tables",
+    "sql_dataset": "slices.datasets.dataset",
     "sql_slice": "slices.sql",
 }
 __all__ = list(_HOMES)

@@ -56,8 +56,7 @@ async def assemble(
         gateways = Gateways(default, settings.gateways, Device(seed), http)
         stack.push_async_callback(gateways.close)
 
-        own = [token, settings.jwt_secret, settings.model_key, settings.database_url]
-        own += [gateway.settings.auth_token for gateway in gateways]
+        own = [token, *settings.secrets(), *(each.settings.auth_token for each in gateways)]
         runs = Runs(database, settings.limits, Redactor(settings.redact_patterns, own))
         runs.drivers["operator"] = runs.drivers["agent"] = AgentDriver(runs, gateways, settings)
         concierge = Concierge(runs, settings, slices, http, gateways)

@@ -11,6 +11,7 @@ class Features(Wire):
     operator_chat: bool = True
     agent_chat: bool = True
     concierge: bool = True
+    mcp: bool = True
 
 
 class AuditEntry(Wire):

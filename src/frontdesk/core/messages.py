@@ -32,6 +32,18 @@ class Attachment(Wire):
     url: str | None = None
 
 
+class Sender(Wire):
+    id: str
+    name: str | None = None
+    operator: bool = False
+    """They wrote in someone else's chat, as its operator."""
+
+
+class Feedback(Wire):
+    rating: Literal["up", "down"]
+    comment: Line | None = None
+
+
 class Message(Wire):
     """A question or a reply. The two messages of a turn sent through Frontdesk share `run_id`.
 
@@ -57,6 +69,15 @@ class Message(Wire):
     error: Failed | None = None
     truncated: bool = False
     """The gateway gave less than the whole text."""
+    sender: Sender | None = None
+    """Who wrote a question. Null on a reply, and on what another client sent."""
+    hidden: bool = False
+    """The reply drew on data that the reader may not see, so its content is left out."""
+    feedback: Feedback | None = None
+    versions: list[str] = Field(default_factory=list)
+    """On a question that was edited or asked again: the ids of its versions, oldest first."""
+    fresh_start: bool = False
+    """The agent remembers nothing from before this message."""
 
 
 class Transcript(Wire):

@@ -1,8 +1,9 @@
 """Every setting, with its default. `frontdesk.config` fills them from files and variables."""
 
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import regex
 from pydantic import (
@@ -11,6 +12,8 @@ from pydantic import (
     ConfigDict,
     Field,
     IPvAnyNetwork,
+    JsonValue,
+    NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     StringConstraints,
@@ -18,10 +21,14 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from frontdesk.core.items import Api
+from frontdesk.core.limits import MIB
 from frontdesk.core.messages import Context
 
+_NAME_OF_A_SECRET = regex.compile(r"(?i)key|token|secret|auth|sig|code|pass|cookie")
 
-def _http_url(url: str) -> str:
+
+def _url_with_query(url: str) -> str:
     try:
         parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -29,15 +36,22 @@ def _http_url(url: str) -> str:
         usable = False
     if not usable:
         raise ValueError("must be an http: or https: URL")
-    if parts.username or parts.query or parts.fragment:
-        raise ValueError("must not hold a user name, a query or a fragment")
-    return parts.geturl().rstrip("/")
+    if parts.username or parts.fragment:
+        raise ValueError("must not hold a user name or a fragment")
+    return parts._replace(path=parts.path.rstrip("/")).geturl()
+
+
+def _http_url(url: str) -> str:
+    url = _url_with_query(url)
+    if urlsplit(url).query:
+        raise ValueError("must not hold a query")
+    return url
 
 
 def _origin(origin: str) -> str:
-    if "*" in origin or urlsplit(origin := _http_url(origin)).path:
+    if "*" in origin or urlsplit(_http_url(origin)).path:
         raise ValueError("must be one origin, such as https://app.example.com")
-    return origin.lower()
+    return _http_url(origin).lower()
 
 
 def _pattern(pattern: str) -> str:
@@ -56,9 +70,12 @@ def _database_url(url: str) -> str:
 
 
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
+UrlWithQuery = Annotated[str, AfterValidator(_url_with_query)]
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 HeaderValue = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]*$")]
 UrlPath = Annotated[str, StringConstraints(pattern=r"^/")]
+Claim = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+KeySource = Callable[[], str | Awaitable[str]]
 
 
 class Section(BaseModel):
@@ -108,7 +125,12 @@ class Limits(Section):
     slice_chars: PositiveInt = 60_000
     context_chars: PositiveInt = 300_000
     model_silence_seconds: PositiveFloat = 120
+    model_round_seconds: PositiveFloat = 600
     lease_seconds: PositiveFloat = 10
+    database_seconds: PositiveFloat = 10
+    authenticate_seconds: PositiveFloat = 10
+    upload_bytes: PositiveInt = 256 * MIB
+    stored_file_bytes: PositiveInt = 1024 * MIB
 
 
 class ProxySettings(Section):
@@ -123,26 +145,42 @@ class ProxySettings(Section):
     roles: dict[str, list[str]] = {}
 
 
+class Csrf(Section):
+    """The host's CSRF token: the page reads it from `cookie` and sends it in `header`."""
+
+    cookie: HeaderName
+    header: HeaderName = "X-CSRFToken"
+
+
 class Settings(Section):
     data_dir: Path = Path("data")
     database_url: Annotated[str, AfterValidator(_database_url)] | None = Field(None, repr=False)
 
     token: HeaderValue | None = Field(None, repr=False)
     jwt_secret: str | None = Field(None, repr=False)
-    jwks_url: HttpUrl | None = None
+    jwks_url: UrlWithQuery | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
+    jwt_roles_claim: Claim = "roles"
+    jwt_team_claim: Claim = "team"
+    jwt_scope_claim: Claim = "desk_scope"
+    jwt_leeway_seconds: NonNegativeFloat = 60
+    csrf: Csrf | None = None
     proxy: ProxySettings | None = None
     allowed_hosts: list[str] = []
     allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = []
 
     model: str | None = None
-    model_url: HttpUrl | None = Field(None, repr=False)
-    model_key: HeaderValue | None = Field(None, repr=False)
+    model_api: Api = "responses"
+    model_url: UrlWithQuery | None = Field(None, repr=False)
+    model_key: HeaderValue | KeySource | None = Field(None, repr=False)
+    model_headers: dict[HeaderName, HeaderValue] = Field({}, repr=False)
+    model_options: dict[str, JsonValue] = {}
     codex_url: HttpUrl = "https://chatgpt.com/backend-api/codex"
     archive_after_hours: PositiveFloat = 24
     suggestions: list[str] = []
     notice: str | None = None
+    strings: dict[str, dict[str, str | dict[str, str]]] = {}
 
     openclaw: GatewaySettings | None = None
     gateways: dict[str, GatewaySettings] = {}
@@ -150,6 +188,7 @@ class Settings(Section):
     agent_allowlist: list[str] | None = None
     model_allowlist: list[str] | None = None
     agent_tools: dict[str, list[str]] = {}
+    agent_slices: dict[str, list[str]] = {}
     invokable_tools: dict[str, list[str]] = {}
     bootstrap_include_session_summary: bool = False
     show_tool_details: bool = False
@@ -162,3 +201,12 @@ class Settings(Section):
         if self.jwks_url and not (self.jwt_issuer and self.jwt_audience):
             raise ValueError("jwks_url needs jwt_issuer and jwt_audience")
         return self
+
+    def secrets(self) -> list[str]:
+        """The values here that must be masked wherever they turn up."""
+        query = parse_qsl(urlsplit(self.model_url or "").query)
+        named = [*self.model_headers.items(), *query]
+        # The last word leaves out a scheme, such as Bearer.
+        sent = [value.rpartition(" ")[2] for name, value in named if _NAME_OF_A_SECRET.search(name)]
+        own = [self.token, self.jwt_secret, self.model_key, self.database_url]
+        return [*sent, *(value for value in own if isinstance(value, str))]

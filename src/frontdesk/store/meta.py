@@ -1,6 +1,6 @@
 """Values that all workers share: the device key, and the hashes of plugin tokens."""
 
-from sqlalchemy import Connection, bindparam, select, text
+from sqlalchemy import Connection, bindparam, delete, select, text
 
 from frontdesk.store import tables
 
@@ -21,3 +21,9 @@ def keep_first(connection: Connection, name: str, value: str) -> str:
     """Store `value` unless there is one already. Returns the one that stands."""
     connection.execute(text(_INSERT + "NOTHING"), {"name": name, "value": value})
     return get(connection, name) or value
+
+
+def drop_below(connection: Connection, prefix: str, value: str) -> None:
+    """Delete the values whose names start with `prefix` and that sort before `value`."""
+    named = tables.meta.c.name.startswith(prefix, autoescape=True)
+    connection.execute(delete(tables.meta).where(named, tables.meta.c.value < value))
