@@ -4,15 +4,34 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import from_json, to_json
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
 _COMPLAINTS = 10
+_ARGUMENT_CHARS = 200_000
 
 
 class BadArguments(ValueError):
     """The model reads this message, and can call again. A slice may raise it too."""
+
+
+def load_object(arguments: str) -> dict[str, Any]:
+    """A model's arguments. Some servers send nothing, or null, for none."""
+    if len(arguments) > _ARGUMENT_CHARS:
+        raise BadArguments(f"The arguments must be at most {_ARGUMENT_CHARS} characters of JSON.")
+    try:
+        value = from_json(arguments.strip() or "null")
+    except (ValueError, TypeError) as error:
+        raise BadArguments(f"Invalid JSON: {error}.") from None
+    if not isinstance(value, dict | None):
+        raise BadArguments("The arguments should be an object.")
+    return value or {}
+
+
+def without_nulls(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 class _WithoutTitles(GenerateJsonSchema):
@@ -45,15 +64,41 @@ class Signature:
     def parse(self, arguments: str) -> dict[str, Any]:
         """Keyword arguments from the model's JSON."""
         try:
-            valid = self._model.model_validate_json(arguments.strip() or "{}")
+            valid = self._validated(load_object(arguments))
         except ValidationError as error:
             complaints = [
                 f"{'.'.join(map(str, each['loc']))[:100] or 'arguments'}: {each['msg']}."
                 for each in error.errors()[:_COMPLAINTS]
             ]
-            accepted = ", ".join(self._names) or "none"
-            raise BadArguments(f"{' '.join(complaints)} The parameters are: {accepted}.") from None
+            raise self._refusal(" ".join(complaints)) from None
+        except BadArguments as error:
+            raise self._refusal(str(error)) from None
         return {name: getattr(valid, f"p{index}") for index, name in enumerate(self._names)}
+
+    def _validated(self, given: dict[str, Any]) -> BaseModel:
+        """Models send null for what they mean to leave out. It stands only where it is allowed."""
+        try:
+            return self._model.model_validate_json(to_json(given))
+        except ValidationError as error:
+            for complaint in error.errors():
+                if complaint["input"] is None:
+                    _drop_null(given, complaint["loc"])
+        return self._model.model_validate_json(to_json(given))
+
+    def _refusal(self, problem: str) -> BadArguments:
+        return BadArguments(f"{problem} The parameters are: {', '.join(self._names) or 'none'}.")
+
+
+def _drop_null(value: Any, path: tuple[int | str, ...]) -> None:
+    """Steps of `path` that name the branch of a union are passed over."""
+    for step in path:
+        if isinstance(value, dict) and step in value:
+            if value[step] is None:
+                del value[step]
+                return
+            value = value[step]
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
 
 
 def _is_context(first: inspect.Parameter, context_type: type) -> bool:

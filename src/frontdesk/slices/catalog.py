@@ -1,12 +1,14 @@
 """The slices that a host has defined, and which of them a user may read."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from frontdesk.core.actor import Actor
 from frontdesk.slices.arguments import Signature
 from frontdesk.slices.contract import Slice, SliceContext, holds
+from frontdesk.slices.datasets.dataset import Dataset
 
 TOOL_PREFIX = "read_"
 
@@ -14,7 +16,8 @@ TOOL_PREFIX = "read_"
 @dataclass(frozen=True, slots=True)
 class Entry:
     slice: Slice
-    signature: Signature
+    signature: Signature | None
+    """None for a dataset, whose arguments are a query."""
     tool: dict[str, Any]
 
 
@@ -22,6 +25,9 @@ class Catalog:
     """Only the host's code adds to it. No route or setting does."""
 
     def __init__(self, slices: Iterable[Slice] = ()) -> None:
+        self.around: Callable[[], AbstractContextManager[object]] = nullcontext
+        """Entered in the thread of each blocking read, for a framework to set up and clean up."""
+        self.around_async: Callable[[], AbstractAsyncContextManager[object]] = nullcontext
         self._entries: dict[str, Entry] = {}
         for each in slices:
             self.add(each)
@@ -32,12 +38,12 @@ class Catalog:
     def add(self, slice: Slice) -> Slice:
         if slice.id in self._entries:
             raise ValueError(f"There is already a slice called {slice.id}")
-        signature = Signature(slice.read, SliceContext)
+        signature = None if isinstance(slice, Dataset) else Signature(slice.read, SliceContext)
         tool = {
             "type": "function",
             "name": TOOL_PREFIX + slice.id,
             "description": slice.description,
-            "parameters": dict(slice.parameters or signature.schema),
+            "parameters": dict(slice.parameters or (signature.schema if signature else {})),
             "strict": False,  # Strict mode would make every optional argument required.
         }
         self._entries[slice.id] = Entry(slice, signature, tool)

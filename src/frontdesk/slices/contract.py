@@ -8,12 +8,22 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from frontdesk.core.actor import Actor
+from frontdesk.core.reads import Passage
 from frontdesk.slices.arguments import BadArguments as BadArguments
 from frontdesk.slices.arguments import Signature
-from frontdesk.slices.links import check_link
+from frontdesk.slices.links import check_template
 from frontdesk.slices.tables import Table
 
-Result = str | Table | None
+
+@dataclass(frozen=True, slots=True)
+class Passages:
+    """What a search of documents found, the best first. `note` is for the model."""
+
+    passages: list[Passage]
+    note: str | None = None
+
+
+Result = str | Table | Passages | None
 Role = str | Collection[str] | None
 """One role, several of which any will do, or None for every user."""
 Read = Callable[..., Result | Awaitable[Result]]
@@ -59,7 +69,7 @@ class Slice:
         check_role(self.id, self.role)
         for name, role in self.field_roles.items():
             check_role(f"{self.id}.{name}", role)
-        check_link(self.href)
+        check_template(self.href)
 
 
 def check_role(whose: str, role: Role) -> None:

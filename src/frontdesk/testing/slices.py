@@ -4,13 +4,16 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from frontdesk.concierge.results import dump
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
+from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
+from frontdesk.slices.access import Access
 from frontdesk.slices.catalog import Catalog
 from frontdesk.slices.contract import Result, Slice, SliceContext
-from frontdesk.slices.reads import Reader
+from frontdesk.slices.plans import plan_read
+from frontdesk.slices.reader import Reader
+from frontdesk.slices.telling import dump
 
 if TYPE_CHECKING:
     from frontdesk.desk import Desk
@@ -27,13 +30,14 @@ class SliceTester:
     """
 
     def __init__(self, desk: "Desk | Iterable[Slice]", actor: Actor, **context: Any) -> None:
-        self._allowed = Catalog(desk if isinstance(desk, Iterable) else desk.slices).allowed(actor)
-        self._context = SliceContext(actor, **context)
+        slices = desk if isinstance(desk, Iterable) else desk.slices
+        self._catalog = slices if isinstance(slices, Catalog) else Catalog(slices)
+        self._access = Access(self._catalog, SliceContext(actor, **context))
 
     @property
     def slices(self) -> Mapping[str, Slice]:
         """Those that the model would be offered, by id."""
-        return {id: entry.slice for id, entry in self._allowed.items()}
+        return {id: entry.slice for id, entry in self._access.entries.items()}
 
     def read(self, id: str, /, **arguments: Any) -> Result:
         """What the slice returns. Raises `NotFound`, `BadArguments` or the slice's own error."""
@@ -41,8 +45,8 @@ class SliceTester:
 
     async def aread(self, id: str, /, **arguments: Any) -> Result:
         """`read`, for async tests."""
-        if id not in self._allowed:
+        if id not in self._access.entries:
             raise NotFound("slice")
-        entry = self._allowed[id]
-        parsed = entry.signature.parse(dump(arguments))
-        return await Reader(Limits().slice_seconds).read(entry, self._context, parsed)
+        plan = plan_read(self._access.entries[id], self._access, dump(arguments))
+        found = await Reader(self._catalog, Limits(), Redactor()).fetch(plan)
+        return found.result

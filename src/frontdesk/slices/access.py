@@ -1,0 +1,35 @@
+"""What one user may read now."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.contract import SliceContext
+from frontdesk.slices.datasets.dataset import Dataset
+
+if TYPE_CHECKING:
+    from frontdesk.slices.datasets.view import Datasets
+
+
+class Access:
+    """`enabled` has the slices that the team's admins left on. None is all of them."""
+
+    def __init__(
+        self, catalog: Catalog, context: SliceContext, enabled: Collection[str] | None = None
+    ) -> None:
+        self.context = context
+        self.entries = catalog.allowed(context.actor, enabled)
+        self.grants = catalog.grants(context.actor, enabled)
+        self.datasets = {
+            id: entry.slice
+            for id, entry in self.entries.items()
+            if isinstance(entry.slice, Dataset)
+        }
+
+    @cached_property
+    def view(self) -> "Datasets":
+        """The datasets with only this user's fields and links. It and its methods may block."""
+        from frontdesk.slices.datasets.view import Datasets
+
+        return Datasets(self.datasets, self.context)

@@ -1,0 +1,117 @@
+"""A result as it may leave the host's function: masked, then cut, since half a key is a leak."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from frontdesk.core.limits import SECRET_CHARS, TOOL_DETAIL_CHARS
+from frontdesk.core.reads import Cell, Chart, Passage, TableData
+from frontdesk.core.redaction import RedactedStream, Redactor, map_texts
+from frontdesk.slices.cells import storable, to_cell
+from frontdesk.slices.grids import distinct
+from frontdesk.slices.tables import Table
+
+CELL_CHARS = 20_000
+COLUMNS = 2_000
+TABLE_CHARS = 16_000_000
+_NAME_CHARS = 200
+_REMEMBERED_CELLS = 10_000
+_NUMBER_PARTS = "0123456789.,"
+
+
+class Bounded(NamedTuple):
+    data: TableData
+    partial: bool
+    chars: int
+
+
+def shortened(text: str, most: int) -> str:
+    """A cut could halve a number, which would then pass for one that was read."""
+    if len(text) <= most:
+        return text
+    head = text[: max(0, most - 1)]
+    return (head.rstrip(_NUMBER_PARTS) or head) + "…"
+
+
+def bounded_text(text: str, redact: Redactor, most: int) -> str:
+    if len(text) <= most + SECRET_CHARS:
+        return shortened(redact(storable(text)), most)
+    # The window may end inside a key, which a stream holds back.
+    window = storable(text[: most + SECRET_CHARS])
+    return shortened(RedactedStream(redact).feed(window) + "…", most)
+
+
+def bounded_arguments(arguments: dict[str, Any], redact: Redactor) -> dict[str, Any]:
+    bounded: dict[str, Any] = map_texts(
+        arguments, lambda text: bounded_text(text, redact, TOOL_DETAIL_CHARS)
+    )
+    return bounded
+
+
+def bounded_link(href: str | None, redact: Redactor) -> str | None:
+    return href and bounded_text(href, redact, CELL_CHARS)
+
+
+def bounded_passages(passages: list[Passage], redact: Redactor) -> list[Passage]:
+    return [
+        Passage(
+            title=bounded_text(each.title, redact, _NAME_CHARS),
+            text=bounded_text(each.text, redact, CELL_CHARS),
+            href=bounded_link(each.href, redact),
+        )
+        for each in passages
+    ]
+
+
+def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS) -> Bounded:
+    """Blocks for as long as the table is large."""
+    width = min(len(table.columns), COLUMNS)
+    names = distinct(bounded_text(name, redact, _NAME_CHARS) for name in table.columns[:width])
+    safe_cell = _cell_masker(redact)
+    rows: list[list[Cell]] = []
+    chars = 0
+    for values in table.values:
+        cells = list(map(safe_cell, values[:width]))
+        chars += len(to_json(cells))
+        if chars > most_chars:
+            break
+        rows.append(cells)
+    # The rows are of the right types already, and checking them would hold up the event loop.
+    data = TableData.model_construct(
+        columns=names,
+        rows=rows,
+        types=table.types[:width],
+        formats=table.formats[:width],
+        total=table.total,
+        chart=_renamed(table.chart, dict(zip(table.columns, names, strict=False))),
+    )
+    cut = len(rows) < len(table.values) or width < len(table.columns)
+    return Bounded(data, table.partial or cut, min(chars, most_chars))
+
+
+def _cell_masker(redact: Redactor) -> Callable[[Any], Cell]:
+    """Numbers are masked too, since a host's pattern may match one."""
+
+    @lru_cache(_REMEMBERED_CELLS)
+    def safe_text(text: str) -> str:
+        return bounded_text(text, redact, CELL_CHARS)
+
+    def safe_cell(value: Any) -> Cell:
+        if value is None:
+            return None
+        cell = to_cell(value)
+        text = str(cell)
+        nested = isinstance(value, dict | list | tuple | set | frozenset)
+        safe = safe_text(redact.in_json(text) if nested else text)
+        return cell if safe == text else safe
+
+    return safe_cell
+
+
+def _renamed(chart: Chart | None, names: dict[str, str]) -> Chart | None:
+    if chart is None or chart.x not in names:
+        return None
+    drawn = [names[name] for name in chart.y if name in names]
+    return Chart(kind=chart.kind, x=names[chart.x], y=drawn) if drawn else None
