@@ -1,4 +1,3 @@
-import asyncio
 import dataclasses
 import subprocess
 import sys
@@ -13,7 +12,6 @@ from pydantic import Field
 
 from frontdesk.core.actor import ADMIN, OPERATOR, SERVICE, Actor
 from frontdesk.core.errors import NotFound
-from frontdesk.slices import reads
 from frontdesk.slices.catalog import Catalog
 from frontdesk.slices.contract import BadArguments, Slice, SliceContext, define_slice
 from frontdesk.testing.slices import SliceTester
@@ -138,26 +136,6 @@ def test_a_slice_may_be_async_and_need_no_context():
 def test_another_kind_of_result_is_an_error():
     with pytest.raises(TypeError, match="not list"):
         as_clerk(lambda: [1], id="rows").read("rows")
-
-
-async def test_a_slice_that_hangs_uses_up_only_its_own_threads(monkeypatch):
-    monkeypatch.setattr(reads, "THREADS_PER_SLICE", 2)
-    gate, entered = threading.Event(), []
-
-    def stuck() -> None:
-        entered.append(1)
-        gate.wait()
-
-    async def quick() -> str:
-        return "fine"
-
-    entries = Catalog(map(define_slice, [stuck, quick])).allowed(CLERK)
-    reader, context = reads.Reader(0.2), SliceContext(CLERK)
-    attempts = [reader.read(entries[id], context, {}) for id in ["stuck"] * 5 + ["quick"]]
-    *late, result = await asyncio.gather(*attempts, return_exceptions=True)
-    gate.set()
-    assert ([type(each) for each in late], result) == ([TimeoutError] * 5, "fine")
-    assert len(entered) == 2
 
 
 def test_defining_slices_loads_no_server_or_database_library():

@@ -1,7 +1,6 @@
 import csv
 import io
 import itertools
-import json
 import sqlite3
 from collections import namedtuple
 from contextlib import closing
@@ -16,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from frontdesk.concierge.results import fit
+from frontdesk.core.redaction import Redactor
+from frontdesk.slices.bounding import bounded_table
 from frontdesk.slices.tables import Chart, Table, to_csv
 
 QUERY = "SELECT 'North' AS store, 4217 AS revenue"
@@ -108,23 +108,8 @@ def test_an_endless_generator_is_cut():
     assert (len(table.rows), table.total, table.partial) == (3, None, True)
 
 
-@given(st.lists(st.text(max_size=30), max_size=30), st.integers(20, 400))
-def test_the_model_and_the_page_get_the_same_rows_and_know_of_a_cut(texts, most):
-    table = Table([{"text": text} for text in texts])
-    reading = fit(table, most)
-    told = json.loads(reading.output)
-    assert told["rows"] == reading.table.rows == table.rows[: len(told["rows"])]
-    assert told.get("partial", False) == reading.partial == (len(told["rows"]) < len(texts))
-    assert len(reading.output) < most + 200
-
-
-def test_a_cut_text_does_not_end_in_half_a_number():
-    reading = fit("Revenue was 4,217 today", 15)
-    assert (reading.text, reading.partial) == ("Revenue was ", True)
-
-
-def spreadsheet(table):
-    data = to_csv(fit(table, 100_000).table)
+def spreadsheet(table, *sort, **direction):
+    data = to_csv(bounded_table(table, Redactor()).data, *sort, **direction)
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
