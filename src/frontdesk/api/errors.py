@@ -47,14 +47,16 @@ def response(error: Exception) -> Response:
         headers["Retry-After"] = str(known.retry_after_seconds)
     if isinstance(known, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
-    return JSONResponse({"error": known.message, "code": known.code}, known.status, headers)
+    body = {"error": known.message, "code": known.code}
+    if isinstance(known, Invalid):
+        body["field"] = known.field
+    return JSONResponse(body, known.status, headers)
 
 
 async def unavailable(scope: Scope, receive: Receive, send: Send) -> None:
     """Stands in for an application that could not start. The next request tries again."""
     if scope["type"] == "websocket":
         await send({"type": "websocket.close", "code": 1013})
-    else:
-        await response(StoreError("Frontdesk cannot start. Its log says why."))(
-            scope, receive, send
-        )
+        return
+    refusal = response(StoreError("Frontdesk cannot start. Its log says why."))
+    await refusal(scope, receive, send)

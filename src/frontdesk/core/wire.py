@@ -16,6 +16,21 @@ from frontdesk.core import limits
 from frontdesk.core.errors import Invalid
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_PROBLEMS = {
+    "missing": "is required",
+    "extra_forbidden": "is not a known field",
+    "string_too_long": "must be at most {max_length:,} characters",
+    "string_too_short": "must not be blank",
+    "string_pattern_mismatch": "is not in the right form",
+    "too_long": "must have at most {max_length:,} entries",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than_equal": "must be at most {le}",
+    "string_type": "must be text",
+    "list_type": "must be a list",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "must be a whole number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "must be true or false"),
+    **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "must be an object"),
+}
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -70,10 +85,19 @@ FreeJson = Annotated[dict[str, Any], AfterValidator(_small)]
 
 def invalid(errors: Sequence[Mapping[str, Any]]) -> Invalid:
     """The first of pydantic's complaints, naming its field."""
-    path = [str(part) for part in errors[0]["loc"]]
+    error = errors[0]
+    path = [str(part) for part in error["loc"]]
     if len(path) > 1 and path[0] in ("body", "query", "path", "header"):
         del path[0]
-    return Invalid(".".join(path) or "body", errors[0]["msg"].removeprefix("Value error, "))
+    return Invalid(".".join(path) or "body", _problem(error))
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    kind: str = error["type"]
+    if kind in _PROBLEMS:
+        return _PROBLEMS[kind].format_map(error.get("ctx", {}))
+    message: str = error["msg"].removeprefix("Value error, ")
+    return re.sub(r"^\w+ should ", "must ", message)
 
 
 def parse(model: type[M], data: Any) -> M:
