@@ -10,6 +10,7 @@ import jwt
 from websockets.sync.client import connect
 
 from frontdesk import Desk, testing
+from frontdesk.api.hmac_keys import hmac_key
 from frontdesk.core.wire import new_id
 
 SECRET = "a secret that is long enough for HS256"
@@ -20,7 +21,11 @@ LAST_STATES = ("final", "aborted", "error")
 
 def signed(user, *roles, seconds=600, **claims):
     claims |= {"sub": user, "roles": roles, "exp": int(time.time()) + seconds}
-    return jwt.encode(claims, SECRET, "HS256")
+    return with_claims(claims)
+
+
+def with_claims(claims, secret=SECRET):
+    return jwt.encode(claims, hmac_key(secret.encode()), "HS256")
 
 
 def new_key(agent="main"):

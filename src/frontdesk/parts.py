@@ -10,13 +10,13 @@ from functools import partial
 from starlette.types import ASGIApp
 
 from frontdesk.admin import plugin_tokens
+from frontdesk.admin.flags import Flags
 from frontdesk.agents.app_chat import AppChat
 from frontdesk.agents.driver import AgentDriver
 from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api import app
 from frontdesk.api.services import Services
 from frontdesk.api.signin import Authenticate, SignIn
-from frontdesk.api.tokens import Tokens
 from frontdesk.concierge.service import Concierge
 from frontdesk.config import owner_token, prepare_data_dir, resolve_gateway
 from frontdesk.core.errors import SettingsError
@@ -68,8 +68,16 @@ async def assemble(
 
         operator, chat = OperatorChat(runs, gateways, settings), AppChat(runs, gateways, settings)
         services = Services(settings, runs, gateways, operator, chat, concierge, slices)
-        plugin_of, tokens = partial(plugin_tokens.holder, database), Tokens(settings, token, http)
-        sign_in = SignIn(token, tokens, plugin_of, authenticate, settings.proxy)
+        sign_in = SignIn(
+            settings,
+            http,
+            authenticate,
+            owner_token=token,
+            installation=seed,
+            plugin_of=partial(plugin_tokens.holder, database),
+            sign_outs=Flags(database, "signed-out"),
+        )
+        stack.callback(sign_in.close)
         yield Parts(services, app.build(services, sign_in))
 
 

@@ -13,7 +13,7 @@ from frontdesk import Actor, testing
 from frontdesk.api import socket as app_socket
 from frontdesk.api import tokens
 from frontdesk.testing import Hold, Say
-from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed
+from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed, with_claims
 
 LATER = int(time.time()) + 3600
 
@@ -40,15 +40,14 @@ def test_a_signed_token_names_its_user_and_team(site):
     "token",
     [
         signed("ann", seconds=-5),
-        jwt.encode({"sub": "ann"}, SECRET),
-        jwt.encode({"exp": LATER}, SECRET),
-        jwt.encode({"sub": "ann", "exp": LATER}, SECRET[::-1]),
+        with_claims({"sub": "ann"}),
+        with_claims({"exp": LATER}),
+        with_claims({"sub": "ann", "exp": LATER}, SECRET[::-1]),
         jwt.encode({"sub": "ann", "exp": LATER}, None, "none"),
-        jwt.encode({"sub": "ann", "exp": LATER, "roles": 7}, SECRET),
-        jwt.encode({"sub": "owner", "exp": LATER}, SECRET, headers={"kid": "frontdesk-owner"}),
+        with_claims({"sub": "ann", "exp": LATER, "roles": 7}),
         OWNER_TOKEN[:-1],
     ],
-    ids=["expired", "endless", "nobody", "forged", "unsigned", "odd roles", "owner", "near miss"],
+    ids=["expired", "endless", "nobody", "forged", "unsigned", "odd roles", "near miss"],
 )
 def test_a_bad_token_is_refused(site, token):
     assert who(site.caller(token)) == 401
@@ -58,10 +57,12 @@ def test_the_link_trades_its_token_for_a_cookie(site):
     browser = site.caller()
     assert browser.get("/openclaw").status_code == 401
     response = browser.get("/openclaw", params={"token": OWNER_TOKEN, "session": "a"})
-    assert (response.status_code, response.headers["location"]) == (303, "/openclaw?session=a")
+    assert (response.status_code, response.headers["location"]) == (303, "./openclaw?session=a")
     assert "HttpOnly" in response.headers["set-cookie"]
     assert OWNER_TOKEN not in response.headers["set-cookie"]
     assert who(browser) == "owner"
+    (cookie,) = browser.cookies.values()
+    assert who(site.caller(cookie.partition("~")[2])) == 401
     assert who(browser, Authorization=f"Bearer {signed('ann', seconds=-5)}") == 401
     assert site.caller().get("/api/me", params={"token": OWNER_TOKEN}).status_code == 401
 

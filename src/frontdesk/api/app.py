@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from frontdesk.api import errors
 from frontdesk.api.guard import Guard
-from frontdesk.api.routes import app_chat, concierge, operations, operator, runs, team
+from frontdesk.api.routes import app_chat, concierge, operations, operator, runs, session, team
 from frontdesk.api.services import Services
 from frontdesk.api.signin import SignIn
 from frontdesk.core.errors import DeskError
@@ -27,7 +27,8 @@ def routes() -> FastAPI:
     api = FastAPI(
         title="Frontdesk", version=version(), docs_url=None, redoc_url=None, redirect_slashes=False
     )
-    for module in (concierge, runs, operator, app_chat, team, operations):
+    # The first route that matches wins: an agent's files come before all other files.
+    for module in (concierge, app_chat, runs, operator, session, team, operations):
         api.include_router(module.router)
     for kind in (DeskError, RequestValidationError, HTTPException):
         api.add_exception_handler(kind, _refuse)

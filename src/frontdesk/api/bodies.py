@@ -1,5 +1,6 @@
 """Request bodies: bounded before they are read, and parsed as strict JSON."""
 
+import asyncio
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Coroutine
@@ -15,29 +16,50 @@ from frontdesk.api.shapes import ErrorReply
 from frontdesk.core import limits
 from frontdesk.core.errors import Invalid, TooLarge
 
+_STALL_SECONDS = 30
 _TAKES_FILES = re.compile(
     r"/api/openclaw/sessions/.+/(messages|messages/stream|runs)|/api/rpc/(currychat\.)?chat\.send"
 )
 
 
-def bounded(receive: Receive, headers: Headers, path: str) -> Receive:
-    most = limits.UPLOAD_BODY_BYTES if _TAKES_FILES.fullmatch(path) else limits.BODY_BYTES
-    size = 0
+def most_bytes(headers: Headers, path: str) -> int:
+    """The most that this request's body can be. One that is declared too large is refused."""
+    limit = limits.UPLOAD_BODY_BYTES if _TAKES_FILES.fullmatch(path) else limits.BODY_BYTES
+    declared = headers.get("content-length", "")
+    if "transfer-encoding" in headers:
+        return limit
+    if not declared.isdecimal():
+        # HTTP/2 needs neither header for a body.
+        return limit if "content-type" in headers else 0
+    size = int(declared[:20])
+    if size > limit:
+        raise _too_large(limit)
+    return size
 
-    def check(count: int) -> None:
-        if count > most:
-            raise TooLarge(f"body: it is over the limit of {most // limits.MIB} MB")
+
+def bounded(receive: Receive, most: int) -> Receive:
+    size = 0
+    arriving = most > 0
 
     async def counting() -> Message:
-        nonlocal size
-        message = await receive()
+        nonlocal size, arriving
+        try:
+            # A body that has stalled holds room that others wait for.
+            async with asyncio.timeout(_STALL_SECONDS if arriving else None):
+                message = await receive()
+        except TimeoutError:
+            raise Invalid("body", "stopped arriving") from None
+        arriving = message.get("more_body", False)
         size += len(message.get("body", b""))
-        check(size)
+        if size > most:
+            raise _too_large(most)
         return message
 
-    if (declared := headers.get("content-length", "")).isdecimal():
-        check(int(declared[:20]))
     return counting
+
+
+def _too_large(limit: int) -> TooLarge:
+    return TooLarge(f"body: it is over the limit of {limit // limits.MIB} MB")
 
 
 def load_json(data: bytes, field: str) -> Any:

@@ -1,26 +1,24 @@
 """The door. Nothing reaches a route, and no body is read, before the caller is known."""
 
-from urllib.parse import parse_qsl, quote, urlencode
-
 from starlette.datastructures import Headers
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from frontdesk.api import bodies, errors, origins, pages
+from frontdesk.api import bodies, errors, links, origins, pages
 from frontdesk.api.services import Services, Visit
-from frontdesk.api.signin import COOKIE, SignIn
+from frontdesk.api.signin import SignIn
 from frontdesk.api.socket import Socket
-from frontdesk.core.actor import OWNER
-from frontdesk.core.errors import Forbidden, NotFound, Unauthenticated
+from frontdesk.core.errors import Forbidden, NotFound
 
 _PROBES = ("/healthz", "/readyz")
 _PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
-_COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Guard:
     def __init__(self, app: ASGIApp, services: Services, sign_in: SignIn) -> None:
-        self._app, self._services, self._sign_in = app, services, sign_in
+        self._app = app
+        self._services = services
+        self._sign_in = sign_in
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -35,7 +33,9 @@ class Guard:
         try:
             if scope["type"] == "websocket":
                 await self._socket(scope, receive, privately)
-            elif response := await self._http(scope, receive, privately):
+                return
+            response = await self._http(scope, receive, privately)
+            if response:
                 await response(scope, receive, send)
         except Exception as error:
             refusal = errors.response(error)
@@ -56,56 +56,51 @@ class Guard:
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> Response | None:
         """Serves a route itself, or returns a response that sets its own caching."""
-        path, method, headers = _route_path(scope), scope["method"], Headers(scope=scope)
+        path = _route_path(scope)
+        headers = Headers(scope=scope)
         if path in _PROBES:
             await self._app({**scope, "frontdesk.services": self._services}, receive, send)
             return None
         self._check_host(scope, headers)
-        if method in ("GET", "HEAD"):
-            if not path:
-                return RedirectResponse(_here(scope) + "/" + _query(scope["query_string"].decode()))
-            if path in pages.PAGES:
-                return await self._page(scope, headers)
-            if asset := pages.asset(path, headers):
-                return asset
-        origins.check_origin(headers, method, self._services.settings)
-        credential = await self._sign_in.identify(scope)
-        if credential is None:
-            raise Unauthenticated
-        if not credential.opens(method, path):
-            raise Forbidden("A plugin's token is not good for this route.")
-        receive = bodies.bounded(receive, headers, path)
-        await self._app(
-            {**scope, "frontdesk.visit": Visit(self._services, credential)}, receive, send
-        )
+        if scope["method"] in ("GET", "HEAD"):
+            public = await self._public(scope, path, headers)
+            if public:
+                return public
+        origins.check_origin(headers, scope["method"], self._services.settings)
+        await self._route(scope, receive, send, await self._admit(scope, path, headers))
         return None
 
-    async def _page(self, scope: Scope, headers: Headers) -> Response:
-        query = parse_qsl(scope["query_string"].decode("latin-1"))
-        token = dict(query).get("token")
-        if token is None:
-            credential = await self._sign_in.identify(scope)
-            return pages.page(headers, signed_in=bool(credential and not credential.plugin))
-        rest = urlencode([pair for pair in query if pair[0] != "token"])
-        scope["query_string"] = rest.encode()  # The server's access log reads it from here.
-        credential = await self._sign_in.by_token(token)
-        if credential is None:
-            return pages.page(headers, signed_in=False)
-        response = RedirectResponse(_here(scope) + _query(rest), 303, pages.NO_TRACE)
-        response.set_cookie(
-            COOKIE,
-            self._sign_in.tokens.owner_cookie() if credential.actor is OWNER else token,
-            max_age=_COOKIE_SECONDS,
-            path=quote(scope.get("root_path", "")) or "/",
-            secure="https" in (scope.get("scheme"), headers.get("x-forwarded-proto")),
-            httponly=True,
-            samesite="lax",
-        )
-        return response
+    async def _public(self, scope: Scope, path: str, headers: Headers) -> Response | None:
+        if not path:
+            return links.add_slash(scope)
+        if path in pages.PAGES:
+            return await links.open_page(self._sign_in, scope, path)
+        return pages.asset(path, headers)
+
+    async def _admit(self, scope: Scope, path: str, headers: Headers) -> Visit:
+        credential = await self._sign_in.identify(scope)
+        if not credential.opens(scope["method"], path):
+            raise Forbidden("A plugin's token is not good for this route.")
+        # Signing out is right whoever has signed in since.
+        if path != "/api/sign-out":
+            credential.require_user(headers.get("x-frontdesk-user"))
+        return Visit(self._services, credential)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send, visit: Visit) -> None:
+        size = bodies.most_bytes(Headers(scope=scope), _route_path(scope))
+        with await self._services.in_flight.reserve(visit.actor, size) as room:
+
+            async def freeing_room(message: Message) -> None:
+                room.close()  # A stream does not keep the body that began it.
+                await send(message)
+
+            known = {"frontdesk.visit": visit, "frontdesk.sign_in": self._sign_in}
+            answer = freeing_room if size else send
+            await self._app({**scope, **known}, bodies.bounded(receive, size), answer)
 
     def _check_host(self, scope: Scope, headers: Headers) -> None:
         # An application that mounts us behind its own sign-in knows its own names.
-        hosted = self._sign_in.authenticate and ("app" in scope or scope.get("root_path"))
+        hosted = self._sign_in.host and ("app" in scope or scope.get("root_path"))
         if not hosted or self._services.settings.allowed_hosts:
             origins.check_host(headers, self._services.settings)
 
@@ -114,11 +109,3 @@ def _route_path(scope: Scope) -> str:
     path: str = scope["path"]
     root = scope.get("root_path", "")
     return path[len(root) :] if path == root or path.startswith(f"{root}/") else path
-
-
-def _here(scope: Scope) -> str:
-    return quote(scope.get("root_path", "") + _route_path(scope))
-
-
-def _query(query: str) -> str:
-    return f"?{query}" if query else ""

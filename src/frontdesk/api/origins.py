@@ -22,7 +22,8 @@ def check_host(headers: Headers, settings: Settings) -> None:
 
 
 def check_origin(headers: Headers, method: str, settings: Settings) -> None:
-    origin, site = headers.get("origin"), headers.get("sec-fetch-site")
+    origin = headers.get("origin")
+    site = headers.get("sec-fetch-site")
     if origin is None:
         allowed = method in ("GET", "HEAD") or site in (None, "same-origin", "none")
     else:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends
@@ -11,7 +12,8 @@ from starlette.requests import HTTPConnection
 
 from frontdesk.agents.app_chat import AppChat
 from frontdesk.agents.operator_chat import OperatorChat
-from frontdesk.api.signin import Credential
+from frontdesk.api.credential import Credential
+from frontdesk.api.in_flight import InFlight
 from frontdesk.concierge.service import Concierge
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import RateLimited
@@ -21,7 +23,7 @@ from frontdesk.runs import Runs
 from frontdesk.slices.catalog import Catalog
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Services:
     settings: Settings
     runs: Runs
@@ -32,6 +34,10 @@ class Services:
     slices: Catalog
     connections: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Each user's open sockets and streams in this worker."""
+
+    @cached_property
+    def in_flight(self) -> InFlight:
+        return InFlight(self.settings.limits.upload_bytes)
 
     def require_room(self, actor: Actor) -> None:
         most = self.settings.limits.sockets_per_user

@@ -3,12 +3,15 @@
 from frontdesk.core.admin import Features
 from frontdesk.core.errors import Code
 from frontdesk.core.messages import Context
+from frontdesk.core.settings import Csrf
 from frontdesk.core.wire import Wire
 
 
 class ErrorReply(Wire):
     error: str
     code: Code
+    field: str | None = None
+    """With `VALIDATION_ERROR`: the path of the bad value, which `error` starts with."""
 
 
 class Ok(Wire):
@@ -27,6 +30,10 @@ class Me(Wire):
     name: str | None
     team: str
     admin: bool
+    auditor: bool
+    can_sign_out: bool
+    """Frontdesk's own cookie signed this user in, and not a host, a proxy or a bearer token."""
+    csrf: Csrf | None
     features: Features
     """What this user can use: switched on, set up by the host, and allowed by their roles."""
     suggestions: list[str]
@@ -35,3 +42,13 @@ class Me(Wire):
     notice: str | None
     """A line that every page shows, such as "Answers come from a stand-in model"."""
     message_chars: int
+
+
+class PluginCaller(Wire):
+    """What a plugin's token stands for."""
+
+    plugin: str
+    team: str
+    auditor: bool
+    teams: list[str]
+    """For Kitchen: the teams that have conversations or saved settings."""

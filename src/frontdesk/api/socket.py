@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Coroutine
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from typing import Any
 
 from starlette.types import Receive, Scope, Send
@@ -14,9 +14,9 @@ from frontdesk.api.chat_events import ChatEvents
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
 from frontdesk.api.socket_changes import Changes
-from frontdesk.api.socket_wire import BAD_FRAME, SIGNED_OUT, TRY_LATER, Closed, Request, SocketWire
+from frontdesk.api.socket_wire import BAD_FRAME, TRY_LATER, Closed, Request, SocketWire
 from frontdesk.core import limits
-from frontdesk.core.errors import DeskError, Invalid, StoreError, Unauthenticated
+from frontdesk.core.errors import DeskError, Invalid, Unauthenticated
 from frontdesk.core.wire import new_id, now_ms, parse
 from frontdesk.gateway.handshake import PROTOCOL
 from frontdesk.runs import Notice
@@ -33,7 +33,9 @@ class Socket:
     def __init__(
         self, services: Services, sign_in: SignIn, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        self._services, self._sign_in, self._scope = services, sign_in, scope
+        self._services = services
+        self._sign_in = sign_in
+        self._scope = scope
         self._wire = SocketWire(receive, send)
         self._tasks: set[asyncio.Task[None]] = set()
         self._ending: asyncio.Future[Closed] = asyncio.get_running_loop().create_future()
@@ -67,7 +69,7 @@ class Socket:
         await self._wire.event("connect.challenge", {"nonce": new_id(), "ts": now_ms()})
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
-                request = await self._wire.read(_CONNECT_BYTES)
+                request = socket_wire.decode(await self._wire.read(_CONNECT_BYTES))
         except TimeoutError:
             raise Closed(BAD_FRAME, "No connect request came.") from None
         try:
@@ -78,14 +80,15 @@ class Socket:
                 raise Invalid("minProtocol", f"this server speaks protocol {PROTOCOL} only")
             token = params.auth.token if params.auth else None
             credential = await self._sign_in.identify(_with_token(self._scope, token))
-            if credential is None or credential.plugin:
+            if credential.plugin:
                 raise Unauthenticated
+            credential.require_user(params.expected_user)
             self._services.require_room(credential.actor)
         except DeskError as error:
             await self._wire.refuse(request, error)
-            code = {401: SIGNED_OUT, 400: BAD_FRAME}.get(error.status, TRY_LATER)
-            raise Closed(code, error.message) from None
-        self._visit, self._caps = Visit(self._services, credential), params.caps
+            raise Closed.by(error) from None
+        self._visit = Visit(self._services, credential)
+        self._caps = params.caps
         return request
 
     def _spawn(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -99,16 +102,23 @@ class Socket:
         fault = None if task.cancelled() else task.exception()
         if isinstance(fault, Exception) and not self._ending.done():
             if not isinstance(fault, Closed):
-                known = errors.explain(fault)
-                fault = Closed(SIGNED_OUT if known.status == 401 else TRY_LATER, known.message)
+                fault = Closed.by(errors.explain(fault))
             self._ending.set_result(fault)
 
     async def _read(self) -> None:
-        room = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        places = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         while True:
-            await room.acquire()
-            handling = self._spawn(self._handle(await self._wire.read(limits.FRAME_BYTES)))
-            handling.add_done_callback(lambda _: room.release())
+            await places.acquire()
+            handling = await self._take_request()
+            handling.add_done_callback(lambda _: places.release())
+
+    async def _take_request(self) -> asyncio.Task[None]:
+        data = await self._wire.read(limits.FRAME_BYTES)
+        with await self._services.in_flight.reserve(self._visit.actor, len(data)) as room:
+            handling = self._spawn(self._handle(socket_wire.decode(data)))
+            held = room.pop_all()
+        handling.add_done_callback(lambda _: held.close())
+        return handling
 
     async def _handle(self, request: Request) -> None:
         async with self._in_order if request.method in _FOLLOWED_BY_EVENTS else nullcontext():
@@ -122,7 +132,8 @@ class Socket:
                     raise
                 return
             await self._wire.answer(request, payload)
-            if run_id := getattr(payload, "run_id", None):
+            run_id = getattr(payload, "run_id", None)
+            if run_id:
                 resumed = request.method == "run.resume"
                 if resumed or run_id not in self._following:
                     self._follow(run_id, request.params.get("after") if resumed else None)
@@ -134,8 +145,8 @@ class Socket:
             self._follow(run_id, None)
 
     def _follow(self, run_id: str, cursor: str | None) -> None:
-        if earlier := self._following.get(run_id):
-            earlier.cancel()
+        if run_id in self._following:
+            self._following[run_id].cancel()
         self._following[run_id] = self._spawn(self._push(run_id, cursor))
 
     async def _push(self, run_id: str, cursor: str | None) -> None:
@@ -143,14 +154,15 @@ class Socket:
             visit = self._visit
         try:
             follower = await self._services.runs.follow(visit.actor, run_id, cursor)
+            reader = streams.Reader(visit, follower)
             events = ChatEvents(follower.feed, compact="compact-deltas" in self._caps)
-            while batch := await streams.next_batch(visit, follower):
+            while batch := await reader.next_batch():
                 for frame in [frame for pair in batch for frame in events.frames(*pair)]:
                     await self._wire.event(*frame)
-        except (Unauthenticated, StoreError):
-            raise  # The client reconnects and resumes.
-        except DeskError:
-            pass  # The run is gone, or its feature has been switched off.
+        except DeskError as error:
+            # Otherwise the run is gone, is no longer this user's, or its feature is off.
+            if error.status in (401, 503):
+                raise  # The client reconnects and resumes.
         del self._following[run_id]
         self._finished.append(run_id)
 
@@ -166,8 +178,7 @@ class Socket:
             # With thousands of sockets, the host's check is asked less often.
             pause = max(_RECHECK_SECONDS, len(self._services.connections) / _RECHECKS_A_SECOND)
             await asyncio.sleep(min(pause, credential.expires_at - time.time()))
-            with suppress(StoreError):
-                await credential.renew()
+            await credential.renew()
             since = self._wire.sending_since
             if since and time.monotonic() - since > streams.STALL_SECONDS:
                 raise Closed(TRY_LATER, "The client does not read.")

@@ -12,13 +12,16 @@ from starlette.types import Message, Receive, Send
 from frontdesk.agents.app_chat import METHODS
 from frontdesk.api.bodies import load_json
 from frontdesk.core import limits
-from frontdesk.core.errors import DeskError, Invalid, RateLimited, TooLarge
+from frontdesk.core.errors import DeskError, RateLimited
 from frontdesk.core.version import version
 from frontdesk.core.wire import Line, Name, Wire, new_id, parse
 from frontdesk.gateway.handshake import PROTOCOL
 
-# After SIGNED_OUT, get a new token first. After TRY_LATER, back off. The others are client bugs.
-SIGNED_OUT, TRY_LATER, BAD_FRAME, TOO_BIG = 4401, 1013, 1008, 1009
+SIGNED_OUT = 4401  # Get a new token first.
+USER_CHANGED = 4409  # Ask who is signed in now.
+TRY_LATER = 1013  # Back off.
+BAD_FRAME = 1008
+TOO_BIG = 1009
 TICK_SECONDS = 15
 _EVENTS = [
     "chat",
@@ -46,13 +49,27 @@ class Connect(Wire):
     max_protocol: int = PROTOCOL
     caps: list[Line] = Field(default_factory=list, max_length=100)
     auth: Auth | None = None
+    expected_user: str | None = None
 
 
 class Closed(Exception):
     """The socket is to close with `code`, or has closed if there is none."""
 
     def __init__(self, code: int | None = None, reason: str = "") -> None:
-        self.code, self.reason = code, reason
+        self.code = code
+        self.reason = reason
+
+    @classmethod
+    def by(cls, error: DeskError) -> "Closed":
+        codes = {400: BAD_FRAME, 401: SIGNED_OUT, 409: USER_CHANGED, 413: TOO_BIG}
+        return cls(codes.get(error.status, TRY_LATER), error.message)
+
+
+def decode(data: bytes) -> Request:
+    try:
+        return parse(Request, load_json(data, "frame"))
+    except DeskError as error:
+        raise Closed.by(error) from None
 
 
 def hello() -> dict[str, Any]:
@@ -71,7 +88,8 @@ def hello() -> dict[str, Any]:
 
 class SocketWire:
     def __init__(self, receive: Receive, send: Send) -> None:
-        self._receive, self._send = receive, send
+        self._receive = receive
+        self._send = send
         self._writing = asyncio.Lock()
         self._seq = -1
         self.sending_since: float | None = None
@@ -80,17 +98,14 @@ class SocketWire:
         await self._receive()
         await self._send({"type": "websocket.accept"})
 
-    async def read(self, most_bytes: int) -> Request:
+    async def read(self, most_bytes: int) -> bytes:
         message = await self._receive()
         if message["type"] != "websocket.receive":
             raise Closed
-        data = message.get("bytes") or (message.get("text") or "").encode()
-        try:
-            if len(data) > most_bytes:
-                raise TooLarge(f"frame: it is over the limit of {most_bytes} bytes")
-            return parse(Request, load_json(data, "frame"))
-        except (TooLarge, Invalid) as error:
-            raise Closed(TOO_BIG if error.status == 413 else BAD_FRAME, error.message) from None
+        data: bytes = message.get("bytes") or (message.get("text") or "").encode()
+        if len(data) > most_bytes:
+            raise Closed(TOO_BIG, f"frame: it is over the limit of {most_bytes} bytes")
+        return data
 
     async def event(self, name: str, payload: Any) -> None:
         await self._write({"type": "event", "event": name, "payload": payload})

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from frontdesk.api.credential import TRUSTED_SECONDS
 from frontdesk.api.services import Visit
 from frontdesk.core.errors import DeskError, StoreError
 from frontdesk.core.events import Event
@@ -32,21 +32,51 @@ def run_event(cursor: str, event: Event) -> bytes:
 
 async def keep_right(visit: Visit, follower: Follower) -> None:
     """Raise if the reader may no longer follow, and keep what they see in step with their roles."""
-    await visit.credential.renew()
-    with suppress(StoreError):  # A reply in memory goes on while the database is away.
-        follower.view = await visit.services.runs.view(visit.actor, follower.feed)
+    await Reader(visit, follower).check()
 
 
-async def next_batch(visit: Visit, follower: Follower) -> Batch:
-    """The next events, taken under a recent check of access. It is empty after the outcome."""
-    while not follower.over:
-        if not visit.credential.fresh:
-            await keep_right(visit, follower)
-        if batch := follower.take():
-            return batch
-        if not follower.over:
-            await follower.feed.changed()
-    return []
+class Reader:
+    """One caller's following of one run, under a check of access of its own.
+
+    A socket renews its sign-in with each request, which says nothing of the right to this run.
+    """
+
+    def __init__(self, visit: Visit, follower: Follower) -> None:
+        self._visit = visit
+        self._follower = follower
+        self._roles = visit.actor.roles
+        self._checked_at = time.monotonic()
+
+    async def check(self) -> None:
+        self._checked_at = time.monotonic()
+        await self._visit.credential.renew()
+        actor = self._visit.actor
+        try:
+            self._follower.view = await self._visit.services.runs.view(actor, self._follower.feed)
+        except StoreError:
+            # A reply in memory goes on while the database is away, under the same roles.
+            if actor.roles != self._roles:
+                raise
+        self._roles = actor.roles
+
+    async def next_batch(self) -> Batch:
+        """The next events. It is empty after the outcome."""
+        follower = self._follower
+        while not follower.over:
+            if self._is_due():
+                await self.check()
+            batch = follower.take()
+            if batch:
+                return batch
+            if not follower.over:
+                await follower.feed.changed()
+        return []
+
+    def _is_due(self) -> bool:
+        credential = self._visit.credential
+        if credential.actor.roles != self._roles or not credential.fresh:
+            return True
+        return time.monotonic() - self._checked_at >= TRUSTED_SECONDS
 
 
 class EventStream(Response):
@@ -60,7 +90,10 @@ class EventStream(Response):
         on_leave: Callable[[], Awaitable[object]] | None = None,
     ) -> None:
         super().__init__()
-        self._visit, self._follower, self._encode = visit, follower, encode
+        self._visit = visit
+        self._follower = follower
+        self._reader = Reader(visit, follower)
+        self._encode = encode
         self._on_leave = on_leave
         self._sending_since: float | None = None
 
@@ -85,14 +118,14 @@ class EventStream(Response):
             await send({"type": "http.response.body", "body": b""})
 
     async def _pump(self) -> None:
-        while batch := await next_batch(self._visit, self._follower):
+        while batch := await self._reader.next_batch():
             await self._write(b"".join([self._encode(*pair) for pair in batch]))
 
     async def _keep_alive(self) -> None:
         while True:
             left = self._visit.credential.expires_at - time.time()
             await asyncio.sleep(min(KEEPALIVE_SECONDS, left))
-            await keep_right(self._visit, self._follower)
+            await self._reader.check()
             if self._sending_since is None:
                 async with asyncio.timeout(STALL_SECONDS):
                     await self._write(b": keep-alive\n\n")

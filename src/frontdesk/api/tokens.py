@@ -1,34 +1,33 @@
-"""Signed tokens: by shared secret, by a JWKS URL, and the owner's cookie."""
+"""Signed tokens: by shared secret, or by the keys at an issuer's JWKS URL."""
 
 import asyncio
-import hashlib
 import logging
 import time
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import aiohttp
 import jwt
+from cachetools import TTLCache
 
-from frontdesk.core.actor import OWNER, Actor
+from frontdesk.api.claims import BadClaim, actor_of
+from frontdesk.api.hmac_keys import hmac_key
+from frontdesk.core.actor import Actor
+from frontdesk.core.errors import Unauthenticated
 from frontdesk.core.settings import Settings
 
+Reason = Literal["expired", "invalid", "too-large"]
 _PUBLIC_KEY_ALGORITHMS = [
-    "RS256",
-    "RS384",
-    "RS512",
-    "PS256",
-    "PS384",
-    "PS512",
-    "ES256",
-    "ES384",
-    "ES512",
+    *("RS256", "RS384", "RS512"),
+    *("PS256", "PS384", "PS512"),
+    *("ES256", "ES384", "ES512"),
     "EdDSA",
 ]
 _KEYS_SECONDS = 300
 _REFETCH_SECONDS = 10
+_FETCH_TIMEOUT = aiohttp.ClientTimeout(total=5)
+_FETCH_FAULTS = (aiohttp.ClientError, TimeoutError, jwt.PyJWTError, ValueError, AttributeError)
 _VERIFIED_TOKENS = 4_096
-_OWNER_COOKIE_SECONDS = 30 * 24 * 3600
-_OWNER_KEY_ID = "frontdesk-owner"
+_VERIFIED_SECONDS = 10
 _log = logging.getLogger("frontdesk.signin")
 
 
@@ -37,93 +36,121 @@ class Signed(NamedTuple):
     expires_at: float
 
 
+class BadToken(Unauthenticated):
+    def __init__(self, message: str = "The token is not valid.", reason: Reason = "invalid"):
+        super().__init__(message)
+        self.reason = reason
+
+
 class Tokens:
-    def __init__(self, settings: Settings, owner_token: str, http: aiohttp.ClientSession) -> None:
-        self._settings, self._http = settings, http
-        # Derived, so that the cookie does not hold the owner token and ends with it.
-        self._owner_key = hashlib.sha256(f"cookie {owner_token}".encode()).digest()
-        self._keys: list[jwt.PyJWK] = []
-        self._fetched_at = float("-inf")
-        self._fetching = asyncio.Lock()
-        self._verified: dict[str, tuple[Signed, float]] = {}
+    def __init__(self, settings: Settings, http: aiohttp.ClientSession) -> None:
+        self._settings = settings
+        self._issuer = _IssuerKeys(settings.jwks_url, http) if settings.jwks_url else None
+        # Checking a signature costs more than most requests.
+        self._verified: TTLCache[str, Signed] = TTLCache(_VERIFIED_TOKENS, _VERIFIED_SECONDS)
 
-    def owner_cookie(self) -> str:
-        claims = {"sub": OWNER.id, "exp": round(time.time()) + _OWNER_COOKIE_SECONDS}
-        return jwt.encode(claims, self._owner_key, "HS256", headers={"kid": _OWNER_KEY_ID})
-
-    async def verify(self, token: str) -> Signed | None:
-        """Checking a signature costs more than most requests, so a good one is kept for a while."""
-        now = time.time()
-        signed, until = self._verified.get(token, (None, now))
-        if until <= now and (signed := await self._verify(token)):
-            if len(self._verified) >= _VERIFIED_TOKENS:
-                self._verified.clear()
-            self._verified[token] = signed, min(signed.expires_at, now + _REFETCH_SECONDS)
+    async def verify(self, token: str) -> Signed:
+        """Raises `BadToken`, which says more than "not valid" only if the signature is good."""
+        signed = self._verified.get(token)
+        if signed is None:
+            try:
+                signed = await self._verify(token)
+            except BadClaim as error:
+                raise BadToken(str(error)) from None
+            except (jwt.PyJWTError, ValueError, TypeError, OverflowError) as error:
+                _log.debug("a token was refused: %s", type(error).__name__)
+                raise BadToken from None
+            self._verified[token] = signed
+        if not time.time() < signed.expires_at:
+            raise BadToken("The token has expired.", "expired")
         return signed
 
-    async def _verify(self, token: str) -> Signed | None:
-        settings = self._settings
-        try:
-            header = jwt.get_unverified_header(token)
-            if header.get("kid") == _OWNER_KEY_ID:
-                return Signed(OWNER, jwt.decode(token, self._owner_key, ["HS256"])["exp"])
-            key: str | jwt.PyJWK | None = settings.jwt_secret
-            algorithms = ["HS256"]
-            if header.get("alg") != "HS256":
-                key, algorithms = await self._public_key(header.get("kid")), _PUBLIC_KEY_ALGORITHMS
-            if not key:
-                return None
-            claims = jwt.decode(
-                token,
-                key,
-                algorithms,
-                # `iat` is left alone: an issuer's clock may run a little ahead of ours.
-                options={"require": ["exp", "sub"], "verify_iat": False, "verify_sub": False},
-                issuer=settings.jwt_issuer,
-                audience=settings.jwt_audience,
-            )
-            return Signed(_actor(claims), float(claims["exp"]))
-        except (jwt.PyJWTError, ValueError, TypeError) as error:
-            _log.debug("a token was refused: %s", type(error).__name__)
-            return None
+    def close(self) -> None:
+        if self._issuer:
+            self._issuer.close()
 
-    async def _public_key(self, key_id: str | None) -> jwt.PyJWK | None:
-        if not self._settings.jwks_url:
-            return None
-        async with self._fetching:
-            known = any(key.key_id == key_id for key in self._keys)
-            if time.monotonic() - self._fetched_at > (_KEYS_SECONDS if known else _REFETCH_SECONDS):
-                await self._fetch_keys(self._settings.jwks_url)
+    async def _verify(self, token: str) -> Signed:
+        settings = self._settings
+        header = jwt.get_unverified_header(token)
+        if header.get("alg") == "HS256" and settings.jwt_secret:
+            claims = self._decode(token, hmac_key(settings.jwt_secret.encode()), ["HS256"])
+            expires_at = float(claims["exp"])
+        elif header.get("alg") in _PUBLIC_KEY_ALGORITHMS and self._issuer:
+            key = await self._issuer.key(header.get("kid"))
+            claims = self._decode(token, key, _PUBLIC_KEY_ALGORITHMS)
+            expires_at = float(claims["exp"]) + settings.jwt_leeway_seconds
+        else:
+            raise BadToken
+        _check_audience(claims, settings.jwt_audience)
+        return Signed(actor_of(claims, settings), expires_at)
+
+    def _decode(self, token: str, key: jwt.PyJWK, algorithms: list[str]) -> dict[str, Any]:
+        return jwt.decode(
+            token,
+            key,
+            algorithms,
+            options={
+                "require": ["exp", "sub"],
+                "verify_exp": False,
+                "verify_aud": False,
+                "verify_iat": False,
+                "verify_sub": False,
+            },
+            issuer=self._settings.jwt_issuer,
+            leeway=self._settings.jwt_leeway_seconds,
+        )
+
+
+def _check_audience(claims: dict[str, Any], audience: str | None) -> None:
+    """Some issuers send no `aud`, and name only the client that the token was given to."""
+    meant_for = claims.get("aud")
+    if audience is None:
+        if meant_for:
+            raise BadClaim("The token has the claim aud, so the setting jwt_audience must be set.")
+        return
+    if not meant_for:
+        meant_for = [claims.get("azp"), claims.get("client_id")]
+    if audience not in (meant_for if isinstance(meant_for, list) else [meant_for]):
+        raise BadClaim("The token is not meant for the setting jwt_audience.")
+
+
+class _IssuerKeys:
+    """Only a token with an unknown key waits for the issuer. If that fails, the keys stay."""
+
+    def __init__(self, url: str, http: aiohttp.ClientSession) -> None:
+        self._url = url
+        self._http = http
+        self._keys: list[jwt.PyJWK] = []
+        self._fetched_at = float("-inf")
+        self._fetching: asyncio.Task[None] | None = None
+
+    async def key(self, key_id: str | None) -> jwt.PyJWK:
+        key = self._find(key_id)
+        age = time.monotonic() - self._fetched_at
+        if age > (_KEYS_SECONDS if key else _REFETCH_SECONDS) and not self._fetching:
+            self._fetching = asyncio.create_task(self._fetch())
+        if key is None and self._fetching:
+            await asyncio.shield(self._fetching)
+            key = self._find(key_id)
+        if key is None:
+            raise BadToken
+        return key
+
+    def close(self) -> None:
+        if self._fetching:
+            self._fetching.cancel()
+
+    def _find(self, key_id: str | None) -> jwt.PyJWK | None:
         return next((key for key in self._keys if key_id in (key.key_id, None)), None)
 
-    async def _fetch_keys(self, url: str) -> None:
-        """If that fails, the keys that we have stay in use."""
+    async def _fetch(self) -> None:
         try:
-            timeout = aiohttp.ClientTimeout(total=5)
-            async with self._http.get(url, timeout=timeout, raise_for_status=True) as response:
+            asking = self._http.get(self._url, timeout=_FETCH_TIMEOUT, raise_for_status=True)
+            async with asking as response:
                 keys = jwt.PyJWKSet.from_dict(await response.json(content_type=None)).keys
             self._keys = [key for key in keys if key.key_type != "oct"]
-        except (
-            aiohttp.ClientError,
-            TimeoutError,
-            jwt.PyJWTError,
-            ValueError,
-            AttributeError,
-        ) as error:
+        except _FETCH_FAULTS as error:
             _log.warning("jwks_url could not be read: %s", type(error).__name__)
-        self._fetched_at = time.monotonic()
-
-
-def _actor(claims: dict[str, Any]) -> Actor:
-    def text(name: str) -> Any:
-        return str(value) if type(value := claims.get(name)) is int else value
-
-    roles = claims.get("roles") or []
-    name, email = (each if isinstance(each, str) else None for each in map(text, ("name", "email")))
-    return Actor(
-        id=text("sub"),
-        name=name,
-        email=email,
-        roles=[roles] if isinstance(roles, str) else roles,
-        team="default" if text("team") is None else text("team"),
-    )
+        finally:
+            self._fetched_at = time.monotonic()
+            self._fetching = None

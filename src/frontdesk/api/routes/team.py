@@ -1,4 +1,4 @@
-"""The signed-in user, and an admin's view of their team."""
+"""An admin's view of their team."""
 
 from typing import Annotated
 
@@ -6,35 +6,10 @@ from fastapi import Query
 
 from frontdesk.api.bodies import new_router
 from frontdesk.api.services import Caller
-from frontdesk.api.shapes import Me
-from frontdesk.core import limits
-from frontdesk.core.actor import ADMIN, OPERATOR
+from frontdesk.core.actor import ADMIN
 from frontdesk.core.admin import AuditPage, Features, UsageReport
 
 router = new_router("/api")
-
-
-@router.get("/me")
-async def get_me(caller: Caller) -> Me:
-    services, actor, settings = caller.services, caller.actor, caller.services.settings
-    on, operator = await services.runs.teams.features(actor), OPERATOR in actor.roles
-    has_concierge = any(services.slices) or bool(settings.model or settings.model_url)
-    usable = Features(
-        operator_chat=on.operator_chat and operator,
-        agent_chat=on.agent_chat and services.gateways.for_team(actor.team).settings.configured,
-        concierge=on.concierge and has_concierge,
-    )
-    return Me(
-        id=actor.id,
-        name=actor.name,
-        team=actor.team,
-        admin=ADMIN in actor.roles,
-        features=usable,
-        suggestions=settings.suggestions,
-        contexts=settings.contexts if operator else [],
-        notice=settings.notice,
-        message_chars=limits.MESSAGE_CHARS,
-    )
 
 
 @router.get("/admin/features")
