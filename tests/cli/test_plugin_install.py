@@ -6,6 +6,7 @@ import pytest
 
 from frontdesk import Desk
 from frontdesk.testing import serve
+from frontdesk.testing.process import free_port
 from tests.commands import frontdesk
 
 
@@ -15,28 +16,55 @@ def state(home):
     return home / ".openclaw"
 
 
-def test_kitchen_gets_a_link_and_a_private_token_and_installing_again_renews_it(state):
+@pytest.fixture
+def nowhere():
+    return ["--url", f"http://127.0.0.1:{free_port()}/desk/"]
+
+
+def as_plugin(url, token, path="/api/plugin"):
+    headers = {"Authorization": f"Bearer {token}", "X-Frontdesk-Team": "default"}
+    return httpx.get(url + path, headers=headers, trust_env=False)
+
+
+def test_kitchens_token_is_private_checked_renewed_and_no_auditor_unless_asked(state, nowhere):
     link = state / "kitchen/plugins/node_modules/frontdesk-kitchen"
-    tokens = []
-    for _ in range(2):
-        done = frontdesk("plugin", "install", "kitchen", "--url", "https://shop.example/desk/")
+
+    def install(*options):
+        done = frontdesk("plugin", "install", "kitchen", *options)
         connection = json.loads((link / "connection.json").read_text())
-        assert connection["url"] == "https://shop.example/desk"
         assert connection["token"] not in done.stdout + done.stderr
-        tokens.append(connection["token"])
+        return done, connection
+
+    done, first = install(*nowhere, "--team", "north-team=default")
+    assert (done.returncode, first["url"]) == (0, nowhere[1].rstrip("/"))
+    assert "the token was not checked" in done.stderr
     assert link.readlink() == Path.cwd() / "data/frontdesk/plugins/kitchen"
     assert (link / "connection.json").stat().st_mode & 0o777 == 0o600
+
     with serve(Desk()) as url:
-        headers = [{"Authorization": f"Bearer {t}", "X-Frontdesk-Team": "red"} for t in tokens]
-        replies = [httpx.get(f"{url}/api/concierge/config", headers=each) for each in headers]
-    assert [reply.status_code for reply in replies] == [401, 200]
+        assert as_plugin(url, first["token"]).json()["auditor"] is False
+        done, second = install("--url", url, "--auditor", "--team", "*=red")
+        assert (done.returncode, done.stderr) == (0, "")
+        assert second["teams"] == {"north-team": "default", "*": "red"}
+        assert as_plugin(url, first["token"]).status_code == 401
+
+        for mistake, named in (
+            (["--url", url, "--data-dir", "elsewhere"], "refuses the new token"),
+            (["--url", f"{url}/wrong"], "the mount's prefix"),
+        ):
+            done, kept = install(*mistake)
+            assert (done.returncode, done.stdout, kept) == (1, "", second)
+            assert named in done.stderr
+        assert as_plugin(url, second["token"]).json()["auditor"] is True
+        assert as_plugin(url, second["token"], "/api/concierge/config").is_success
+        assert as_plugin(url, second["token"], "/api/admin/audit").status_code == 403
 
 
-def test_another_plugin_of_the_same_name_is_left_alone(state):
+def test_another_plugin_of_the_same_name_is_left_alone(state, nowhere):
     theirs = state / "extensions/currychat/index.js"
     theirs.parent.mkdir(parents=True)
     theirs.write_text("// Theirs")
-    done = frontdesk("plugin", "install", "openclaw")
+    done = frontdesk("plugin", "install", "openclaw", *nowhere)
     assert "holds another plugin" in done.stderr
     assert theirs.read_text() == "// Theirs"
 

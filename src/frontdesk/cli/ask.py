@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 
 from frontdesk.cli.target import named_actor, visit
 from frontdesk.cli.terminal import plain
@@ -17,10 +16,10 @@ from frontdesk.desk import Desk
 _STOP_SECONDS = 15
 
 
-def asker(user: str | None, roles: Collection[str], team: str) -> Actor:
+def asker(user: str | None, roles: Collection[str], team: str, scope: str | None = None) -> Actor:
     if user is not None:
-        return named_actor(user, roles, team)
-    return replace(named_actor(OWNER.id, {*OWNER.roles, *roles}, team), name=OWNER.name)
+        return named_actor(user, roles, team, scope=scope)
+    return named_actor(OWNER.id, {*OWNER.roles, *roles}, team, OWNER.name, scope=scope)
 
 
 def ask(desk: Desk, actor: Actor, question: str, agent: str | None) -> int:
@@ -83,8 +82,7 @@ class Screen:
                 self._write(event.text[len(shown) :])
             case Done():
                 self.answered = True
-                labels = [s.label + (" (partial)" if s.partial else "") for s in event.sources]
-                self._end(f"Sources: {', '.join(labels)}" if labels else None)
+                self._end(_basis(event))
             case Stopped():
                 self._end("The reply was stopped.")
             case Failed():
@@ -101,3 +99,13 @@ class Screen:
         self._pieces.clear()
         if note:
             print(plain(note), file=sys.stderr)
+
+
+def _basis(done: Done) -> str:
+    lines = []
+    if done.sources:
+        labels = [each.label + (" (partial)" if each.partial else "") for each in done.sources]
+        lines.append(f"Sources: {', '.join(labels)}")
+    if done.unchecked:
+        lines.append(f"Not found in the data that was read: {'; '.join(done.unchecked)}")
+    return "\n".join(lines)

@@ -30,6 +30,7 @@ Host = Annotated[str, Option(help="The address to listen on.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
 Roles = Annotated[list[str] | None, Option("--role", help="A role of the user. Repeat for more.")]
 Team = Annotated[str, Option(help="The user's team.")]
+Scope = Annotated[str | None, Option(metavar="JSON", help="The user's scope, which slices get.")]
 
 
 class PluginHost(StrEnum):
@@ -82,6 +83,7 @@ def ask(
     user: Annotated[str | None, Option(help="Ask as this user, not as the owner.")] = None,
     roles: Roles = None,
     team: Team = "default",
+    scope: Scope = None,
     target: Target = None,
     data_dir: DataDir = None,
 ) -> None:
@@ -89,7 +91,8 @@ def ask(
     from frontdesk.cli.ask import ask, asker
     from frontdesk.cli.target import find_desk
 
-    raise Exit(ask(find_desk(target, data_dir), asker(user, roles or [], team), question, agent))
+    actor = asker(user, roles or [], team, scope)
+    raise Exit(ask(find_desk(target, data_dir), actor, question, agent))
 
 
 @app.command()
@@ -105,6 +108,7 @@ def token(
     user: Annotated[str, Option(help="The user's id.")],
     roles: Roles = None,
     team: Team = "default",
+    scope: Scope = None,
     name: Annotated[str | None, Option(help="The name to show.")] = None,
     email: Annotated[str | None, Option(help="The user's email address.")] = None,
     hours: Annotated[float, Option(min=0.001, max=87_600, help="How long it is good for.")] = 12,
@@ -114,7 +118,7 @@ def token(
     from frontdesk.cli.target import find_settings, named_actor
     from frontdesk.cli.token import signed_token
 
-    actor = named_actor(user, roles or [], team, name=name, email=email)
+    actor = named_actor(user, roles or [], team, name=name, email=email, scope=scope)
     print(signed_token(find_settings(target, None), actor, hours))
 
 
@@ -124,14 +128,30 @@ def install(
     url: Annotated[
         str, Option(help="Where the plugin reaches Frontdesk, with any mount prefix.")
     ] = f"http://127.0.0.1:{DEFAULT_PORT}",
+    teams: Annotated[
+        list[str] | None,
+        Option(
+            "--team",
+            metavar="KITCHEN=FRONTDESK",
+            help="The Frontdesk team that a Kitchen team manages. * is every other Kitchen team.",
+        ),
+    ] = None,
+    auditor: Annotated[
+        bool, Option("--auditor", help="Let Kitchen show answers that drew on data.")
+    ] = False,
+    roles: Annotated[
+        list[str] | None,
+        Option("--role", help="With --auditor, a role whose slices Kitchen may show. Repeat it."),
+    ] = None,
     target: Target = None,
     data_dir: DataDir = None,
 ) -> None:
     """Install the plugin for ClawKitchen or for the OpenClaw gateway."""
-    from frontdesk.cli.plugins import install
+    from frontdesk.cli.plugins import KitchenOptions, install
     from frontdesk.cli.target import find_desk
 
-    install(find_desk(target, data_dir), host.value, url)
+    options = KitchenOptions(teams or [], auditor, roles or [])
+    install(find_desk(target, data_dir), host.value, url, options)
 
 
 @db.command()

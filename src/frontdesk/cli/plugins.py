@@ -2,13 +2,18 @@
 
 import asyncio
 import json
+import sys
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import aiohttp
 from pydantic import TypeAdapter, ValidationError
 
+from frontdesk.admin import plugin_tokens
 from frontdesk.admin.plugin_tokens import PluginName
-from frontdesk.cli.target import visit
+from frontdesk.cli.target import named_actor, visit
 from frontdesk.config import openclaw_state_dir, prepare_data_dir, write_private
+from frontdesk.core.actor import AUDITOR
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import HttpUrl
 from frontdesk.desk import Desk
@@ -18,34 +23,115 @@ _NEXT_STEPS = {
     "kitchen": "Restart ClawKitchen, then switch Frontdesk on in a team's Plugins tab.",
     "openclaw": "Switch it on: openclaw plugins enable currychat",
 }
+_CHECK_TIMEOUT = aiohttp.ClientTimeout(total=10)
 
 
-def install(desk: Desk, host: PluginName, url: str) -> None:
+class KitchenOptions(NamedTuple):
+    teams: list[str]
+    """Each is KITCHEN=FRONTDESK."""
+    auditor: bool
+    roles: list[str]
+
+
+def install(desk: Desk, host: PluginName, url: str, options: KitchenOptions) -> None:
+    """Nothing that works is replaced if the server at `url` refuses the new token."""
     try:
         url = TypeAdapter(HttpUrl).validate_python(url)
     except ValidationError:
         raise SettingsError("--url must be an http: or https: URL, with no query.") from None
+    if host != "kitchen" and any(options):
+        raise SettingsError("--team, --auditor and --role are for the Kitchen plugin only.")
+    if options.roles and not options.auditor:
+        raise SettingsError("--role has no effect without --auditor.")
+    teams = dict(map(_team_pair, options.teams))
     state = openclaw_state_dir()
     if not state.is_dir():
         raise SettingsError(f"There is no OpenClaw at {state}. OPENCLAW_STATE_DIR names another.")
+    roles = [AUDITOR, *options.roles] if options.auditor else []
     try:
-        if host == "kitchen":
-            folder = prepare_data_dir(desk.settings) / "plugins" / "kitchen"
-            _link(state / "kitchen" / "plugins" / "node_modules" / "frontdesk-kitchen", folder)
-        else:
-            folder = state / "extensions" / "currychat"
-            _refuse_stranger(folder)
-        _copy(_SOURCES / host, folder)
-        connection = {"url": url, "token": asyncio.run(_issue_token(desk, host))}
-        write_private(folder / "connection.json", json.dumps(connection, indent=2) + "\n")
+        folder = asyncio.run(_install(desk, host, state, url, roles, teams))
     except OSError as error:
         raise SettingsError(f"Cannot write {error.filename}: {error.strerror}.") from None
     print(f"Installed in {folder}. It reaches Frontdesk at {url}.\n{_NEXT_STEPS[host]}")
 
 
-async def _issue_token(desk: Desk, host: PluginName) -> str:
-    async with visit(desk):
-        return await desk.issue_plugin_token(host)
+async def _install(
+    desk: Desk, host: PluginName, state: Path, url: str, roles: list[str], teams: dict[str, str]
+) -> Path:
+    async with (
+        visit(desk) as services,
+        plugin_tokens.on_trial(services.runs.database, host, roles) as token,
+    ):
+        await _check(desk, url, token)
+        connection: dict[str, Any] = {"url": url, "token": token}
+        if host == "kitchen":
+            folder = prepare_data_dir(desk.settings) / "plugins" / "kitchen"
+            link = state / "kitchen" / "plugins" / "node_modules" / "frontdesk-kitchen"
+            connection["teams"] = _teams_mapped_so_far(link) | teams
+            _link(link, folder)
+        else:
+            folder = state / "extensions" / "currychat"
+            _refuse_stranger(folder)
+        _copy(_SOURCES / host, folder)
+        write_private(folder / "connection.json", json.dumps(connection, indent=2) + "\n")
+        return folder
+
+
+async def _check(desk: Desk, url: str, token: str) -> None:
+    """A plugin may be installed before its server runs, so silence is only a warning."""
+    settings = desk.settings
+    where = "the database at database_url" if settings.database_url else str(settings.data_dir)
+    reply = await _ask_server(url, token)
+    if reply is None:
+        warning = (
+            f"Warning: Frontdesk does not answer at {url}, so the token was not checked. "
+            f"It works only for a server that uses {where}."
+        )
+        print(warning, file=sys.stderr)
+    elif reply.get("code") == "UNAUTHENTICATED":
+        raise SettingsError(
+            f"The Frontdesk at {url} refuses the new token, because it does not use {where}. "
+            "Nothing was installed. Run this in the server's folder, or give its --desk or "
+            "--data-dir."
+        )
+    elif "plugin" not in reply:
+        cause = "refuses it" if reply.get("code") == "FORBIDDEN" else "is not this Frontdesk"
+        raise SettingsError(
+            f"The server at {url} {cause}. Nothing was installed. --url must have the mount's "
+            "prefix and a name in allowed_hosts, and that server must run this release."
+        )
+
+
+async def _ask_server(url: str, token: str) -> dict[str, Any] | None:
+    """Its reply, which is empty unless it is a JSON object. None if the server is away."""
+    headers = {"Authorization": f"Bearer {token}"}
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=_CHECK_TIMEOUT) as http,
+            http.get(f"{url}/api/plugin", headers=headers, allow_redirects=False) as response,
+        ):
+            if response.status in (502, 503, 504):
+                return None
+            reply = await response.json(content_type=None)
+    except (aiohttp.ClientError, TimeoutError):
+        return None
+    except ValueError:
+        return {}
+    return reply if isinstance(reply, dict) else {}
+
+
+def _team_pair(text: str) -> tuple[str, str]:
+    kitchen, _, team = text.partition("=")
+    if not kitchen or not team:
+        raise SettingsError("--team must be KITCHEN=FRONTDESK, such as support-team=default.")
+    return kitchen, named_actor("kitchen", (), team).team
+
+
+def _teams_mapped_so_far(plugin: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((plugin / "connection.json").read_bytes())["teams"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
 
 
 def _copy(source: Path, folder: Path) -> None:

@@ -6,8 +6,11 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from functools import reduce
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from pydantic_core import from_json
 
 from frontdesk.config import load_settings
 from frontdesk.core.actor import Actor
@@ -47,10 +50,20 @@ async def visit(desk: "Desk") -> AsyncIterator["Services"]:
 
 
 def named_actor(
-    user: str, roles: Collection[str], team: str, name: str | None = None, email: str | None = None
+    user: str,
+    roles: Collection[str],
+    team: str,
+    name: str | None = None,
+    email: str | None = None,
+    scope: str | None = None,
 ) -> Actor:
+    """`scope` is JSON."""
     try:
-        return Actor(user, name, email, roles, team)
+        value = None if scope is None else from_json(scope, allow_inf_nan=False)
+    except ValueError:
+        raise SettingsError("""--scope must be JSON, such as '{"stores": ["North"]}'.""") from None
+    try:
+        return Actor(user, name, email, roles, team, value)
     except ValueError as error:
         problem = str(error).replace("Actor.id", "--user").replace("Actor.team", "--team")
         raise SettingsError(f"{problem}.") from None
@@ -62,12 +75,20 @@ def _use(data_dir: Path | None) -> None:
         os.environ["FRONTDESK_DATA_DIR"] = str(data_dir)
 
 
+def _set_up_django() -> None:
+    """As manage.py does, so that the host's module can import its models."""
+    if os.environ.get("DJANGO_SETTINGS_MODULE") and find_spec("django"):
+        import_module("django").setup()
+
+
 def _import(target: str) -> object:
     path, _, attribute = target.partition(":")
-    name, attribute = path.removesuffix(".py").replace("/", ".").strip("."), attribute or "desk"
+    name = path.removesuffix(".py").replace("/", ".").strip(".")
+    attribute = attribute or "desk"
     if not name:
         raise SettingsError(f"{target} names no module. Write it like shop:desk.")
     sys.path.insert(0, str(Path.cwd()))
+    _set_up_django()
     try:
         module = import_module(name)
     except ModuleNotFoundError as error:
