@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.agents.app_chat import METHODS
-from frontdesk.api.socket_wire import BAD_FRAME, Closed, SocketWire
+from frontdesk.api.socket_wire import BAD_FRAME, Closed, SocketWire, decode
 from tests.site import Site
 
 VALUES = st.recursive(
@@ -29,7 +29,7 @@ async def test_a_frame_is_a_request_or_a_bad_frame(data):
         return {"type": "websocket.receive", "bytes": data}
 
     try:
-        request = await SocketWire(receive, None).read(10**6)
+        request = decode(await SocketWire(receive, None).read(10**6))
     except Closed as closed:
         assert closed.code == BAD_FRAME
     else:
