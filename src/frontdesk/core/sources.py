@@ -19,7 +19,7 @@ class Figure(Wire):
     """A number in an answer, and what supports it. Without `read_id` it is unchecked.
 
     With `row` and `column` it is a cell of the read's table. With `offset` it stands in a text:
-    the cell's, or else the read's own. With none of the three it is the number of rows.
+    the cell's, the passage's, or else the read's own. With none of these it is the number of rows.
     """
 
     text: str
@@ -30,6 +30,7 @@ class Figure(Wire):
     read_id: str | None = None
     row: int | None = None
     column: int | None = None
+    passage: int | None = None
     offset: int | None = None
     """The number's place in that text, in code points."""
     rounded: bool = False

@@ -1,0 +1,110 @@
+"""What a column measures, and which words of a sentence speak of the same, in any language.
+
+A term is a measure from the lists below, such as "revenue", or else a word as it stands.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from frontdesk.slices.figures import vocabulary
+from frontdesk.slices.figures.words import WORD, fold, keys_of, singular
+
+Terms = frozenset[str]
+
+# A stem with `*` is also found inside a word, as in "Gesamtumsatz". A word may have two meanings.
+_MONEY = {
+    "revenue": "revenue sale turnover taking income gmv umsatz* erlos* einnahm* ingreso venta"
+    " factur* chiffre recette vente fatturato ricavi receita venda omzet выручк*",
+    "profit": "profit* earning income margin marge margen gewinn* beneficio ganancia utilidad"
+    " benefice utile lucro winst прибыл*",
+    "cost": "cost cogs expense spend spent spending kosten* kostet ausgabe* coste costo gasto"
+    " cuesta cout depense custo",
+    "price": "price priced cost preis* kostet precio cuesta prix prezzo preco prijs цен*",
+    "pay": "pay payroll wage salary lohn* gehalt* salari* sueldo nomina salaire paie",
+    "freight": "freight shipping fracht* versand* flete envio fret",
+    "tax": "tax vat steuer* mwst impuesto iva taxe tva",
+    "budget": "budget* target presupuesto objetivo ziel",
+}
+_COUNTS = {
+    "unit": "unit quantity qty piece item sold sale volume stuck* einheit* menge* artikel verkauf*"
+    " absatz unidad* pieza articulo vendi* venta unite quantite vendu* pezzi unita",
+    "order": "order sale transaction purchase bestell* auftrag* verkauf* pedido orden ordene venta"
+    " commande vente ordini заказ*",
+    "customer": "customer client buyer account kunde* kundin* cliente clienti klanten клиент*",
+    "person": "people person employee staff headcount worker fte mitarbeit* beschaftigt* personen"
+    " emplead* persona plantilla employe salarie personne dipendenti",
+    "product": "product item sku artikel produkt* producto articulo produit prodotti",
+    "store": "store shop branch branche filiale* laden geschaft* tienda sucursal* magasin negozi",
+    "supplier": "supplier vendor lieferant* proveedor* fournisseur",
+    "return": "return returned refund retour* rucksend* ruckgabe* devoluc*",
+    "ticket": "ticket incidencia anfrage*",
+    "invoice": "invoice rechnung* factura facture",
+    "visit": "visit visitor session besuch* visita visitante visite visiteur",
+    "stock": "stock inventory hand left remaining bestand* lager* existencia inventario quedan",
+    "country": "country land lander landern pais paise",
+    "category": "category kategorie* categoria categorie",
+}
+_TIMES = {
+    "minute": "minute min minuten minuto",
+    "hour": "hour hr hrs stunde* std hora heure ore",
+    "day": "day tag tage tagen werktag* dia jour giorni dagen",
+    "week": "week woche* semana semaine",
+    "month": "month monat monate monaten mes mese moi",
+    "year": "year jahr jahre jahren ano annee ans",
+}
+_RATIOS = {
+    "ratio": "share ratio rate pct percent percentage proportion fraction anteil* quote* prozent*"
+    " cuota tasa porcentaje participacion part taux",
+}
+_OTHERS = {
+    "change": "change growth grew delta diff difference variance increase yoy mom wachstum*"
+    " veranderung* differenz* crecimiento variacion cambio diferencia croissance evolution",
+    "average": "average averaged averaging avg mean durchschnitt* schnitt promedio media medio"
+    " moyen*",
+    "discount": "discount rabatt* descuento remise",
+    "rating": "rating rated score star bewert* valoracion puntuacion",
+    "previous": "previous prev prior earlier vorjahr* vormonat* anterior precedent*",
+    "maximum": "max maximum highest largest longest hochst* maximo",
+    "minimum": "min minimum lowest smallest shortest niedrigst* minimo",
+    "reorder": "reorder meldebestand* mindestbestand* nachbestell* reposicion",
+}
+MONEY = frozenset(_MONEY)
+COUNTS = frozenset(_COUNTS)
+TIMES = frozenset(_TIMES)
+
+_MEANINGS = [
+    (word, term)
+    for listed in (_MONEY, _COUNTS, _TIMES, _RATIOS, _OTHERS)
+    for term, words in listed.items()
+    for word in words.split()
+]
+_STEMS = [(fold(word[:-1]), term) for word, term in _MEANINGS if word.endswith("*")]
+_KNOWN = frozenset(term for _, term in _MEANINGS)
+FILLERS = frozenset(keys_of(vocabulary.FILLERS))
+_INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
+
+
+@lru_cache(16_384)
+def meanings(key: str) -> frozenset[str]:
+    if key in FILLERS:
+        return frozenset()
+    whole = [term for word, term in _MEANINGS if word == key]
+    return frozenset(whole or [term for stem, term in _STEMS if stem in key] or [key])
+
+
+def terms_of(keys: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*map(meanings, keys))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column's name, be it `unit_price`, `unitPrice` or `Unit price`."""
+    return WORD.findall(fold(_INSIDE_A_NAME.sub(" ", name)))
+
+
+def name_keys(name: str) -> tuple[str, ...]:
+    return tuple(map(singular, name_words(name)))
+
+
+def is_known(key: str) -> bool:
+    return not meanings(key).isdisjoint(_KNOWN)
