@@ -13,6 +13,7 @@ from frontdesk.slices.arguments import BadArguments as BadArguments
 from frontdesk.slices.arguments import Signature
 from frontdesk.slices.links import check_template
 from frontdesk.slices.tables import Table
+from frontdesk.slices.zones import zone
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,17 @@ class SliceContext:
     filters: Mapping[str, Any] = field(default_factory=dict)
     time_zone: str = "UTC"
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
+
+
+def context_now(
+    actor: Actor,
+    time_zone: str | None,
+    route: str | None = None,
+    filters: Mapping[str, Any] | None = None,
+) -> SliceContext:
+    """With today's date in `time_zone`. An unknown zone is `Invalid`."""
+    where = zone(time_zone)
+    return SliceContext(actor, route, filters or {}, str(where), datetime.now(where).date())
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,10 @@ _PLACEHOLDER = re.compile(r"\{([^\W\d][\w.]*)\}")
 _PARTS = re.compile(r"([^?#]*)(?:\?([^#]*))?(#.*)?", re.DOTALL)
 
 
+class PathValue(str):
+    """A value whose slashes stay, since the host's own files gave it."""
+
+
 def check_link(href: str | None) -> None:
     if href is None:
         return
@@ -67,4 +71,4 @@ def _encoded(value: Any) -> str:
         return ",".join(map(_encoded, value))
     if isinstance(value, bool):
         return "true" if value else "false"
-    return quote(str(value), safe="")
+    return quote(str(value), safe="/" if isinstance(value, PathValue) else "")

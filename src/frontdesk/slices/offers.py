@@ -66,10 +66,10 @@ async def offer(reader: Reader, access: Access) -> Offer:
     return Offer(tools, GUIDE)
 
 
-async def every_tool(reader: Reader, access: Access) -> list[ToolSpec]:
-    """One for each slice, in full, for a client that does its own choosing."""
+async def every_tool(reader: Reader, access: Access) -> dict[str, ToolSpec]:
+    """One for each slice by its id, in full, for a client that does its own choosing."""
     fields = await _fields(reader, access, list(access.datasets), reader.limits.slice_seconds)
-    return [_tool(entry, fields.get(id)) for id, entry in access.entries.items()]
+    return {id: _tool(entry, fields.get(id)) for id, entry in access.entries.items()}
 
 
 async def describe(

@@ -60,6 +60,8 @@ def _plan_function(slice: Slice, signature: Signature, context: SliceContext, te
         if isinstance(result, Table):
             href = result.href or href
             drew_on |= result.drew_on
+        if isinstance(result, Passages) and result.passages:
+            href = result.passages[0].href or href
         return Found(result, href, arguments_in_words(arguments), drew_on)
 
     call = partial(slice.read, *leading, **typed)
