@@ -12,6 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from frontdesk.core.reads import Cell, ColumnType
+from frontdesk.core.redaction import map_texts
 from frontdesk.slices.intervals import Interval, interval_text, parse_interval
 
 NUMERIC: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
@@ -117,6 +118,7 @@ def to_cell(value: Any) -> Cell:
         return value.isoformat()
     if isinstance(value, Interval | timedelta):
         return interval_text(value)
+    value = map_texts(value, storable)
     return to_json(value, fallback=plain, bytes_mode="base64", inf_nan_mode="strings").decode()
 
 

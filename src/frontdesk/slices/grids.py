@@ -32,9 +32,7 @@ def _opened(source: Any, most: int) -> tuple[list[Any], Iterable[Any]]:
     """The names that a source gives its columns, if it does, and its rows."""
     library = type(source).__module__.partition(".")[0]
     if library == "polars":
-        frame = source.to_frame() if hasattr(source, "to_frame") else source
-        frame = frame.lazy().head(most).collect()
-        return frame.columns, frame.iter_rows()
+        return _opened_polars(source, most)
     if hasattr(source, "iloc"):
         return _opened_pandas(source.iloc[:most])
     if hasattr(source, "to_pylist"):  # An Arrow table.
@@ -44,6 +42,15 @@ def _opened(source: Any, most: int) -> tuple[list[Any], Iterable[Any]]:
         return list(source.keys()), source
     description = getattr(source, "description", None) or ()
     return [column[0] for column in description], source
+
+
+def _opened_polars(source: Any, most: int) -> tuple[list[Any], Iterable[Any]]:
+    frame = source.to_frame() if hasattr(source, "to_frame") else source
+    frame = frame.lazy().head(most).collect()
+    # Widened as it is, a 32-bit 0.1 gains digits.
+    narrow = {name: str for name, kind in frame.schema.items() if str(kind) == "Float32"}
+    frame = frame.cast(narrow).cast(dict.fromkeys(narrow, float))
+    return frame.columns, frame.iter_rows()
 
 
 def _opened_pandas(frame: Any) -> tuple[list[Any], Iterable[Any]]:
