@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 
 from frontdesk.api import errors
 from frontdesk.api.guard import Guard
+from frontdesk.api.openapi import Api
 from frontdesk.api.routes import app_chat, concierge, operations, operator, runs, session, team
 from frontdesk.api.services import Services
 from frontdesk.api.signin import SignIn
@@ -24,9 +25,7 @@ async def _refuse(_: Request, error: Exception) -> Response:
 @cache
 def routes() -> FastAPI:
     """The routes hold no state, so every `Desk` in a process shares them."""
-    api = FastAPI(
-        title="Frontdesk", version=version(), docs_url=None, redoc_url=None, redirect_slashes=False
-    )
+    api = Api(title="Frontdesk", version=version(), openapi_url=None, redirect_slashes=False)
     # The first route that matches wins: an agent's files come before all other files.
     for module in (concierge, app_chat, runs, operator, session, team, operations):
         api.include_router(module.router)
@@ -47,5 +46,5 @@ def build(services: Services, sign_in: SignIn) -> ASGIApp:
         allow_credentials=True,
         allow_methods=["GET", "POST", "PATCH", "DELETE"],
         allow_headers=["*"],
-        expose_headers=["Content-Disposition", "Retry-After"],
+        expose_headers=["Content-Disposition", "Retry-After", "WWW-Authenticate"],
     )
