@@ -5,7 +5,9 @@ import resource
 import socket
 import sys
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -81,6 +83,14 @@ def test_bad_json_is_refused_by_name(owner, text, expected):
     assert refusal(post_text(owner, text)) == expected
 
 
+def test_a_refusal_names_its_field_and_can_be_read_by_a_person(owner):
+    refused = owner.post("/api/concierge/config", json={"persona": "x" * 20_001}).json()
+    assert refused["field"] == "persona"
+    assert refused["error"] == "persona: must be at most 20,000 characters"
+    assert owner.post(ASK, json={}).json()["error"] == "message: is required"
+    assert owner.post(ASK, json={"message": 7}).json()["error"] == "message: must be text"
+
+
 def test_the_longest_message_is_answered(owner):
     run = owner.ok("POST", ASK, {"message": "é" * limits.MESSAGE_CHARS})
     assert owner.events(run["runId"])[-1]["type"] == "done"
@@ -92,6 +102,16 @@ def test_too_many_files_and_the_largest_body_of_them_are_refused(owner, count, s
     body = {"message": "Look", "attachments": files}
     response = owner.post(f"/api/openclaw/sessions/{new_key()}/runs", json=body)
     assert refusal(response) == (400, "attachments")
+
+
+def test_ten_of_the_largest_sends_at_once_wait_their_turn(owner):
+    files = [{"name": "a.bin", "data": "QUJD" * (limits.ATTACHMENT_BYTES // 3)}] * 5
+    body = json.dumps({"sessionKey": "agent:desk:none", "message": "Look", "attachments": files})
+    headers = {"Content-Type": "application/json"}
+    send = partial(owner.post, content=body.encode(), headers=headers)
+    with ThreadPoolExecutor(10) as pool:
+        statuses = [each.status_code for each in pool.map(send, ["/api/rpc/chat.send"] * 10)]
+    assert statuses == [404] * 10
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from frontdesk import Actor, testing
 from frontdesk.api import socket as app_socket
 from frontdesk.api import tokens
 from frontdesk.testing import Hold, Say
-from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed, with_claims
+from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed, text_of, with_claims
 
 LATER = int(time.time()) + 3600
 
@@ -152,3 +152,25 @@ def test_a_socket_and_a_stream_end_when_the_hosts_check_stops_passing(model, mon
                 while True:
                     socket.receive()
         site.user("ann").ok("POST", f"/api/runs/{run_id}/stop")
+
+
+def test_a_busy_socket_that_loses_the_service_role_stops_getting_anothers_reply(model, gateway):
+    roles = {"desk:service"}
+    hold = Hold()
+    script = model.script("Before.", hold, " After.")
+
+    async def authenticate(request):
+        return Actor("backend", roles=roles)
+
+    with Site(authenticate, openclaw=gateway.settings) as site, site.caller().socket() as socket:
+        ann = site.user("ann")
+        key = ann.new_session()
+        sent = socket.call("chat.send", sessionKey=key, message=script.marker, appUserId="ann")
+        while "Before." not in text_of(socket.payloads("chat")):
+            socket.receive()
+        roles.clear()
+        socket.call("currychat.sessions.list")
+        hold.release()
+        assert text_of(ann.events(sent["runId"])) == "Before. After."
+        socket.call("currychat.sessions.list")
+        assert "After" not in str(socket.frames)

@@ -16,6 +16,8 @@ from frontdesk.api.shapes import ErrorReply
 from frontdesk.core import limits
 from frontdesk.core.errors import Invalid, TooLarge
 
+LARGE_BYTES = limits.MIB
+"""JSON above this size is parsed off the event loop."""
 _STALL_SECONDS = 30
 _TAKES_FILES = re.compile(
     r"/api/openclaw/sessions/.+/(messages|messages/stream|runs)|/api/rpc/(currychat\.)?chat\.send"
@@ -64,7 +66,7 @@ def _too_large(limit: int) -> TooLarge:
 
 def load_json(data: bytes, field: str) -> Any:
     # A small value takes many times its length in memory once it is parsed.
-    if len(data) > limits.JSON_VALUES and data.count(b",") + data.count(b"[") > limits.JSON_VALUES:
+    if len(data) > limits.JSON_VALUES and _most_values(data) > limits.JSON_VALUES:
         raise TooLarge(f"{field}: it holds more than {limits.JSON_VALUES} values")
     try:
         return from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False, cache_strings="keys")
@@ -72,9 +74,25 @@ def load_json(data: bytes, field: str) -> Any:
         raise Invalid(field, f"is not valid JSON ({error})") from None
 
 
+def _most_values(data: bytes) -> int:
+    # In pieces, since one long call would keep the event loop's thread waiting.
+    starts = range(0, len(data), LARGE_BYTES)
+    return sum(data.count(mark, at, at + LARGE_BYTES) for at in starts for mark in b",[")
+
+
 class _Request(Request):
+    async def body(self) -> bytes:
+        if not hasattr(self, "_body"):
+            chunks = [chunk async for chunk in self.stream()]
+            large = sum(map(len, chunks)) > LARGE_BYTES
+            self._body = await asyncio.to_thread(b"".join, chunks) if large else b"".join(chunks)
+        return self._body
+
     async def json(self) -> Any:
-        return load_json(await self.body(), "body")
+        body = await self.body()
+        if len(body) > LARGE_BYTES:
+            return await asyncio.to_thread(load_json, body, "body")
+        return load_json(body, "body")
 
 
 class _Route(APIRoute):

@@ -9,7 +9,7 @@ from typing import Any
 
 from starlette.types import Receive, Scope, Send
 
-from frontdesk.api import errors, socket_wire, streams
+from frontdesk.api import bodies, errors, socket_wire, streams
 from frontdesk.api.chat_events import ChatEvents
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
@@ -115,7 +115,11 @@ class Socket:
     async def _take_request(self) -> asyncio.Task[None]:
         data = await self._wire.read(limits.FRAME_BYTES)
         with await self._services.in_flight.reserve(self._visit.actor, len(data)) as room:
-            handling = self._spawn(self._handle(socket_wire.decode(data)))
+            if len(data) > bodies.LARGE_BYTES:
+                request = await asyncio.to_thread(socket_wire.decode, data)
+            else:
+                request = socket_wire.decode(data)
+            handling = self._spawn(self._handle(request))
             held = room.pop_all()
         handling.add_done_callback(lambda _: held.close())
         return handling
