@@ -95,6 +95,26 @@ def ask(
     raise Exit(ask(find_desk(target, data_dir), actor, question, agent))
 
 
+@app.command("eval")
+def evaluate(
+    file: Annotated[Path | None, Argument(help="A TOML file of cases.")] = None,
+    repeat: Annotated[int, Option(min=1, max=100, help="How often each case is asked.")] = 1,
+    threshold: Annotated[
+        float, Option(min=0, max=1, help="The lowest pass rate that exits 0.")
+    ] = 1,
+    jobs: Annotated[int, Option(min=1, max=32, help="How many are asked at once.")] = 4,
+    demo: Annotated[
+        bool, Option("--demo", help="Ask the example shop, by default its own cases.")
+    ] = False,
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Ask a file of questions, and score the answers."""
+    from frontdesk.cli.eval import Plan, evaluate
+
+    raise Exit(evaluate(file, Plan(repeat, threshold, jobs), target, data_dir, demo=demo))
+
+
 @app.command()
 def doctor(target: Target = None, data_dir: DataDir = None) -> None:
     """Check the whole set-up, and name the fix for each fault."""
