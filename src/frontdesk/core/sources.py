@@ -1,7 +1,10 @@
 """What an answer rests on."""
 
+from collections.abc import Mapping
+
 from pydantic import Field
 
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import Wire
 
 
@@ -34,3 +37,13 @@ class Figure(Wire):
     offset: int | None = None
     """The number's place in that text, in code points."""
     rounded: bool = False
+
+
+def cell_of(figure: Figure, reads: Mapping[str, SliceRead]) -> float | None:
+    """The number that a figure is tied to, if that is a cell of one of `reads`, by read id."""
+    read = reads.get(figure.read_id or "")
+    if not read or not read.table or figure.offset is not None:
+        return None
+    if figure.row is None or figure.column is None:
+        return None
+    return float(read.table.rows[figure.row][figure.column] or 0)

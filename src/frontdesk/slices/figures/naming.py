@@ -30,7 +30,8 @@ _NAME_FOLLOWS = re.compile(
     rf"{_ARTICLE}(?:\w+(?:,| de) )??)?{_MARKS}"
 )
 _FIGURE_FOLLOWS = re.compile(
-    rf"(?:'s?)?{_MARKS}(?:[:(=]|,? ?{any_of('with at mit con avec')}|, (?:which|who|where) \w+)?{_MARKS}"
+    rf"(?:'s?)?{_MARKS}"
+    rf"(?:[:(=]|,? ?{any_of('with at mit con avec')}|, (?:which|who|where) \w+)?{_MARKS}"
     rf"(?:{any_of(vocabulary.ABOUT + ' only just nur solo')}{_MARKS})?"
 )
 _YARDSTICK = re.compile(rf"{any_of(vocabulary.COMPARISONS)} (?:in |im |en )?{_ARTICLE}{_MARKS}$")
