@@ -1,11 +1,12 @@
 """Heavy use of one process, and what another user's stream notices of it."""
 
 import asyncio
+import json
 import resource
 import socket
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from bench import servers
 from bench.bystander import with_bystander
 from bench.client import Client, clients, timed
 from bench.report import compare
+from frontdesk.core import limits
 from frontdesk.testing import Call, Hold, Say, ScriptedModel, Together
 
 CHAT, RUNS = "/api/concierge/chat", "/api/concierge/runs"
@@ -63,6 +65,8 @@ async def load(rounds: int) -> None:
             await _many_runs(server, client)
             await _stalled_readers(server, model, ann)
 
+            await _largest_sends(server, ann)
+
             sockets, before = [], server.megabytes()
 
             async def connect() -> None:
@@ -77,6 +81,30 @@ async def load(rounds: int) -> None:
             share = (server.cpu_seconds() - spent) / 15
             await heavy("Holding them idle", partial(asyncio.sleep, 15))
             print(f"Each idle socket: {each:.0f} KB; all of them: {share:.0%} of a core")
+
+
+async def _largest_sends(server: servers.Server, user: Client) -> None:
+    """To no session, so that this is the cost of reading and parsing alone."""
+    files = [{"name": "a.bin", "data": "QUJD" * (limits.ATTACHMENT_BYTES // 3)}] * 5
+    body = json.dumps({"sessionKey": "agent:desk:none", "message": "Look", "attachments": files})
+    data = body.encode()
+
+    async def send() -> None:
+        with suppress(AssertionError):  # The 404.
+            await user.raw("/api/rpc/chat.send", data)
+
+    most = server.megabytes()
+
+    async def sends() -> None:
+        nonlocal most
+        sending = asyncio.gather(*(send() for _ in range(10)))
+        while not sending.done():
+            most = max(most, server.megabytes())
+            await asyncio.sleep(0.01)
+        await sending
+
+    await with_bystander(server.port, "Ten sends of 67 MB at once, from one user", sends)
+    print(f"The most memory meanwhile: {most:.0f} MB")
 
 
 async def _stalled_readers(server: servers.Server, model: ScriptedModel, user: Client) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 import uvicorn
 
 from frontdesk.api.app import routes
+from frontdesk.cli.garbage import collect_seldom
 from frontdesk.cli.listening import accepts, claim_port, reachable_host
 from frontdesk.cli.target import find_desk, visit
 from frontdesk.config import owner_token, resolve_gateway
@@ -77,6 +78,7 @@ def serve(target: str | None, data_dir: Path | None, host: str, port: int, worke
 
 
 def worker_desk() -> Desk:
+    collect_seldom()  # A worker is a new interpreter.
     return _settled(find_desk(os.environ[_TARGET_VARIABLE] or None, None))
 
 
