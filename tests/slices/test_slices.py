@@ -111,6 +111,12 @@ def test_a_bad_definition_is_refused(options):
         define_slice(daily_sales, **options)
 
 
+@pytest.mark.parametrize("href", ["/sales?day={dya}", "https://{store}.example", "{store}/x"])
+def test_a_link_s_placeholder_is_an_argument_and_never_the_site(href):
+    with pytest.raises(ValueError, match="href"):
+        as_clerk(daily_sales, href=href)
+
+
 def test_an_id_is_used_once():
     with pytest.raises(ValueError, match="already"):
         as_clerk(daily_sales, daily_sales)

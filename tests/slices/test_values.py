@@ -12,6 +12,7 @@ import pandas
 import polars
 import pytest
 import sqlalchemy
+from django.utils.safestring import SafeString
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -85,6 +86,7 @@ def test_a_frame_arrives_with_its_missing_values(frame):
         (Interval(months=1), "1 month"),
         (Interval(14, -2, 1_500_000), "1 year 2 months -2 days 1.5 seconds"),
         (timedelta(seconds=-0.25), "-0.25 seconds"),
+        (SafeString("<b>"), "<b>"),
         (UUID(int=1), "00000000-0000-0000-0000-000000000001"),
         ([Decimal("0.10"), date(2026, 5, 4), None], '["0.10","2026-05-04",null]'),
         ({"a": "\ud800"}, '{"a":"\ufffd"}'),

@@ -53,11 +53,13 @@ class Redactor:
         # The suffix never matches, so a partial match marks where a secret may be unfinished.
         self._unfinished = regex.compile(f"(?:{either})\ud800")
 
-        starts = [start for start, _ in _KEYS] + [_PEM_START]
-        starts += [literal[:_SHORTEST_SECRET] for literal in literals]
-        self._start = re.compile("|".join(map(re.escape, starts)))
-        cut = {re.escape(each[:end]) + r"\Z" for each in starts for end in range(1, len(each))}
-        self._start_or_its_beginning = re.compile("|".join([self._start.pattern, *sorted(cut)]))
+        of_keys = [start for start, _ in _KEYS]
+        anywhere = [_PEM_START, *(literal[:_SHORTEST_SECRET] for literal in literals)]
+        self._start = re.compile("|".join(map(re.escape, of_keys + anywhere)))
+        self._hint = re.compile("|".join([self._start.pattern, *_cut_off(of_keys + anywhere)]))
+        self._open_end = re.compile(
+            "|".join([f"{_BEFORE_KEY}(?:{'|'.join(_cut_off(of_keys))})", *_cut_off(anywhere)])
+        )
 
     def __call__(self, text: str) -> str:
         if not self._has_patterns and not self._start.search(text):
@@ -86,9 +88,14 @@ class Redactor:
         masked = self.everywhere(value)
         return text if masked == value else to_json(masked).decode()
 
-    def is_plain(self, piece: str) -> bool:
-        """A quick test that no secret starts in `piece`, whatever follows it."""
-        return not (self._has_patterns or self._start_or_its_beginning.search(piece))
+    def is_plain(self, text: str, start: int) -> bool:
+        """A quick test that no secret begins at `start` or later, whatever follows `text`."""
+        if self._has_patterns:
+            return False
+        hint = self._hint.search(text, start)
+        if not hint:
+            return True
+        return not (self._start.search(text, start) or self._open_end.search(text, hint.start()))
 
     def settled(self, text: str, start: int, *, last: bool) -> tuple[str, int]:
         """`text` from `start`, masked, as far as no sequel can change it; and where that ends."""
@@ -116,6 +123,12 @@ class Redactor:
         return {"concurrent": len(text) > 20_000, "timeout": seconds}
 
 
+def _cut_off(starts: Iterable[str]) -> list[str]:
+    """Patterns for a text that ends within one of `starts`."""
+    parts = {start[:end] for start in starts for end in range(1, len(start))}
+    return [re.escape(part) + r"\Z" for part in sorted(parts)]
+
+
 def map_texts(value: Any, change: Callable[[str], str]) -> Any:
     """`value` with `change` applied to each text in it, keys included."""
     if isinstance(value, str):
@@ -139,13 +152,16 @@ class RedactedStream:
         self._look_again_at = 0
 
     def feed(self, piece: str, *, last: bool = False) -> str:
-        if not self._held and self._redactor.is_plain(piece):
-            self._shown = (self._shown + piece)[-_LOOK_BEHIND:]
-            return piece
         self._held += piece
         if len(self._held) < self._look_again_at and not last:
             return ""
         text = self._shown + self._held
+        if self._redactor.is_plain(text, len(self._shown)):
+            plain = self._held
+            self._shown = text[-_LOOK_BEHIND:]
+            self._held = ""
+            self._look_again_at = 0
+            return plain
         try:
             masked, end = self._redactor.settled(text, len(self._shown), last=last)
         except TimeoutError:

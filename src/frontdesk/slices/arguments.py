@@ -50,7 +50,7 @@ class Signature:
             raise TypeError(f"{name}: a type hint cannot be resolved ({error})") from None
         self.takes_context = bool(parameters) and _is_context(parameters[0], context_type)
         parameters = parameters[self.takes_context :]
-        self._names = [parameter.name for parameter in parameters]
+        self.names = [parameter.name for parameter in parameters]
         # Numbered fields, since a parameter may be called `schema` or `model_name`.
         fields = {f"p{index}": _field(name, each) for index, each in enumerate(parameters)}
         try:
@@ -73,7 +73,7 @@ class Signature:
             raise self._refusal(" ".join(complaints)) from None
         except BadArguments as error:
             raise self._refusal(str(error)) from None
-        return {name: getattr(valid, f"p{index}") for index, name in enumerate(self._names)}
+        return {name: getattr(valid, f"p{index}") for index, name in enumerate(self.names)}
 
     def _validated(self, given: dict[str, Any]) -> BaseModel:
         """Models send null for what they mean to leave out. It stands only where it is allowed."""
@@ -86,7 +86,7 @@ class Signature:
         return self._model.model_validate_json(to_json(given))
 
     def _refusal(self, problem: str) -> BadArguments:
-        return BadArguments(f"{problem} The parameters are: {', '.join(self._names) or 'none'}.")
+        return BadArguments(f"{problem} The parameters are: {', '.join(self.names) or 'none'}.")
 
 
 def _drop_null(value: Any, path: tuple[int | str, ...]) -> None:

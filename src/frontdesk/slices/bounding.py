@@ -73,8 +73,13 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
     rows: list[list[Cell]] = []
     chars = 0
     for values in table.values:
-        cells = list(map(safe_cell, values[:width]))
-        chars += len(to_json(cells))
+        cells = list(map(to_cell, values[:width]))
+        line = to_json(cells).decode()
+        # Nearly every row is short and holds no secret, which one look at all of it shows.
+        if len(line) > CELL_CHARS or "\\" in line or not redact.is_plain(line, 0):
+            cells = list(map(safe_cell, values[:width]))
+            line = to_json(cells).decode()
+        chars += len(line)
         if chars > most_chars:
             break
         rows.append(cells)

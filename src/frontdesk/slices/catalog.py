@@ -9,6 +9,7 @@ from frontdesk.core.actor import Actor
 from frontdesk.slices.arguments import Signature
 from frontdesk.slices.contract import Slice, SliceContext, holds
 from frontdesk.slices.datasets.dataset import Dataset
+from frontdesk.slices.links import check_placeholders
 
 TOOL_PREFIX = "read_"
 
@@ -39,6 +40,8 @@ class Catalog:
         if slice.id in self._entries:
             raise ValueError(f"There is already a slice called {slice.id}")
         signature = None if isinstance(slice, Dataset) else Signature(slice.read, SliceContext)
+        if signature:
+            check_placeholders(slice.id, slice.href, signature.names)
         tool = {
             "type": "function",
             "name": TOOL_PREFIX + slice.id,

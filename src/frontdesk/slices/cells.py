@@ -43,6 +43,8 @@ _READERS: dict[ColumnType, Callable[[Any], Any]] = {
 
 
 def storable(text: str) -> str:
+    if text.isascii() and "\0" not in text:
+        return text
     return _UNSTORABLE.sub("\ufffd", text)
 
 
@@ -72,13 +74,15 @@ def _from_library(value: Any) -> Any:
         return plain(float(value))
     if isinstance(value, datetime):
         return datetime.combine(value.date(), value.timetz())
+    if isinstance(value, Decimal):
+        return plain(Decimal(value))
     if isinstance(value, timedelta):
         return timedelta(value.days, value.seconds, value.microseconds)
     if isinstance(value, bytes | bytearray | memoryview):
         return f"({len(value)} bytes)"
     if isinstance(value, dict | list | tuple | set | frozenset):
         return value
-    return str(value)
+    return str.__str__(str(value))  # A subclass of str may give itself.
 
 
 def _from_numpy(value: Any) -> Any:
@@ -103,23 +107,21 @@ def type_of(values: Iterable[Any]) -> ColumnType:
 
 def to_cell(value: Any) -> Cell:
     """Takes a `plain` value."""
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return storable(value)
-    if isinstance(value, int):
-        return value if abs(value) < _EXACT_IN_JAVASCRIPT else str(value)
-    if isinstance(value, float):
-        return _float_cell(value)
-    if isinstance(value, Decimal):
-        number = _float_cell(float(value))
-        return number if Decimal(str(number)) == value else f"{value:f}"
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, Interval | timedelta):
-        return interval_text(value)
+    return _WRITERS.get(type(value), _json_cell)(value)
+
+
+def _json_cell(value: Any) -> str:
     value = map_texts(value, storable)
     return to_json(value, fallback=plain, bytes_mode="base64", inf_nan_mode="strings").decode()
+
+
+def _integer_cell(value: int) -> int | str:
+    return value if abs(value) < _EXACT_IN_JAVASCRIPT else str(value)
+
+
+def _decimal_cell(value: Decimal) -> float | str:
+    number = _float_cell(float(value))
+    return number if Decimal(str(number)) == value else f"{value:f}"
 
 
 def _float_cell(value: float) -> float | str:
@@ -127,6 +129,21 @@ def _float_cell(value: float) -> float | str:
         return str(value)
     # Fifteen digits drop the noise that sums of floats gather. A whole number has none.
     return value if value.is_integer() else float(f"{value:.15g}")
+
+
+_WRITERS: dict[type, Callable[[Any], Cell]] = {
+    type(None): lambda value: None,
+    bool: bool,
+    str: storable,
+    int: _integer_cell,
+    float: _float_cell,
+    Decimal: _decimal_cell,
+    datetime: datetime.isoformat,
+    date: date.isoformat,
+    time: time.isoformat,
+    timedelta: interval_text,
+    Interval: interval_text,
+}
 
 
 def from_cell(cell: Cell, kind: ColumnType) -> Any:

@@ -1,11 +1,11 @@
 """Links from an answer to the host's own pages. `{name}` in one stands for an argument."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-_PLACEHOLDER = re.compile(r"\{([^\W\d][\w.]*)\}")
+_PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
 _PARTS = re.compile(r"([^?#]*)(?:\?([^#]*))?(#.*)?", re.DOTALL)
 
 
@@ -25,6 +25,14 @@ def check_template(href: str | None) -> None:
     check_link(href)
     if href and (href.lstrip().startswith("{") or placeholders(urlsplit(href.strip()).netloc)):
         raise ValueError("href may have a {name} only after its host, as in /sales?day={day}")
+
+
+def check_placeholders(whose: str, href: str | None, known: Collection[str]) -> None:
+    """A mistyped one would be left out, and the link would show other data."""
+    for name in placeholders(href):
+        if name not in known:
+            choice = ", ".join(known) or "none"
+            raise ValueError(f"{whose}: href has {{{name}}}, but its placeholders are: {choice}")
 
 
 def placeholders(href: str | None) -> list[str]:
