@@ -54,7 +54,7 @@ class Signature:
         # Numbered fields, since a parameter may be called `schema` or `model_name`.
         fields = {f"p{index}": _field(name, each) for index, each in enumerate(parameters)}
         try:
-            self._model = create_model("Arguments", __config__=_CONFIG, **fields)
+            self._model: type[BaseModel] = create_model("Arguments", __config__=_CONFIG, **fields)
             schema = self._model.model_json_schema(schema_generator=_WithoutTitles)
             del schema["title"]
             self.schema: dict[str, Any] = _inlined(schema, schema.pop("$defs", {}))
