@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,40 +16,51 @@ _READ = _HTML | {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", "
 _READ |= {".pdf", ".docx", ".csv", ".tsv", ".xlsx"}
 # People would expect these to be searched, so it is said that they are not.
 _NOT_READ = {".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub", ".xls", ".ods"}
+_LISTED = (*_READ, *_NOT_READ)
 
 
 def listing(source: Path) -> Iterator[Source]:
     """No hidden file, no lock file of an office program, and no link that leads outside."""
     real = source.resolve(strict=True)
     if real.is_file():
-        yield _source(real, source.name)
-        return
-    for folder, folders, names in os.walk(real):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        inside = Path(folder).relative_to(real)
-        for name in sorted(names):
-            file = Path(folder, name)
-            if name.startswith((".", "~$")) or file.suffix.lower() not in _READ | _NOT_READ:
-                continue
-            if file.is_symlink() and not Path(os.path.realpath(file)).is_relative_to(real):
-                continue
-            if file.is_file():
-                yield _source(file, (inside / name).as_posix())
+        yield _source(str(real), source.name)
+    else:
+        yield from _within(real, str(real), "")
 
 
-def _source(file: Path, path: str) -> Source:
-    status = file.stat()
+def _within(root: Path, folder: str, prefix: str) -> Iterator[Source]:
+    with os.scandir(folder) as found:
+        entries = sorted(found, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.startswith((".", "~$")):
+            continue
+        # It may have been removed just now, be closed to this process, or link to itself.
+        with suppress(OSError):
+            if entry.is_dir(follow_symlinks=False):
+                yield from _within(root, entry.path, f"{prefix}{entry.name}/")
+            elif _is_document(entry, root):
+                yield _source(entry.path, prefix + entry.name)
+
+
+def _is_document(entry: os.DirEntry[str], root: Path) -> bool:
+    if not entry.name.lower().endswith(_LISTED) or not entry.is_file():
+        return False
+    return not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(root)
+
+
+def _source(file: str, path: str) -> Source:
+    status = os.stat(file)  # noqa: PTH116 (a Path for each file would slow every search)
     version = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     path = storable(path)
     return Source(path, path, None, version, partial(_text, file, path))
 
 
-def _text(file: Path, name: str) -> str:
+def _text(file: str, name: str) -> str:
     suffix = Path(name).suffix.lower()
     if suffix in _NOT_READ:
         raise Unreadable(f"{name} is of a kind that is not read. Save it as PDF, DOCX or XLSX.")
     try:
-        text = read_text(name, file.read_bytes())
+        text = read_text(name, Path(file).read_bytes())
     except OSError as error:
         raise Unreadable(f"{name} cannot be opened: {error.strerror}.") from None
     if suffix == ".pdf" and not text.strip():

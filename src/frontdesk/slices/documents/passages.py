@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 PASSAGE_CHARS = 1_200
 _HEADING_CHARS = 200
-_UNDERLINED = rf"([^\s=-].{{0,{_HEADING_CHARS}}}+)\n(?:={{3,300}}+|-{{3,300}}+)[ \t]*+$"
-_MARK = re.compile(rf"^(?:#{{1,6}}[ \t]++(\S.*+)|(```|~~~)|{_UNDERLINED})", re.MULTILINE)
+_MARK = re.compile(
+    r"^(?:(?P<page>\f)|(?P<fence>```|~~~)|#{1,6}[ \t]++(?P<hashed>\S.*+)"
+    r"|(?P<underlined>[^\s=-].{0,200}+)\n(?:={3,300}+|-{3,300}+)[ \t]*+$)",
+    re.MULTILINE,
+)
+_BLANK_LINE = re.compile(r"\n\r?\n")
+_SPACE = re.compile("[ \n]")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]")
-_SCAN_CHARS = 200_000
+_STRETCH_CHARS = 100_000
 
 
 class Part(NamedTuple):
@@ -21,15 +26,22 @@ class Part(NamedTuple):
 
 def split(text: str) -> Iterator[Part]:
     """By Markdown's headings, then by paragraphs. A form feed starts a page."""
-    pages = text.replace("\r\n", "\n").replace("\r", "\n").split("\f")
+    page = 1 if "\f" in text else None
     heading = ""
-    for number, page in enumerate(pages, start=1):
+    in_code = False
+    for stretch in _stretches(text):
         start = 0
-        for end, next_heading in (*_headings(page), (len(page), None)):
-            for piece in _pieces(page, start, end):
-                yield Part(heading, number if len(pages) > 1 else None, piece)
-            start = end
-            heading = next_heading or heading
+        for mark in _MARK.finditer(stretch):
+            if mark["fence"]:
+                in_code = not in_code
+            elif mark["page"] or not in_code:
+                yield from _parts(heading, page, stretch[start : mark.start()])
+                start = mark.start()
+                if mark["page"]:
+                    page = (page or 0) + 1
+                else:
+                    heading = (mark["hashed"] or mark["underlined"])[:_HEADING_CHARS].rstrip("# \t")
+        yield from _parts(heading, page, stretch[start:])
 
 
 def anchor(heading: str) -> str:
@@ -37,27 +49,26 @@ def anchor(heading: str) -> str:
     return _NOT_IN_ANCHOR.sub("", heading.lower()).replace(" ", "-")
 
 
-def _headings(text: str) -> Iterator[tuple[int, str]]:
-    in_code = False
+def _stretches(text: str) -> Iterator[str]:
+    """With plain line ends. They are short, since each step on a text holds the GIL."""
     start = 0
     while start < len(text):
-        # In stretches, since a search holds the GIL.
-        end = text.find("\n\n", start + _SCAN_CHARS, start + 2 * _SCAN_CHARS)
-        end = end if end > 0 else min(len(text), start + 2 * _SCAN_CHARS)
-        for mark in _MARK.finditer(text, start, end):
-            if mark[2]:
-                in_code = not in_code
-            elif not in_code:
-                yield mark.start(), (mark[1] or mark[3])[:_HEADING_CHARS].rstrip("# \t")
+        end = start + 2 * _STRETCH_CHARS
+        if end < len(text):
+            second_half = (start + _STRETCH_CHARS, end)
+            gap = _BLANK_LINE.search(text, *second_half) or _SPACE.search(text, *second_half)
+            end = gap.end() if gap else end
+        yield text[start:end].replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n\f\n")
         start = end
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[str]:
-    while start < end:
-        cut = end if end - start <= PASSAGE_CHARS else _last_break(text, start)
+def _parts(heading: str, page: int | None, text: str) -> Iterator[Part]:
+    start = 0
+    while start < len(text):
+        cut = len(text) if len(text) - start <= PASSAGE_CHARS else _last_break(text, start)
         piece = text[start:cut].strip()
         if piece:
-            yield piece
+            yield Part(heading, page, piece)
         start = cut
 
 

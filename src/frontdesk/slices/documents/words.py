@@ -1,5 +1,6 @@
 """Texts and searches as SQLite's full-text index needs them."""
 
+import re
 import unicodedata
 from itertools import pairwise
 
@@ -11,6 +12,8 @@ TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
 )
+# Many times quicker, for the texts that have none.
+_MAYBE_UNSPACED = re.compile("[\u0e00-\u19ff\u2e80-\U0010ffff]")
 _WORD = regex.compile(r"[\p{L}\p{N}\p{M}]+")
 _TERMS = 48
 _STEM_CHARS = 5
@@ -20,7 +23,10 @@ def indexed(text: str) -> str:
     """In a script without spaces, each character is a word."""
     if text.isascii():
         return text
-    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _folded(text), concurrent=False)
+    folded = _folded(text)
+    if not _MAYBE_UNSPACED.search(folded):
+        return folded
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", folded, concurrent=False)
 
 
 def search_terms(query: str) -> list[str]:
