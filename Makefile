@@ -67,7 +67,7 @@ programs: .venv/.dev
 	@touch $@
 
 .venv/.dev: pyproject.toml .venv/.created
-	"$(BIN)/python" -m pip install --editable ".[mysql,postgres]" --group dev
+	"$(BIN)/python" -m pip install --editable ".[mcp,mysql,postgres]" --group dev
 	@touch $@ .venv/.runtime
 
 web/node_modules/.installed: web/package-lock.json | .venv/.runtime

@@ -20,6 +20,7 @@ from frontdesk.core.events import Done
 from frontdesk.store import migrations, search, tables
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run, row_of
+from frontdesk.store.state import Details
 from frontdesk.testing import ScriptedModel
 from tests.rigs.postgres import ScratchPostgres
 
@@ -88,7 +89,7 @@ def _batches(messages: int) -> Iterator[list[tuple[Conversation, list[Run]]]]:
         if turns == LONG_TURNS:
             made.id = "long"
         elif number % 4 == 1:
-            made.kind, made.session_key, made.details = "agent", made.id, {"agentId": "desk"}
+            made.kind, made.session_key, made.details = "agent", made.id, Details(agent_id="desk")
         ended = {"status": "completed", "outcome": Done().model_dump(), "memo": {"taint": []}}
         whose = made.id, made.team, made.user_id
         return made, [

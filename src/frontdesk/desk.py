@@ -15,7 +15,7 @@ from frontdesk.core.events import Event
 from frontdesk.core.messages import Accepted
 from frontdesk.core.wire import parse
 from frontdesk.slices.catalog import Catalog
-from frontdesk.slices.contract import Read, Slice, define_slice
+from frontdesk.slices.contract import Read, Role, Slice, define_slice
 
 if TYPE_CHECKING:
     from starlette.types import Receive, Scope, Send
@@ -51,7 +51,7 @@ class Desk:
         label: str | None = None,
         href: str | None = None,
         description: str | None = None,
-        role: str | None = None,
+        role: Role = None,
     ) -> Callable[[Read], Slice]:
         """Decorate a typed function to let the concierge read it, for users who have `role`."""
         return lambda read: self.add_slice(
@@ -95,7 +95,7 @@ class Desk:
     async def issue_plugin_token(self, plugin: "PluginName") -> str:
         from frontdesk.admin import plugin_tokens
 
-        return await plugin_tokens.issue((await self.parts()).runs.database, plugin)
+        return await plugin_tokens.issue((await self.parts()).commons.database, plugin)
 
     async def parts(self) -> "Services":
         """The started insides, for Frontdesk's own commands. They may change in any release."""

@@ -17,6 +17,7 @@ from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api import app
 from frontdesk.api.services import Services
 from frontdesk.api.signin import Authenticate, SignIn
+from frontdesk.commons import Commons
 from frontdesk.concierge.service import Concierge
 from frontdesk.config import owner_token, prepare_data_dir, resolve_gateway
 from frontdesk.core.errors import SettingsError
@@ -25,7 +26,6 @@ from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
 from frontdesk.gateway.device import Device, new_seed
 from frontdesk.models.client import open_session
-from frontdesk.runs import Runs
 from frontdesk.slices.catalog import Catalog
 from frontdesk.store import meta
 from frontdesk.store.database import Database
@@ -57,17 +57,18 @@ async def assemble(
         stack.push_async_callback(gateways.close)
 
         own = [token, *settings.secrets(), *(each.settings.auth_token for each in gateways)]
-        runs = Runs(database, settings.limits, Redactor(settings.redact_patterns, own))
-        runs.drivers["operator"] = runs.drivers["agent"] = AgentDriver(runs, gateways, settings)
-        concierge = Concierge(runs, settings, slices, http, gateways)
+        commons = Commons(settings, database, Redactor(settings.redact_patterns, own), slices)
+        runs = commons.runs
+        runs.drivers["operator"] = runs.drivers["agent"] = AgentDriver(commons, gateways)
+        concierge = Concierge(commons, http, gateways)
         stack.push_async_callback(concierge.close)
         await runs.start(adopt=not visiting)
         stack.push_async_callback(runs.close, 0 if visiting else _DRAIN_SECONDS)
         if not visiting:
             concierge.start()
 
-        operator, chat = OperatorChat(runs, gateways, settings), AppChat(runs, gateways, settings)
-        services = Services(settings, runs, gateways, operator, chat, concierge, slices)
+        operator = OperatorChat(commons, gateways)
+        services = Services(commons, gateways, operator, AppChat(commons, gateways), concierge)
         sign_in = SignIn(
             settings,
             http,

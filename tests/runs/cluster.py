@@ -8,7 +8,7 @@ from frontdesk.core.errors import NotFound
 from frontdesk.core.events import Delta, Snapshot, Stopped
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
-from frontdesk.runs import Runs, Submission
+from frontdesk.runs import Runs, Submission, View
 from frontdesk.store import conversations
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation
@@ -42,7 +42,7 @@ class Puppet:
     async def view(self, actor, run, conversation):
         if conversation.user_id != actor.id:
             raise NotFound("run")
-        return lambda mark: mark
+        return View()
 
     async def turn(self, run_id):
         return await asyncio.wait_for(self._started[run_id].get(), 30)
@@ -74,13 +74,13 @@ class Cluster:
     async def close(self):
         for runs in self.workers:
             await runs.close(0)
-            runs.database.close()
+            runs._database.close()
 
 
 async def send(runs, message="hello", *, to=None, kind="concierge", actor=ALICE, **fields):
     conversation = Conversation(kind, actor.team, actor.id, "A title")
     if to:
-        conversation = await runs.database.read(conversations.get, to)
+        conversation = await runs._database.read(conversations.get, to)
     return await runs.submit(actor, Submission(conversation, message, opens=not to, **fields))
 
 

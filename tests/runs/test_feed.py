@@ -3,7 +3,8 @@ from hypothesis import strategies as st
 from pydantic_core import to_jsonable_python
 
 from frontdesk.core.events import Delta, Done, Tool
-from frontdesk.runs.feed import Feed, Follower
+from frontdesk.runs import Follower, View
+from frontdesk.runs.feed import Feed
 from frontdesk.store.records import Conversation, Run
 from tests.runs.cluster import text_of
 
@@ -29,7 +30,7 @@ def play(feed, index, kind, text):
 
 
 def drain(follower):
-    return [pair for batch in iter(follower.take, []) for pair in batch]
+    return [(str(at), event) for batch in iter(follower.take, []) for at, event in batch]
 
 
 def tools_of(seen):
@@ -48,11 +49,11 @@ def test_a_follower_that_drops_at_any_event_ends_with_the_whole_reply(steps, ran
     for index, (kind, text, reads) in enumerate(steps):
         play(feed, index, kind, text)
         if reads:
-            pairs = drain(Follower(feed, lambda mark: mark, cursor))
+            pairs = drain(Follower(feed, View(), cursor))
             for cursor, event in pairs[: random.randint(0, len(pairs))]:  # noqa: B007
                 seen.append(event)
     feed.end(Done())
-    seen += [event for _, event in drain(Follower(feed, lambda mark: mark, cursor))]
+    seen += [event for _, event in drain(Follower(feed, View(), cursor))]
 
     assert text_of(seen) == feed.text()
     assert tools_of(seen) == [mark for _, mark in feed.marks]
@@ -76,7 +77,7 @@ def test_any_cursor_gives_a_true_tail_or_a_snapshot(cursor):
     feed = new_feed()
     feed.append("abcdef")
     feed.end(Done())
-    seen = [event for _, event in drain(Follower(feed, lambda mark: mark, cursor))]
+    seen = [event for _, event in drain(Follower(feed, View(), cursor))]
     if seen and isinstance(seen[0], Delta):
         assert text_of(seen) == "abcdef"[int(cursor.split(".")[1]) :]
     elif len(seen) > 1:
@@ -89,6 +90,6 @@ def test_nothing_follows_the_outcome():
     feed = new_feed()
     feed.append("x" * 200_000)
     feed.end(Done())
-    pairs = drain(Follower(feed, lambda mark: mark))
+    pairs = drain(Follower(feed, View()))
     assert max(len(event.text) for _, event in pairs if event.type == "delta") <= 65_536
-    assert drain(Follower(feed, lambda mark: mark, pairs[-1][0])) == []
+    assert drain(Follower(feed, View(), pairs[-1][0])) == []

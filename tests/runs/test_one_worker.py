@@ -77,7 +77,7 @@ async def test_secrets_go_upstream_but_not_into_history(cluster):
     cluster.concierge.end(turn, Done())
     assert text_of(await events(runs, turn.run.id)) == "It is [redacted]"
     assert cluster.concierge.prompts == [f"use {KEY}"]
-    assert "sk-" not in repr(await runs.database.read(run_rows.get, turn.run.id))
+    assert "sk-" not in repr(await runs._database.read(run_rows.get, turn.run.id))
 
 
 async def test_a_reply_is_cut_at_its_limit(cluster):

@@ -24,7 +24,14 @@ def holds(now, then):
         return all(name in now and holds(now[name], then[name]) for name in then)
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
+    if isinstance(then, str) and then.startswith("id: "):
+        return holds(events(now), events(then))
     return now == then
+
+
+def events(stream):
+    parts = [part.split("\ndata: ") for part in stream.strip().split("\n\n")]
+    return [[cursor, json.loads(data)] for cursor, data in parts]
 
 
 @pytest.mark.parametrize("dump", RELEASES, ids=lambda dump: dump.stem)

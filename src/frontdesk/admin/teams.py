@@ -1,53 +1,122 @@
-"""Feature switches, usage and the audit log, which all surfaces share."""
+"""A team's settings, audit log, users and usage, which all surfaces share."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
-from frontdesk.core import limits
-from frontdesk.core.actor import ADMIN, Actor
-from frontdesk.core.admin import AuditPage, Features, UsageReport
+from sqlalchemy import Connection
+
+from frontdesk.core import access, limits
+from frontdesk.core.actor import Actor
+from frontdesk.core.admin import AuditPage, Feature, Features, TeamSettings, UsageReport, UserList
 from frontdesk.core.errors import Forbidden
+from frontdesk.core.redaction import Redactor
+from frontdesk.core.view import View
 from frontdesk.core.wire import now_ms
-from frontdesk.store import teams, usage
+from frontdesk.store import audit, teams, usage, users
 from frontdesk.store.database import Database
 
-Feature = Literal["operatorChat", "agentChat", "concierge"]
-_NAMES = {"operatorChat": "Operator chat", "agentChat": "Agent chat", "concierge": "The concierge"}
+Edit = Callable[[TeamSettings], tuple[Mapping[str, Any], Mapping[str, Any]]]
+"""From the settings as they are: the values to store, by JSON name, and how to audit that."""
+
+_NAMES: dict[Feature, str] = {
+    "operator_chat": "Operator chat",
+    "agent_chat": "Agent chat",
+    "concierge": "The concierge",
+    "mcp": "MCP",
+}
 
 
 class Teams:
     """Nothing is cached, so a change holds in every worker as soon as it is stored."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(
+        self, database: Database, redact: Redactor, on_change: Callable[[str], object]
+    ) -> None:
         self._database = database
+        self._redact = redact
+        self._on_change = on_change
 
-    async def require(self, actor: Actor, feature: Feature) -> dict[str, Any]:
-        """Refuse if `feature` is off. Otherwise returns all the team's settings, by JSON name."""
-        settings = await self._database.peek(teams.settings, actor.team)
-        if not settings.get(feature, True):
+    async def settings(self, team: str) -> TeamSettings:
+        return await self._database.peek(teams.settings, team)
+
+    async def require(self, actor: Actor, feature: Feature) -> TeamSettings:
+        """The team's settings, unless `feature` is off."""
+        settings = await self.settings(actor.team)
+        if not getattr(settings, feature):
             raise Forbidden(f"{_NAMES[feature]} is switched off in Settings.", "FEATURE_DISABLED")
         return settings
 
-    async def change(self, actor: Actor, values: Mapping[str, Any]) -> dict[str, Any]:
-        actor.require(ADMIN)
-        return await self._database.write(teams.change, actor, values)
+    async def change(self, actor: Actor, edit: Edit) -> TeamSettings:
+        access.require(actor, "administer")
+        changed = await self._database.write(self._change, actor, edit)
+        self._on_change(actor.team)
+        return changed
 
     async def features(self, actor: Actor) -> Features:
-        return Features.model_validate(await self._database.peek(teams.settings, actor.team))
+        access.require(actor, "administer")
+        return _features(await self.settings(actor.team))
 
     async def set_features(self, actor: Actor, features: Features) -> Features:
-        settings = await self.change(actor, features.model_dump(exclude_unset=True))
-        return Features.model_validate(settings)
+        values = features.model_dump(exclude_unset=True)
+        return _features(await self.change(actor, lambda _: (values, values)))
 
-    async def record(self, actor: Actor, action: str, *details: Mapping[str, Any]) -> None:
-        """Add an audit entry for each of `details`, in one transaction."""
-        await self._database.write(teams.record, actor, action, details)
+    async def record(
+        self,
+        actor: Actor,
+        action: str,
+        *details: Mapping[str, Any],
+        conversation_id: str | None = None,
+        after: Collection[str] = (),
+    ) -> None:
+        """Add an audit entry for each of `details`, in one transaction.
 
-    async def audit(self, actor: Actor, limit: int | None, before: int | None) -> AuditPage:
-        actor.require(ADMIN)
-        return await self._database.read(teams.audit, actor.team, limits.page_size(limit), before)
+        Their arguments go when that conversation does. `after` names the grants whose data a
+        model had seen when it wrote them: admins see them as they would an answer.
+        """
+        if conversation_id is None:
+            await self._database.write(audit.record, actor, action, details)
+        else:
+            within = conversation_id, after
+            await self._database.write(audit.record_within, actor, action, details, *within)
+
+    async def audit(
+        self, actor: Actor, view: View, limit: int | None, before: int | None
+    ) -> AuditPage:
+        access.require(actor, "administer")
+        return await self._database.read(self._audit, actor, view, limits.page_size(limit), before)
 
     async def usage(self, actor: Actor, days: int) -> UsageReport:
-        actor.require(ADMIN)
+        access.require(actor, "administer")
         since = now_ms() - (days - 1) * usage.DAY_MS
-        return UsageReport(usage=await self._database.read(usage.report, actor.team, since))
+        return await self._database.read(usage.report, actor.team, since)
+
+    async def users(self, actor: Actor, part: str, limit: int | None) -> UserList:
+        access.require(actor, "administer")
+        size = limits.page_size(limit)
+        return UserList(users=await self._database.read(users.matching, actor.team, part, size))
+
+    async def names(self) -> Sequence[str]:
+        return await self._database.read(teams.names)
+
+    def _change(self, connection: Connection, actor: Actor, edit: Edit) -> TeamSettings:
+        values, detail = edit(teams.lock(connection, actor.team))
+        teams.put(connection, actor.team, values)
+        if detail:
+            masked = self._redact.everywhere(dict(detail))
+            audit.record(connection, actor, "settings.change", [masked])
+        return teams.settings(connection, actor.team)
+
+    def _audit(
+        self, connection: Connection, actor: Actor, view: View, limit: int, before: int | None
+    ) -> AuditPage:
+        """Masked again, for secrets that were not known as such when an entry was made."""
+        page = audit.page(connection, actor, view, limit, before)
+        entries = [
+            entry.model_copy(update={"detail": self._redact.everywhere(entry.detail)})
+            for entry in page.entries
+        ]
+        return AuditPage(entries=entries, next_cursor=page.next_cursor)
+
+
+def _features(settings: TeamSettings) -> Features:
+    return Features.model_validate(settings.model_dump())

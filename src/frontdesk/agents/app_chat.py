@@ -9,16 +9,17 @@ from frontdesk.agents import access, policy, sending
 from frontdesk.agents import app_shapes as shapes
 from frontdesk.agents.app_sessions import UNTITLED, AppSessions, describe
 from frontdesk.agents.history import SessionHistory
+from frontdesk.commons import Commons
 from frontdesk.core import limits
-from frontdesk.core.actor import OPERATOR, SERVICE, Actor
+from frontdesk.core.access import allows, may
+from frontdesk.core.actor import SERVICE, Actor
 from frontdesk.core.attachments import AttachmentInput, File
 from frontdesk.core.errors import Forbidden, Invalid, NotFound
-from frontdesk.core.messages import Accepted, Message, Transcript
-from frontdesk.core.settings import Settings
+from frontdesk.core.messages import Accepted, Message
 from frontdesk.core.version import version
 from frontdesk.core.wire import Wire, new_id, parse
 from frontdesk.gateway import Gateways, commands
-from frontdesk.runs import Runs
+from frontdesk.runs.export import Transcript
 from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation
 
@@ -31,8 +32,8 @@ class Plugin(Wire):
 
 
 class AppChat:
-    def __init__(self, runs: Runs, gateways: Gateways, settings: Settings) -> None:
-        self._runs, self._gateways, self._settings = runs, gateways, settings
+    def __init__(self, commons: Commons, gateways: Gateways) -> None:
+        self._commons, self._gateways, self._settings = commons, gateways, commons.settings
 
     async def call(self, actor: Actor, name: str, params: Any, plugin: Plugin | None = None) -> Any:
         """Run one of `METHODS` with its raw params, and return its payload."""
@@ -46,26 +47,27 @@ class AppChat:
     async def export(self, actor: Actor, key: str) -> Transcript:
         sessions = await self._sessions(actor, None, None)
         conversation = await sessions.find(key)
-        messages = await _history(sessions, conversation).whole()
-        return Transcript(title=conversation.title or UNTITLED, messages=messages)
+        history = await _history(sessions, conversation)
+        await self._commons.runs.audit_reading(actor, conversation, "export")
+        return Transcript(conversation.title or UNTITLED, history.exported)
 
     async def _sessions(
         self, actor: Actor, user_id: str | None, plugin: Plugin | None
     ) -> AppSessions:
-        await self._runs.teams.require(actor, "agentChat")
+        await self._commons.teams.require(actor, "agent_chat")
         allowed: frozenset[str] | None = None
         for allowlist in (self._settings.agent_allowlist, plugin.agents if plugin else None):
             if allowlist is not None:
                 listed = frozenset(agent.lower() for agent in allowlist)
                 allowed = listed if allowed is None else allowed & listed
         gateway, user = self._gateways.for_team(actor.team), access.acting_for(actor, user_id)
-        return AppSessions(self._runs, self._settings, gateway, actor, user, allowed)
+        return AppSessions(self._commons, self._settings, gateway, actor, user, allowed)
 
 
 class _Call:
     def __init__(self, sessions: AppSessions, plugin: Plugin | None, salt: str) -> None:
         self._sessions, self._plugin, self._salt = sessions, plugin, salt
-        self._runs, self._settings = sessions.runs, sessions.settings
+        self._commons, self._settings = sessions.commons, sessions.settings
         self._gateway, self._user = sessions.gateway, sessions.user
 
     async def bootstrap(self, params: shapes.Params) -> shapes.Bootstrap:
@@ -93,7 +95,7 @@ class _Call:
         context = {"agent_id", "model", "first_message", "title", "metadata"}
         return shapes.Created(
             session=describe(conversation),
-            routing=shapes.Routing(agent_id=conversation.details["agentId"]),
+            routing=shapes.Routing(agent_id=conversation.details.agent_id),
             request={"appUserId": self._user.id, **params.model_dump(include=context)},
             run_id=run_id,
         )
@@ -111,7 +113,7 @@ class _Call:
     async def history(self, params: shapes.HistoryParams) -> shapes.History:
         conversation = await self._sessions.find(params.session_key)
         before = None if params.cursor is None else str(params.cursor)
-        history = _history(self._sessions, conversation)
+        history = await _history(self._sessions, conversation)
         shown = await history.page(limits.page_size(params.limit), before, "cursor")
         if "items" not in shown.derived:
             shown.derived["items"] = [_item(each, each.seq) for each in shown.messages if each.seq]
@@ -129,7 +131,7 @@ class _Call:
         sender, user = self._sender(params, conversation), self._owner(conversation)
         files = await sending.decode_files(self._gateway, user, params.attachments)
         key, message = sending.session_key(conversation), params.message
-        if OPERATOR not in user.roles:
+        if not may(user, "operate"):
             await policy.require_isolated_session(self._gateway, self._settings, key)
             if self._plugin:  # The app will send this to the gateway itself.
                 message = commands.guard(message)
@@ -158,33 +160,35 @@ class _Call:
         if not any(params.tool in listed.get(role, []) for role in ("*", *caller.roles)):
             raise Forbidden("tool: it is not listed for any of your roles")
         key = sending.session_key(conversation)
-        await self._runs.teams.record(
+        await self._commons.teams.record(
             caller, "tool.invoke", {"tool": params.tool, "sessionKey": key}
         )
         result = await self._gateway.invoke(key, params.tool, params.args)
-        return shapes.Invoked(tool=params.tool, result=self._runs.redact.everywhere(result))
+        return shapes.Invoked(tool=params.tool, result=self._commons.redact.everywhere(result))
 
     async def abort(self, params: shapes.AbortParams) -> shapes.Aborted:
         conversation = await self._sessions.find(params.session_key)
-        run_ids = await self._runs.database.read(run_rows.active, conversation.id)
+        run_ids = await self._commons.database.read(run_rows.active, conversation.id)
         if params.run_id:
-            run = await self._runs.database.read(run_rows.get, params.run_id)
+            run = await self._commons.database.read(run_rows.get, params.run_id)
             if not run or run.conversation_id != conversation.id:
                 raise NotFound("run")
             run_ids = [run.id]
         # From the back, so that stopping one does not start the next.
-        stopped = [each for each in run_ids[::-1] if await self._runs.stop(self._user, each)]
+        stopped = [
+            each for each in run_ids[::-1] if await self._commons.runs.stop(self._user, each)
+        ]
         return shapes.Aborted(aborted=bool(stopped), run_ids=stopped[::-1])
 
     async def resume(self, params: shapes.ResumeParams) -> shapes.Started:
-        database, user, run_id = self._runs.database, self._user, params.run_id
+        database, user, run_id = self._commons.database, self._user, params.run_id
         if not run_id and not params.idempotency_key:
             raise Invalid("runId", "it or idempotencyKey is needed")
         if not run_id and params.idempotency_key:
             run = await database.read(run_rows.by_key, user.team, user.id, params.idempotency_key)
             run_id = run.id if run else ""
         found = await database.read(run_rows.locate, run_id or "")
-        if not found or found[0].team != user.team or not access.may_use(user, found[1]):
+        if not found or found[0].team != user.team or not allows(user, "use", found[1]):
             raise NotFound("run")
         run, key = found[0], sending.session_key(found[1])
         await self._sessions.find(key)
@@ -195,7 +199,7 @@ class _Call:
 
     def _sender(self, params: shapes.SendParams, conversation: Conversation) -> shapes.Sender:
         caller = self._sessions.caller
-        if SERVICE in caller.roles:
+        if may(caller, "act_for_others"):
             sender_id = params.sender_id or conversation.user_id
             return shapes.Sender(id=sender_id, name=params.sender_name, email=params.sender_email)
         access.acting_for(caller, params.sender_id)
@@ -207,7 +211,7 @@ class _Call:
         self._gateway.require_configured()
         user = self._owner(conversation)
         return await sending.send(
-            self._runs, self._gateway, self._settings, user, conversation, outgoing
+            self._commons, self._gateway, self._settings, user, conversation, outgoing
         )
 
 
@@ -231,10 +235,11 @@ METHODS = {
 }
 
 
-def _history(sessions: AppSessions, conversation: Conversation) -> SessionHistory:
+async def _history(sessions: AppSessions, conversation: Conversation) -> SessionHistory:
     user = access.acting_for(sessions.user, conversation.user_id)
-    view, key = access.view_for(user, sessions.settings), sending.session_key(conversation)
-    return SessionHistory(sessions.runs, sessions.gateway, key, conversation, user, view)
+    view = await access.view_for(sessions.commons, user, conversation)
+    key = sending.session_key(conversation)
+    return SessionHistory(sessions.commons, sessions.gateway, key, conversation, user, view)
 
 
 def _item(message: Message, seq: int) -> shapes.HistoryItem:

@@ -6,15 +6,17 @@ from typing import Any
 
 from frontdesk.agents import access, policy
 from frontdesk.agents import app_shapes as shapes
-from frontdesk.core.actor import OPERATOR, SERVICE, Actor
+from frontdesk.commons import Commons
+from frontdesk.core.access import allows, may, require
+from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Conflict, Invalid
 from frontdesk.core.settings import Settings
-from frontdesk.core.wire import now_ms
 from frontdesk.gateway import Gateway, keys
 from frontdesk.gateway.sessions import Session
-from frontdesk.runs import Runs
+from frontdesk.runs.conversations import Change
 from frontdesk.store import conversations
 from frontdesk.store.records import Conversation
+from frontdesk.store.state import Details
 
 UNTITLED = "New chat"
 
@@ -23,7 +25,7 @@ UNTITLED = "New chat"
 class AppSessions:
     """The sessions that one call may touch."""
 
-    runs: Runs
+    commons: Commons
     settings: Settings
     gateway: Gateway
     caller: Actor
@@ -33,10 +35,10 @@ class AppSessions:
 
     async def find(self, key: str) -> Conversation:
         key = self.gateway.canonical(key)
-        found = await self.runs.database.peek(conversations.of_session, self.gateway.name, key)
-        access.require(found is not None and access.may_use(self.user, found))
+        found = await self.commons.database.peek(conversations.of_session, self.gateway.name, key)
+        access.require(found is not None and allows(self.user, "use", found))
         assert found
-        self._require_listed(found.details["agentId"])
+        self._require_listed(found.details.agent_id)
         return found
 
     async def page(self, params: shapes.ListParams, limit: int) -> shapes.SessionPage:
@@ -48,21 +50,21 @@ class AppSessions:
             params.q,
             self.agents,
         )
-        found, more = await self.runs.database.read(
+        found, more = await self.commons.database.read(
             conversations.page, wanted, limit, params.cursor
         )
         return shapes.SessionPage(sessions=list(map(describe, found)), next_cursor=more)
 
     async def create(self, params: shapes.CreateParams, salt: str) -> Conversation:
         """`salt` keeps the keys of two installs on one gateway apart."""
-        gateway, user, database = self.gateway, self.user, self.runs.database
+        gateway, user, database = self.gateway, self.user, self.commons.database
         agent_id = params.agent_id.lower()
         self._require_listed(agent_id)
         key = self._key(params, agent_id, salt)
         existing = await database.peek(conversations.of_session, gateway.name, key)
         if existing and existing.kind == "agent":
             return self._own(existing)
-        if OPERATOR not in user.roles:
+        if not may(user, "operate"):
             await policy.require_isolated(gateway, self.settings, agent_id)
         elif agent_id not in [agent.id for agent in await gateway.agents()]:
             raise policy.not_allowed()
@@ -70,44 +72,42 @@ class AppSessions:
             gateway, self.settings.model_allowlist, "model", params.model
         )
 
-        label = params.title and self.runs.redact(params.title)
-        details = {"agentId": agent_id, "label": label, "metadata": params.metadata}
+        label = params.title and self.commons.redact(params.title)
+        details = Details(agent_id=agent_id, label=label, metadata=params.metadata)
         if await gateway.on_socket():
-            details |= _upstream(await gateway.create_session(key, model), params.model)
-        title = label or self.runs.title(params.first_message or "")
+            _note(details, await gateway.create_session(key, model), params.model)
+        title = label or self.commons.conversations.title(params.first_message or "")
         new = Conversation("agent", user.team, user.id, title, details=details)
         new.gateway, new.session_key = gateway.name, key
         bound = await database.write(conversations.bind, new)
         if bound.kind == "operator" and bound.team == user.team:
-            owner = {"kind": "agent", "user_id": user.id, "title": title or bound.title}
-            bound = await self._change(bound, **owner, details=details)
-        self.runs.notices.publish(bound)
+            owner: dict[str, Any] = {"kind": "agent", "user_id": user.id, "details": details}
+            owner["title"] = title or bound.title
+            changed = await database.write(conversations.change, bound.id, **owner)
+            bound = changed or bound
+        self.commons.runs.notices.publish(bound)
         return self._own(bound)
 
     async def patch(self, params: shapes.PatchParams) -> Conversation:
         conversation, given = await self.find(params.session_key), params.model_fields_set
-        details, values = dict(conversation.details), dict[str, Any]()
         if "model_override" in given:
             allowlist, wanted = self.settings.model_allowlist, params.model_override
             model = await policy.chosen_model(self.gateway, allowlist, "modelOverride", wanted)
-            key = self.gateway.canonical(params.session_key)
-            details |= _upstream(await self.gateway.set_model(key, model), wanted)
-        if "label" in given:
-            details["label"] = params.label and self.runs.redact(params.label)
-            if params.label:
-                values["title"] = details["label"]
-                details.setdefault("firstTitle", conversation.title)
-            else:
-                values["title"] = details.pop("firstTitle", conversation.title)
-        if "archived" in given:
-            values["status"] = "archived" if params.archived else "active"
-        changed = await self._change(conversation, **values, details=details)
-        self.runs.notices.publish(changed)
-        return changed
+            session = await self.gateway.set_model(
+                self.gateway.canonical(params.session_key), model
+            )
+            await self.commons.conversations.edit(
+                conversation, lambda stored: _note(stored.details, session, wanted)
+            )
+        change = Change(
+            title=(params.label or "") if "label" in given else None,
+            archived=bool(params.archived) if "archived" in given else None,
+        )
+        return await self.commons.conversations.change(conversation, change)
 
     def _key(self, params: shapes.CreateParams, agent_id: str, salt: str) -> str:
         if params.session_key:
-            self.caller.require(SERVICE)
+            require(self.caller, "act_for_others")
             key = keys.canonical(params.session_key, agent_id)
             if keys.agent_of(key) != agent_id or keys.is_scratch(key):
                 raise Invalid("sessionKey", "must be a session of the agent agentId")
@@ -126,30 +126,27 @@ class AppSessions:
         if self.agents is not None and agent_id not in self.agents:
             raise policy.not_allowed()
 
-    async def _change(self, conversation: Conversation, **values: Any) -> Conversation:
-        write = self.runs.database.write
-        changed = await write(conversations.change, conversation.id, updated_at=now_ms(), **values)
-        return changed or conversation
-
 
 def describe(conversation: Conversation) -> shapes.Session:
     details = conversation.details
-    provider, _, model = (details.get("model") or "").partition("/")
+    provider, _, model = (details.model or "").partition("/")
     return shapes.Session(
         session_key=conversation.session_key,
-        session_id=details.get("sessionId"),
-        label=details.get("label"),
+        session_id=details.session_id,
+        label=details.label,
         display_name=conversation.title or UNTITLED,
-        model_override=details.get("modelOverride"),
+        model_override=details.model_override,
         model=model or None,
         model_provider=provider or None,
         updated_at=conversation.updated_at,
-        agent_id=details["agentId"],
+        agent_id=details.agent_id,
         app_user_id=conversation.user_id,
         archived=conversation.status == "archived",
-        metadata=details.get("metadata"),
+        metadata=details.metadata,
     )
 
 
-def _upstream(session: Session, override: str | None) -> dict[str, Any]:
-    return {"sessionId": session.session_id, "model": session.model, "modelOverride": override}
+def _note(details: Details, session: Session, override: str | None) -> None:
+    details.session_id = session.session_id
+    details.model = session.model
+    details.model_override = override

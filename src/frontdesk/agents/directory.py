@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from frontdesk.agents import access
 from frontdesk.agents.shapes import OperatorSession
+from frontdesk.commons import Commons
 from frontdesk.core.actor import Actor
 from frontdesk.core.messages import Kind
 from frontdesk.core.wire import iso
 from frontdesk.gateway import Gateway, keys
 from frontdesk.gateway.sessions import Session
-from frontdesk.runs import Runs
 from frontdesk.store import conversations
 from frontdesk.store.records import Conversation
+from frontdesk.store.search import Onlooker
 
 # Notices tell of most changes to our rows. This bounds the rest: another team's, or a lost one.
 _KEPT_SECONDS = 30
@@ -29,20 +30,20 @@ class _Listing:
 
 
 class Directory:
-    def __init__(self, runs: Runs) -> None:
-        self._runs = runs
+    def __init__(self, commons: Commons) -> None:
+        self._commons = commons
         self._listings: dict[str, _Listing] = {}
 
     async def listed(
         self, actor: Actor, gateway: Gateway, *, live: bool = False
     ) -> list[OperatorSession]:
         sessions, now = await gateway.sessions(live=live), time.monotonic()
-        notices, kept = self._runs.notices.about_sessions, self._listings.get(actor.team)
+        notices, kept = self._commons.runs.notices.about_sessions, self._listings.get(actor.team)
         same = kept and kept.source is sessions and kept.notices == notices
         if kept and same and now - kept.made_at < _KEPT_SECONDS:
             return kept.rows
         wanted = [each.key for each in sessions]
-        found = await self._runs.database.read(conversations.of_sessions, gateway.name, wanted)
+        found = await self._commons.database.read(conversations.of_sessions, gateway.name, wanted)
         ours = {each.session_key: each for each in found}
         rows = [
             self.row(each, ours.get(each.key))
@@ -60,16 +61,18 @@ class Directory:
         """Those with `words` in their title or key, or in a message sent through Frontdesk."""
         kinds: list[Kind] = ["operator", "agent"]
         hits = set()
+        onlooker = Onlooker(actor.id, await access.view_for(self._commons, actor, None))
         for kind in kinds:
-            wanted = conversations.Filter(kind, actor.team, None, words=words)
-            found, _ = await self._runs.database.read(conversations.page, wanted, _MATCHES)
+            wanted = conversations.Filter(kind, actor.team, None, words=words, onlooker=onlooker)
+            found, _ = await self._commons.database.read(conversations.page, wanted, _MATCHES)
             hits |= {each.session_key for each in found}
         part = words.strip().casefold()
         return [row for row in rows if row.id in hits or part in f"{row.title} {row.id}".casefold()]
 
     def row(self, session: Session, ours: Conversation | None) -> OperatorSession:
-        redact = self._runs.redact
-        label = (ours and ours.details.get("label")) or (session.label and redact(session.label))
+        redact = self._commons.redact
+        chosen = ours and (ours.details.operator_label or ours.details.label)
+        label = chosen or (session.label and redact(session.label))
         title = label or (ours and ours.title) or redact(session.title or "")
         return OperatorSession(
             id=session.key,

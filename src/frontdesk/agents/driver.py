@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from frontdesk.agents import access, policy
 from frontdesk.agents.sending import session_key, stored_files
 from frontdesk.agents.socket_reply import SocketReply
-from frontdesk.core.actor import OPERATOR, Actor
+from frontdesk.commons import Commons
+from frontdesk.core.access import allows, may
+from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import Forbidden, GatewayError, NotFound
 from frontdesk.core.events import Done, Outcome, Status
-from frontdesk.core.settings import Settings
 from frontdesk.core.wire import now_ms
 from frontdesk.gateway import Gateway, Gateways, commands
 from frontdesk.gateway.errors import Refused
-from frontdesk.runs import Runs, Turn, View
+from frontdesk.runs import Turn, View
 from frontdesk.runs.worker import INTERRUPTED
 from frontdesk.store.records import Conversation, Run
 
@@ -28,27 +29,27 @@ _QUEUED_AFTER_SECONDS = 0.5
 class AgentDriver:
     adoptable = True
 
-    def __init__(self, runs: Runs, gateways: Gateways, settings: Settings) -> None:
-        self._runs, self._gateways, self._settings = runs, gateways, settings
+    def __init__(self, commons: Commons, gateways: Gateways) -> None:
+        self._commons, self._gateways, self._settings = commons, gateways, commons.settings
 
     async def view(self, actor: Actor, run: Run, conversation: Conversation) -> View:
-        theirs = access.may_use(actor, conversation)
+        theirs = allows(actor, "use", conversation)
         if not theirs and not access.may_operate(actor, conversation.session_key, conversation):
             raise NotFound("run")
         try:
-            await self._runs.teams.require(actor, "agentChat" if theirs else "operatorChat")
+            await self._commons.teams.require(actor, "agent_chat" if theirs else "operator_chat")
         except Forbidden:
-            if not theirs or OPERATOR not in actor.roles:
+            if not theirs or not may(actor, "operate"):
                 raise
-            await self._runs.teams.require(actor, "operatorChat")
-        return access.view_for(actor, self._settings)
+            await self._commons.teams.require(actor, "operator_chat")
+        return await access.view_for(self._commons, actor, conversation)
 
     async def run(self, turn: Turn) -> Outcome:
         gateway, run = self._gateways.for_team(turn.run.team), turn.run
-        if gateway.name != turn.conversation.gateway or (run.delivered and run.memo.get("http")):
+        if gateway.name != turn.conversation.gateway or (run.delivered and run.memo.http):
             return INTERRUPTED
         was_connected, away_since = gateway.socket.hello is not None, None
-        files = await stored_files(self._runs.database, run)
+        files = await stored_files(self._commons.database, run)
         while True:
             try:
                 return await self._deliver(turn, gateway, files)
@@ -69,9 +70,9 @@ class AgentDriver:
         run = turn.run
         if not run.delivered:
             on_socket = await gateway.on_socket()
-            run.memo["after"] = await self._wait_until_idle(turn, gateway)
-            stale = now_ms() - run.request.get("checkedAt", 0) > _FRESH_MS
-            if run.request.get("guarded") and stale:
+            run.memo.after = await self._wait_until_idle(turn, gateway)
+            stale = now_ms() - run.request.checked_at > _FRESH_MS
+            if run.request.guarded and stale:
                 key = session_key(turn.conversation)
                 await policy.require_isolated_session(gateway, self._settings, key)
             if not on_socket or any(file.about.url for file in files):
@@ -97,7 +98,8 @@ class AgentDriver:
 
     async def _over_http(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> Outcome:
         turn.adoptable = False  # The gateway ends the run when this request ends.
-        await turn.checkpoint(delivered=True, memo=turn.run.memo | {"http": True})
+        turn.run.memo.http = True
+        await turn.checkpoint(delivered=True, memo=turn.run.memo)
         try:
             reply = await gateway.http.send(
                 session_key(turn.conversation),

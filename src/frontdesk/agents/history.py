@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from frontdesk.commons import Commons
 from frontdesk.core import limits
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Invalid
@@ -17,7 +18,7 @@ from frontdesk.core.wire import iso
 from frontdesk.gateway import Gateway
 from frontdesk.gateway.history import Page
 from frontdesk.gateway.transcript import Entry
-from frontdesk.runs import Runs, View
+from frontdesk.runs import View, export
 from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation, Run
 
@@ -37,7 +38,7 @@ class Shown:
 
 @dataclass(frozen=True, slots=True)
 class SessionHistory:
-    runs: Runs
+    commons: Commons
     gateway: Gateway
     key: str
     conversation: Conversation | None
@@ -61,21 +62,19 @@ class SessionHistory:
             page.derived[whose] = revision, shown
         return shown
 
-    async def whole(self) -> list[Message]:
-        pages = [await self.page(limits.PAGE_MAX)]
-        while before := pages[-1].next_before:
-            pages.append(await self.page(limits.PAGE_MAX, before))
-        return list({each.id: each for page in pages[::-1] for each in page.messages}.values())
+    async def exported(self, before: str | None) -> export.Page:
+        shown = await self.page(limits.PAGE_MAX, before)
+        return export.Page(shown.messages, shown.next_before)
 
     async def _seq(self, before: str, field: str) -> int:
         if found := _SEQ.fullmatch(before):
             return int(found[1])
         run_id, _, role = before.partition(":")
-        run = await self.runs.database.read(run_rows.get, run_id)
+        run = await self.commons.database.read(run_rows.get, run_id)
         if not run or not self.conversation or run.conversation_id != self.conversation.id:
             raise Invalid(field, "is neither a position nor a message of this session")
-        guess = run.memo.get("after", 0) + (1 if role else 2)
-        return int(run.memo.get("seqs", {}).get(role or "assistant", guess))
+        guess = run.memo.after + (1 if role else 2)
+        return run.memo.seqs.get(role or "assistant", guess)
 
     async def _overlay(self, page: Page, below: int | None) -> list[Message]:
         entries = page.entries
@@ -107,7 +106,7 @@ class SessionHistory:
         first = entries[0].seq if page.older and entries else 0
         for run in own:
             if run.delivered:
-                here = first <= run.memo["after"] + 1 < (below or _END_OF_TIME)
+                here = first <= run.memo.after + 1 < (below or _END_OF_TIME)
             else:
                 here = since <= run.created_at < until or (below is None and not run.outcome)
             if here and run.id not in placed and run.status != "completed":
@@ -118,7 +117,7 @@ class SessionHistory:
         if not self.conversation:
             return []
         ids = {entry.run_id for entry in entries if entry.run_id and "\0" not in entry.run_id}
-        found = await self.runs.database.read(
+        found = await self.commons.database.read(
             run_rows.around, self.conversation.id, ids, since, until
         )
         return [run for run in found if run.team == self.actor.team]
@@ -129,12 +128,12 @@ class SessionHistory:
         linked: dict[str | None, Run] = {run.id: run for run in own if run.id in named}
         questions = [entry for entry in entries if entry.role == "user"]
         for run in own:
-            if not run.delivered or not run.memo.get("http"):
+            if not run.delivered or not run.memo.http:
                 continue
-            after, start = run.memo["after"], run.message.strip()[:_MATCHED_CHARS]
+            after, start = run.memo.after, run.message.strip()[:_MATCHED_CHARS]
             for entry in questions:
                 unclaimed = entry.seq > after and entry.run_id not in linked
-                if unclaimed and start in self.runs.redact(entry.text()):
+                if unclaimed and start in self.commons.redact(entry.text()):
                     linked[entry.run_id] = run
                 if unclaimed:
                     break
@@ -142,14 +141,16 @@ class SessionHistory:
 
     async def _turn(self, run: Run) -> list[Message]:
         assert self.conversation
-        return await self.runs.messages(self.conversation, [run], self.view)
+        return await self.commons.runs.messages(self.conversation, [run], self.view)
 
     def _foreign(self, entry: Entry) -> Message:
-        tools = (self.view(tool.redacted(self.runs.redact)) for tool in entry.tools.values())
+        tools = (
+            self.view.mark(tool.redacted(self.commons.redact)) for tool in entry.tools.values()
+        )
         return Message(
             id=f"seq:{entry.seq}",
             role=entry.role,
-            content=self.runs.redact(entry.text()),
+            content=self.commons.redact(entry.text()),
             created_at=iso(entry.at),
             status=status_of(entry.outcome or Done()),
             seq=entry.seq,

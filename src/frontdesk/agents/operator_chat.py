@@ -1,23 +1,24 @@
 """Operator chat: every session of the team's gateway."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from frontdesk.agents import access, policy, sending, shapes
 from frontdesk.agents.context import compose
 from frontdesk.agents.directory import Directory
 from frontdesk.agents.history import SessionHistory
+from frontdesk.commons import Commons
 from frontdesk.core import limits
-from frontdesk.core.actor import OPERATOR, Actor
+from frontdesk.core.access import require
+from frontdesk.core.actor import Actor
 from frontdesk.core.errors import GatewayError, Invalid, NotFound
-from frontdesk.core.messages import Accepted, Transcript
-from frontdesk.core.settings import Settings
-from frontdesk.core.wire import now_ms
+from frontdesk.core.messages import Accepted
 from frontdesk.gateway import Gateway, Gateways, keys
 from frontdesk.gateway.sessions import session
 from frontdesk.gateway.shapes import Approval, Decision
-from frontdesk.runs import Runs
+from frontdesk.runs.conversations import Change
+from frontdesk.runs.export import Transcript
 from frontdesk.store import conversations
 from frontdesk.store.records import Conversation
 
@@ -30,15 +31,15 @@ class _Place:
 
 
 class OperatorChat:
-    def __init__(self, runs: Runs, gateways: Gateways, settings: Settings) -> None:
-        self._runs, self._gateways, self._settings = runs, gateways, settings
-        self._database = runs.database
-        self._directory = Directory(runs)
+    def __init__(self, commons: Commons, gateways: Gateways) -> None:
+        self._commons, self._gateways, self._settings = commons, gateways, commons.settings
+        self._database = commons.database
+        self._directory = Directory(commons)
 
     async def gateway(self, actor: Actor) -> Gateway:
         """The gateway that `actor` operates. Everything here goes through this check."""
-        actor.require(OPERATOR)
-        await self._runs.teams.require(actor, "operatorChat")
+        require(actor, "operate")
+        await self._commons.teams.require(actor, "operator_chat")
         return self._gateways.for_team(actor.team)
 
     async def status(self, actor: Actor) -> shapes.GatewayStatus:
@@ -97,13 +98,13 @@ class OperatorChat:
         model = await policy.chosen_model(gateway, None, "model", wanted.model)
         if await gateway.on_socket():
             await gateway.create_session(key, model)
-        return await self._change(actor, place, {"title": wanted.title} if wanted.title else {})
+        return await self._change(actor, place, Change(wanted.title))
 
     async def change(
         self, actor: Actor, key: str, change: shapes.SessionChange
     ) -> shapes.SessionReply:
         place = await self._place(actor, key)
-        return await self._change(actor, place, change.model_dump(exclude_none=True))
+        return await self._change(actor, place, Change(change.title, change.archived))
 
     async def messages(
         self, actor: Actor, key: str, limit: str | None, before: str | None
@@ -115,7 +116,8 @@ class OperatorChat:
             )
         if await place.gateway.on_socket():
             await place.gateway.index.subscribe()  # It tells of a reset or a deletion.
-        shown = await self._history(actor, place).page(limits.page_size(limit), before)
+        history = await self._history(actor, place, "conversation")
+        shown = await history.page(limits.page_size(limit), before)
         return shapes.MessagePage(
             configured=True,
             reachable=True,
@@ -126,8 +128,8 @@ class OperatorChat:
 
     async def export(self, actor: Actor, key: str) -> Transcript:
         place = await self._place(actor, key)
-        messages = await self._history(actor, place).whole()
-        return Transcript(title=(await self._described(place)).title, messages=messages)
+        history = await self._history(actor, place, "export")
+        return Transcript((await self._described(place)).title, history.exported)
 
     async def send(self, actor: Actor, key: str, body: shapes.OperatorSend) -> Accepted:
         place = await self._place(actor, key)
@@ -136,7 +138,7 @@ class OperatorChat:
         )
         conversation = await self._bound(actor, place)
         return await sending.send(
-            self._runs, place.gateway, self._settings, actor, conversation, outgoing
+            self._commons, place.gateway, self._settings, actor, conversation, outgoing
         )
 
     async def compose(self, actor: Actor, body: shapes.Composition) -> shapes.Composed:
@@ -181,10 +183,10 @@ class OperatorChat:
                     raise NotFound("approval") from None
             if decision not in approval.decisions:
                 raise Invalid("decision", "is not one that this approval offers")
-            detail |= {"command": self._runs.redact(approval.command)}
+            detail |= {"command": self._commons.redact(approval.command)}
             detail |= {"sessionKey": approval.session_key}
         await gateway.answer_approval(approval_id, decision)
-        await self._runs.teams.record(actor, "approval.answer", detail)
+        await self._commons.teams.record(actor, "approval.answer", detail)
 
     async def may_hear_of(self, actor: Actor, key: str | None) -> bool:
         name = self._gateways.for_team(actor.team).name
@@ -209,19 +211,11 @@ class OperatorChat:
         access.require(access.may_operate(actor, place.key, bound))
         return bound
 
-    async def _change(
-        self, actor: Actor, place: _Place, change: dict[str, Any]
-    ) -> shapes.SessionReply:
+    async def _change(self, actor: Actor, place: _Place, change: Change) -> shapes.SessionReply:
         # Titles stay here: the gateway's labels must be unique, and its names need admin scope.
         conversation = await self._bound(actor, place)
-        values: dict[str, Any] = {"updated_at": now_ms()}
-        if "title" in change:
-            title = self._runs.redact(change["title"])
-            values |= {"title": title, "details": conversation.details | {"label": title}}
-        if "archived" in change:
-            values["status"] = "archived" if change["archived"] else "active"
-        changed = await self._database.write(conversations.change, conversation.id, **values)
-        self._runs.notices.publish(conversation)
+        change = replace(change, by_operator=conversation.user_id != actor.id)
+        changed = await self._commons.conversations.change(conversation, change)
         place = _Place(place.gateway, place.key, changed)
         return shapes.SessionReply(session=await self._described(place))
 
@@ -229,12 +223,16 @@ class OperatorChat:
         known = (each for each in await place.gateway.sessions() if each.key == place.key)
         return self._directory.row(next(known, session({"key": place.key})), place.conversation)
 
-    def _history(self, actor: Actor, place: _Place) -> SessionHistory:
-        view = access.view_for(actor, self._settings)
-        return SessionHistory(self._runs, place.gateway, place.key, place.conversation, actor, view)
+    async def _history(self, actor: Actor, place: _Place, purpose: str) -> SessionHistory:
+        if place.conversation:
+            await self._commons.runs.audit_reading(actor, place.conversation, purpose)
+        view = await access.view_for(self._commons, actor, place.conversation)
+        return SessionHistory(
+            self._commons, place.gateway, place.key, place.conversation, actor, view
+        )
 
     def _masked(self, item: Any, field: str) -> Any:
-        return item.model_copy(update={field: self._runs.redact(getattr(item, field))})
+        return item.model_copy(update={field: self._commons.redact(getattr(item, field))})
 
 
 def _about(gateway: Gateway, *, reachable: bool) -> dict[str, Any]:

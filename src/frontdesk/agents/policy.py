@@ -2,7 +2,8 @@
 
 import asyncio
 
-from frontdesk.core.actor import OPERATOR, Actor
+from frontdesk.core.access import may
+from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Forbidden, GatewayError, Invalid
 from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateway, keys
@@ -42,7 +43,7 @@ async def offered_agents(
     gateway: Gateway, settings: Settings, actor: Actor, allowlist: frozenset[str] | None
 ) -> list[Agent]:
     agents = [each for each in await gateway.agents() if allowlist is None or each.id in allowlist]
-    if OPERATOR in actor.roles:
+    if may(actor, "operate"):
         return agents
     await gateway.require_socket()
     checks = (risks(gateway, settings, agent.id) for agent in agents)

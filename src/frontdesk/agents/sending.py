@@ -4,22 +4,24 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from frontdesk.agents import policy
 from frontdesk.agents.context import compose
+from frontdesk.commons import Commons
 from frontdesk.core import attachments
-from frontdesk.core.actor import OPERATOR, Actor
+from frontdesk.core.access import may
+from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import AttachmentInput, File
 from frontdesk.core.errors import GatewayError, Invalid
 from frontdesk.core.messages import Accepted, Context
 from frontdesk.core.settings import Settings
 from frontdesk.core.wire import new_id, now_ms
 from frontdesk.gateway import Gateway, commands, http
-from frontdesk.runs import Runs, Submission, history
+from frontdesk.runs import Submission, history
 from frontdesk.store import conversations, run_rows
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.state import Request
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,38 +34,40 @@ class Outgoing:
 
 
 async def send(
-    runs: Runs,
+    commons: Commons,
     gateway: Gateway,
     settings: Settings,
     actor: Actor,
     conversation: Conversation,
     outgoing: Outgoing,
 ) -> Accepted:
-    database, key = runs.database, outgoing.key
+    database, key = commons.database, outgoing.key
     earlier = await database.read(run_rows.by_key, actor.team, actor.id, key) if key else None
     repeated = earlier is not None and not earlier.undelivered
-    request: dict[str, Any] = {}
+    request = Request()
     if context := outgoing.context and outgoing.context.model_dump(exclude_none=True):
-        request["context"] = {name: runs.redact(value) for name, value in context.items()}
+        request.context = Context.model_validate(commons.redact.everywhere(context))
     prompt, files = compose(outgoing.message, outgoing.context), []
     if not repeated:
         files = await decode_files(gateway, actor, outgoing.attachments)
         if outgoing.retry_of and not files:
             files = await _files_again(database, conversation, outgoing.retry_of)
-    if OPERATOR not in actor.roles:
-        prompt, request["guarded"] = commands.guard(prompt), True
+    if not may(actor, "operate"):
+        prompt, request.guarded = commands.guard(prompt), True
         # If the gateway is away, the message is kept all the same, and the driver checks.
         with suppress(GatewayError):
             if not repeated:
                 await policy.require_isolated_session(gateway, settings, session_key(conversation))
-                request["checkedAt"] = now_ms()
+                request.checked_at = now_ms()
     elif commands.is_stop(prompt) and not repeated:
         for run_id in (await database.read(run_rows.active, conversation.id))[:1]:
-            await runs.stop(actor, run_id)
+            await commons.runs.stop(actor, run_id)
 
     if not conversation.title:
         await database.write(
-            conversations.change, conversation.id, title=runs.title(outgoing.message)
+            conversations.change,
+            conversation.id,
+            title=commons.conversations.title(outgoing.message),
         )
     submission = Submission(
         conversation,
@@ -74,7 +78,7 @@ async def send(
         files=files,
         retry_of=outgoing.retry_of,
     )
-    return await runs.submit(actor, submission)
+    return await commons.runs.submit(actor, submission)
 
 
 def session_key(conversation: Conversation) -> str:
@@ -90,7 +94,7 @@ async def decode_files(
     with suppress(GatewayError):
         await gateway.on_socket()  # The limits come with the handshake.
     by_url = any(each.by_url for each in inputs)
-    if by_url and OPERATOR not in actor.roles:
+    if by_url and not may(actor, "operate"):
         # A URL takes the gateway's HTTP path, which runs as the gateway's owner.
         raise Invalid("attachments", "must be base64: only operators may attach a URL")
     allowed = http.FILE_LIMITS if by_url else gateway.file_limits()

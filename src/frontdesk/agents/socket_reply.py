@@ -31,7 +31,7 @@ class SocketReply:
     def __init__(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> None:
         self._turn, self._gateway, self._files = turn, gateway, files
         self._key = session_key(turn.conversation)
-        self._writer: str = turn.run.memo.get("resentAs", turn.run.id)
+        self._writer: str = turn.run.memo.resent_as or turn.run.id
         """The gateway run that is answering. A restart or a busy session makes it another."""
         self._earlier = self._live = ""
         """The text of the writers before it, and its own."""
@@ -156,7 +156,7 @@ class SocketReply:
         if turn.stop_requested and not self._ended:
             await gateway.abort(self._key, self._writer)
         ended, asked_at = self._ended, time.monotonic()
-        page = await History(gateway.socket, self._key).since(turn.run.memo["after"])
+        page = await History(gateway.socket, self._key).since(turn.run.memo.after)
         ours = {entry.role: entry for entry in page.entries if entry.run_id == turn.run.id}
         question, reply = ours.get("user"), ours.get("assistant")
         self._note(ours)
@@ -223,18 +223,19 @@ class SocketReply:
         if turn.stop_requested:
             return Stopped()
         # A command leaves no row, and a reset removes the rows: then absence proves nothing.
-        unprovable = commands.is_command(turn.prompt) or page.total < memo["after"]
-        if unprovable or turn.feed.chars or "resentAs" in memo:
+        unprovable = commands.is_command(turn.prompt) or page.total < memo.after
+        if unprovable or turn.feed.chars or memo.resent_as:
             return _LOST
         # The same key guards against a first copy that is only slow, but a dropped one is refused.
         if page.unread.get(self._writer) == DROPPED:
             self._writer += transcript.SECOND_TRY
-        await turn.checkpoint(memo=memo | {"resentAs": self._writer})
+        memo.resent_as = self._writer
+        await turn.checkpoint(memo=memo)
         self._idle_since = None
         return None if await self._send() else Done()
 
     def _note(self, ours: dict[Any, Entry]) -> None:
-        self._turn.run.memo["seqs"] = {role: entry.seq for role, entry in ours.items()}
+        self._turn.run.memo.seqs = {role: entry.seq for role, entry in ours.items()}
         if reply := ours.get("assistant"):
             self._turn.input_tokens = reply.input_tokens
             self._turn.output_tokens = reply.output_tokens

@@ -5,7 +5,8 @@ from typing import Any
 
 from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Status, Stopped, Tool
 from frontdesk.core.wire import now_ms
-from frontdesk.runs.feed import Feed, position
+from frontdesk.runs import Cursor
+from frontdesk.runs.feed import Feed
 
 Frame = tuple[str, dict[str, Any]]
 
@@ -17,14 +18,14 @@ class ChatEvents:
         self._feed, self._compact = feed, compact
         self._seq = 0
 
-    def frames(self, cursor: str, event: Event) -> Iterator[Frame]:
+    def frames(self, cursor: Cursor, event: Event) -> Iterator[Frame]:
         if isinstance(event, Tool):
             yield self._frame("agent", cursor, **_tool(event))
         elif isinstance(event, Snapshot):
             for mark in event.marks:
                 if isinstance(mark, Tool):  # With no cursor: the snapshot is not whole yet.
                     yield self._frame("agent", None, **_tool(mark))
-        if fields := self._chat(event, position(cursor)[0]):
+        if fields := self._chat(event, cursor.chars):
             yield self._frame("chat", cursor, **fields)
 
     def _chat(self, event: Event, chars: int) -> dict[str, Any] | None:
@@ -49,13 +50,16 @@ class ChatEvents:
         content = [{"type": "text", "text": self._feed.text(0, chars)}]
         return {"message": {"role": "assistant", "content": content, "timestamp": now_ms()}}
 
-    def _frame(self, name: str, cursor: str | None, **fields: Any) -> Frame:
+    def _frame(self, name: str, cursor: Cursor | None, **fields: Any) -> Frame:
         # Taken from the cursor where it can be, so that it still rises after a resume.
-        self._seq = max(
-            self._seq + 1, sum(position(cursor)) + cursor.endswith("end") if cursor else 0
-        )
+        self._seq = max(self._seq + 1, cursor.chars + cursor.marks + cursor.ended if cursor else 0)
         about = {"runId": self._feed.run.id, "sessionKey": self._feed.conversation.session_key}
-        return name, {**about, "seq": self._seq, **fields, **({"cursor": cursor} if cursor else {})}
+        return name, {
+            **about,
+            "seq": self._seq,
+            **fields,
+            **({"cursor": str(cursor)} if cursor else {}),
+        }
 
 
 def _tool(tool: Tool) -> dict[str, Any]:

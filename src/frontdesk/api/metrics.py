@@ -6,12 +6,12 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from frontdesk.api.services import Services
-from frontdesk.core import telemetry
-from frontdesk.core.actor import ADMIN, Actor
+from frontdesk.core import access, telemetry
+from frontdesk.core.actor import Actor
 
 
 def page(services: Services, actor: Actor) -> bytes:
-    actor.require(ADMIN)
+    access.require(actor, "administer")
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     registry.register(_Collector(services))

@@ -5,21 +5,21 @@ from typing import Any
 from pydantic_core import to_json
 
 from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Start, Stopped
-from frontdesk.runs.feed import Feed
+from frontdesk.runs import Cursor, Follower
 
 _DONE = b"data: [DONE]\n\n"
 
 
-def encode(feed: Feed, cursor: str, event: Event) -> bytes:
+def encode(follower: Follower, cursor: Cursor, event: Event) -> bytes:
     def frame(name: str, **fields: Any) -> bytes:
         data = to_json({"type": f"response.{name}", **fields})
-        return b"id: %b\nevent: response.%b\ndata: %b\n\n" % (cursor.encode(), name.encode(), data)
+        return f"id: {cursor}\nevent: response.{name}\n".encode() + b"data: %b\n\n" % data
 
     def response(status: str, **fields: Any) -> dict[str, Any]:
-        return {"id": feed.run.id, "object": "response", "status": status, **fields}
+        return {"id": follower.feed.run.id, "object": "response", "status": status, **fields}
 
     def ending(name: str, status: str, **fields: Any) -> bytes:
-        text = feed.text()
+        text = follower.text()
         part = {"type": "output_text", "text": text}
         output = [{"type": "message", "role": "assistant", "content": [part]}]
         last = frame(name, response=response(status, output=output, **fields), **fields)

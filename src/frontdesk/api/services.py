@@ -14,26 +14,32 @@ from frontdesk.agents.app_chat import AppChat
 from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api.credential import Credential
 from frontdesk.api.in_flight import InFlight
+from frontdesk.commons import Commons
 from frontdesk.concierge.service import Concierge
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
 from frontdesk.runs import Runs
-from frontdesk.slices.catalog import Catalog
 
 
 @dataclass(frozen=True)
 class Services:
-    settings: Settings
-    runs: Runs
+    commons: Commons
     gateways: Gateways
     operator: OperatorChat
     app_chat: AppChat
     concierge: Concierge
-    slices: Catalog
     connections: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Each user's open sockets and streams in this worker."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.commons.settings
+
+    @property
+    def runs(self) -> Runs:
+        return self.commons.runs
 
     @cached_property
     def in_flight(self) -> InFlight:

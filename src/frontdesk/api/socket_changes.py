@@ -8,6 +8,7 @@ from frontdesk.api.services import Visit
 from frontdesk.api.socket_wire import SocketWire
 from frontdesk.core.errors import DeskError
 from frontdesk.runs import Notice
+from frontdesk.runs.notices import SETTINGS
 
 _Hint = tuple[str, tuple[tuple[str, str], ...]]
 _WAITING = 1_000
@@ -34,6 +35,7 @@ class Changes:
                 stack.enter_context(gateway.changes(self._of_gateway))
                 stack.enter_context(services.runs.notices.listen(actor.team, None, self._of_team))
         stack.enter_context(services.runs.notices.listen(actor.team, actor.id, self._own))
+        stack.enter_context(services.runs.notices.listen(actor.team, SETTINGS, self._of_settings))
 
     def open(self) -> None:
         self._spawn(self._send())
@@ -44,6 +46,9 @@ class Changes:
             self._hint("conversations", conversationId=notice.conversation_id)
         elif notice.kind == "agent":
             self._hint("sessions", sessionKey=notice.session_key or "", kind="agent")
+
+    def _of_settings(self, _: Notice) -> None:
+        self._hint("team")
 
     def _of_team(self, notice: Notice) -> None:
         if notice.session_key:

@@ -13,10 +13,9 @@ from frontdesk.api.credential import TRUSTED_SECONDS
 from frontdesk.api.services import Visit
 from frontdesk.core.errors import DeskError, StoreError
 from frontdesk.core.events import Event
-from frontdesk.runs import Follower
-from frontdesk.runs.feed import Batch
+from frontdesk.runs import Batch, Cursor, Follower
 
-Encoder = Callable[[str, Event], bytes]
+Encoder = Callable[[Cursor, Event], bytes]
 DOCUMENTED: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {"text/event-stream": {}}}},
@@ -26,8 +25,8 @@ STALL_SECONDS = 60.0
 _HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"x-accel-buffering", b"no")]
 
 
-def run_event(cursor: str, event: Event) -> bytes:
-    return b"id: %b\ndata: %b\n\n" % (cursor.encode(), to_json(event))
+def run_event(cursor: Cursor, event: Event) -> bytes:
+    return b"id: %b\ndata: %b\n\n" % (str(cursor).encode(), to_json(event))
 
 
 async def keep_right(visit: Visit, follower: Follower) -> None:

@@ -104,7 +104,7 @@ async def _check_model(services: Services) -> Finding:
     except DeskError as error:
         settings = services.settings
         has_gateway = any(gateway.settings.configured for gateway in services.gateways)
-        wanted = settings.model or settings.model_url or any(services.slices) or not has_gateway
+        wanted = settings.model or settings.model_url or any(services.commons.catalog) or not has_gateway
         if wanted:
             return Finding("FAULT", "model", error.message)
         return Finding("warn", "model", f"The concierge cannot answer. {error.message}")

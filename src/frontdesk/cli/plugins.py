@@ -60,7 +60,7 @@ async def _install(
 ) -> Path:
     async with (
         visit(desk) as services,
-        plugin_tokens.on_trial(services.runs.database, host, roles) as token,
+        plugin_tokens.on_trial(services.commons.database, host, roles) as token,
     ):
         await _check(desk, url, token)
         connection: dict[str, Any] = {"url": url, "token": token}

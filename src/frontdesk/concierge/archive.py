@@ -5,36 +5,35 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
+from frontdesk.commons import Commons
 from frontdesk.concierge import prompt, recall
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.exchange import Request
 from frontdesk.concierge.results import dump
 from frontdesk.core.actor import Actor
+from frontdesk.core.admin import TeamSettings
 from frontdesk.core.errors import Conflict, DeskError
 from frontdesk.core.wire import now_ms
 from frontdesk.models import items
 from frontdesk.models.errors import ModelIncomplete
-from frontdesk.runs import Runs
-from frontdesk.slices.catalog import Catalog
 from frontdesk.slices.tables import storable
 from frontdesk.store import conversations, run_rows, teams, usage
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.users import MINUTE_MS
 
 SUMMARY_CHARS = 1_200
 _RUNAWAY_CHARS = 20 * SUMMARY_CHARS
 _MESSAGE_CHARS = 2_000
-_RETRY_MS = 15 * usage.MINUTE_MS
+_RETRY_MS = 15 * MINUTE_MS
 _POLL_SECONDS = 60
 _log = logging.getLogger("frontdesk.concierge")
 
 
 class Archive:
-    def __init__(
-        self, runs: Runs, catalog: Catalog, destinations: Destinations, after_hours: float
-    ) -> None:
-        self._runs, self._database = runs, runs.database
-        self._catalog, self._destinations = catalog, destinations
-        self._idle_ms = after_hours * 60 * usage.MINUTE_MS
+    def __init__(self, commons: Commons, destinations: Destinations) -> None:
+        self._commons, self._database = commons, commons.database
+        self._catalog, self._destinations = commons.catalog, destinations
+        self._idle_ms = commons.settings.archive_after_hours * 60 * MINUTE_MS
         self._sweeping: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -72,23 +71,24 @@ class Archive:
             raise Conflict("A reply is under way here. Wait for it, or stop it.")
         closed = await self._change(conversation, status="archived", idle_since=self._retry())
         settings = await self._database.peek(teams.settings, closed.team)
-        if not settings.get("concierge", True):
+        if not settings.concierge:
             return closed
         runs = await self._database.read(run_rows.newest, closed.id, recall.TURNS)
-        roles = runs[-1].request["roles"] if runs else ()
+        roles = runs[-1].request.roles if runs else ()
         owner = owner or Actor(closed.user_id, roles=roles, team=closed.team)
-        allowed = self._catalog.allowed(owner, settings.get("enabledSlices"))
-        runs = [
-            run for run in runs if run.text and recall.is_readable(run.memo.get("taint"), allowed)
-        ]
+        allowed = self._catalog.allowed(owner, settings.enabled_slices)
+        runs = [run for run in runs if run.text and recall.is_readable(run.memo.taint, allowed)]
         try:
             summary = await self._summarize(closed, runs, settings) if runs else None
         except DeskError as error:
             _log.warning("conversation %s has no summary yet: %s", closed.id, error.code)
             return closed
-        taint = sorted({id for run in runs for id in run.memo["taint"]})
+        taint = sorted({id for run in runs for id in run.memo.taint or ()})
         return await self._change(
-            closed, summary=summary, details={"taint": taint}, idle_since=None
+            closed,
+            summary=summary,
+            details=closed.details.model_copy(update={"taint": taint}),
+            idle_since=None,
         )
 
     def _retry(self) -> int:
@@ -101,13 +101,13 @@ class Archive:
         )
         if not changed:
             raise Conflict("The conversation changed while it was being archived.")
-        self._runs.notices.publish(changed)
+        self._commons.runs.notices.publish(changed)
         return changed
 
     async def _summarize(
-        self, conversation: Conversation, runs: Sequence[Run], settings: dict[str, Any]
+        self, conversation: Conversation, runs: Sequence[Run], settings: TeamSettings
     ) -> str:
-        most = min(_MESSAGE_CHARS, self._runs.limits.context_chars // (3 * len(runs)))
+        most = min(_MESSAGE_CHARS, self._commons.limits.context_chars // (3 * len(runs)))
         turns = [{"question": run.message[:most], "answer": run.text[:most]} for run in runs]
         summary = ""
 
@@ -121,8 +121,8 @@ class Archive:
         async with self._destinations.open(team, settings, conversation.id) as model:
             request = Request(prompt.SUMMARY_RULES, [items.user(dump(turns))])
             reply = await model.respond(request, collect)
-        tokens = reply.input_tokens, reply.output_tokens
-        await self._database.write(usage.count_tokens, team, user_id, now_ms(), *tokens)
+        tokens = usage.Tokens(model.model, reply.input_tokens, reply.output_tokens)
+        await self._database.write(usage.count_tokens, team, user_id, now_ms(), tokens)
         if not summary.strip():
             raise ModelIncomplete("The model gave no summary.")
-        return storable(self._runs.redact(summary)).strip()[:SUMMARY_CHARS]
+        return storable(self._commons.redact(summary)).strip()[:SUMMARY_CHARS]

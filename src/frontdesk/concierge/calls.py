@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from frontdesk.commons import Commons
 from frontdesk.concierge.results import Reading, dump, fit
 from frontdesk.core.events import Tool
 from frontdesk.core.limits import TOOL_DETAIL_CHARS
@@ -14,7 +15,7 @@ from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import new_id
 from frontdesk.models import items
 from frontdesk.models.reply import Item
-from frontdesk.runs import Runs, Turn
+from frontdesk.runs import Turn
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.catalog import TOOL_PREFIX, Catalog, Entry
 from frontdesk.slices.contract import SliceContext
@@ -34,14 +35,14 @@ class Calls:
 
     def __init__(
         self,
-        runs: Runs,
+        commons: Commons,
         catalog: Catalog,
         reader: Reader,
         turn: Turn,
         context: SliceContext,
         room: int,
     ) -> None:
-        self._runs, self._catalog, self._reader = runs, catalog, reader
+        self._commons, self._catalog, self._reader = commons, catalog, reader
         self._turn, self._context = turn, context
         self.room = room
         self.reads: list[tuple[SliceRead, Reading]] = []
@@ -50,14 +51,15 @@ class Calls:
 
     async def answer(self, calls: Sequence[Item]) -> list[Item]:
         actor = self._context.actor
-        settings = await self._runs.teams.require(actor, "concierge")
-        allowed = self._catalog.allowed(actor, settings.get("enabledSlices"))
+        settings = await self._commons.teams.require(actor, "concierge")
+        allowed = self._catalog.allowed(actor, settings.enabled_slices)
         plans = [_plan(call, allowed) for call in calls[:CALLS_PER_ROUND]]
         plans += [f"Make at most {CALLS_PER_ROUND} calls at once."] * (len(calls) - len(plans))
         reads = [plan for plan in plans if isinstance(plan, _Read)]
         if reads:
-            await self._runs.teams.record(actor, "slice.read", *map(self._audited, reads))
-        share = min(self._runs.limits.slice_chars, max(0, self.room) // max(1, len(reads)))
+            details, within = map(self._audited, reads), self._turn.conversation.id
+            await self._commons.teams.record(actor, "slice.read", *details, conversation_id=within)
+        share = min(self._commons.limits.slice_chars, max(0, self.room) // max(1, len(reads)))
         outputs = await asyncio.gather(*(self._output(plan, share) for plan in plans))
         self.room -= sum(map(len, outputs)) + sum(len(call["arguments"]) for call in calls)
         return list(map(items.result, calls, outputs))
@@ -65,7 +67,7 @@ class Calls:
     def _audited(self, read: _Read) -> dict[str, Any]:
         def masked(value: Any) -> Any:
             if isinstance(value, str):
-                return self._runs.redact(value)[:TOOL_DETAIL_CHARS]
+                return self._commons.redact(value)[:TOOL_DETAIL_CHARS]
             if isinstance(value, dict):
                 return {name: masked(each) for name, each in value.items()}
             return list(map(masked, value)) if isinstance(value, list) else value
@@ -73,7 +75,6 @@ class Calls:
         return {
             "slice": read.entry.slice.id,
             "arguments": masked(to_jsonable_python(read.arguments, fallback=str)),
-            "conversationId": self._turn.conversation.id,
         }
 
     async def _output(self, plan: _Read | str, most_chars: int) -> str:
@@ -88,7 +89,7 @@ class Calls:
             reading = fit(result, most_chars)
         except Exception as error:
             turn.mark(tool.model_copy(update={"status": "failed"}))
-            return self._runs.redact(dump({"error": self._explain(slice.id, error)}))
+            return self._commons.redact(dump({"error": self._explain(slice.id, error)}))
         mark = SliceRead(
             id=slice.id,
             read_id=tool.id,
@@ -100,7 +101,7 @@ class Calls:
         turn.mark(tool.model_copy(update={"status": "done"}))
         turn.mark(mark)
         self.reads.append((mark, reading))
-        return self._runs.redact(reading.output)
+        return self._commons.redact(reading.output)
 
     def _explain(self, slice_id: str, error: Exception) -> str:
         if isinstance(error, BadArguments):

@@ -1,15 +1,15 @@
 """Where a team's questions go: the gateway, a Responses server, or the Codex backend."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 import aiohttp
 
 from frontdesk.concierge.exchange import Direct, Exchange
 from frontdesk.concierge.through_gateway import PREFIX, ScratchSessions
 from frontdesk.config import local_openclaw
+from frontdesk.core.admin import TeamSettings
 from frontdesk.core.errors import ModelError, SettingsError
 from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
@@ -41,9 +41,9 @@ class Destinations:
 
     @asynccontextmanager
     async def open(
-        self, team: str, team_settings: Mapping[str, Any], conversation_id: str
+        self, team: str, team_settings: TeamSettings, conversation_id: str
     ) -> AsyncIterator[Exchange]:
-        settings, model = self._settings, team_settings.get("model")
+        settings, model = self._settings, team_settings.model
         if not model or self.objection(model):
             model = settings.model
         if model and model.startswith(PREFIX):

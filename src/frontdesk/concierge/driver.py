@@ -4,24 +4,26 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
+from frontdesk.commons import Commons
 from frontdesk.concierge import prompt, recall
 from frontdesk.concierge.calls import Calls
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.exchange import Exchange, Request
 from frontdesk.concierge.figures import sources_of
-from frontdesk.core.actor import ADMIN, Actor
+from frontdesk.core import access
+from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
-from frontdesk.core.events import Done, Mark, Outcome
-from frontdesk.core.reads import SliceRead
+from frontdesk.core.events import Done, Outcome
 from frontdesk.models import items
 from frontdesk.models.errors import ModelIncomplete, ModelRefused
 from frontdesk.models.reply import Item, text_of
-from frontdesk.runs import Runs, Turn, View
-from frontdesk.slices.catalog import Catalog
+from frontdesk.runs import Turn, View
 from frontdesk.slices.contract import SliceContext
 from frontdesk.slices.reads import Reader
 from frontdesk.slices.zones import zone
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.state import Memo
+from frontdesk.store.state.concierge import Asked
 
 _LEAST_ROOM = 500
 
@@ -29,55 +31,41 @@ _LEAST_ROOM = 500
 class ConciergeDriver:
     adoptable = False
 
-    def __init__(self, runs: Runs, catalog: Catalog, destinations: Destinations) -> None:
-        self._runs, self._catalog, self._destinations = runs, catalog, destinations
-        self._reader = Reader(runs.limits.slice_seconds)
+    def __init__(self, commons: Commons, destinations: Destinations) -> None:
+        self._commons, self._catalog, self._destinations = commons, commons.catalog, destinations
+        self._reader = Reader(commons.limits.slice_seconds)
 
     async def run(self, turn: Turn) -> Outcome:
         assert turn.actor
-        run, limits, database = turn.run, self._runs.limits, self._runs.database
+        run, limits, database = turn.run, self._commons.limits, self._commons.database
         stored = await (database.read if run.seq > 1 else database.peek)(recall.load, run)
-        allowed = self._catalog.allowed(turn.actor, stored.settings.get("enabledSlices"))
+        allowed = self._catalog.allowed(turn.actor, stored.settings.enabled_slices)
         context = _context(turn.actor, run.request)
         note = prompt.context_note(context)
         tools = [entry.tool for entry in allowed.values()]
-        instructions = prompt.instructions(stored.settings.get("persona"))
+        instructions = prompt.instructions(stored.settings.persona)
         room = limits.context_chars - len(instructions) - len(turn.prompt) - len(note)
 
         async with self._destinations.open(run.team, stored.settings, run.conversation_id) as model:
             past = recall.recall(stored, allowed, model.model, room // 2)
-            calls = Calls(self._runs, self._catalog, self._reader, turn, context, room - past.chars)
+            calls = Calls(
+                self._commons, self._catalog, self._reader, turn, context, room - past.chars
+            )
             talk = _Talk(turn, model, instructions, past.groups, prompt.question(turn.prompt, note))
             try:
                 await talk.until_answered(tools, calls, limits.rounds)
             finally:
                 taint = sorted(past.taint | calls.touched)
-                run.memo = {"note": self._runs.redact(note), "taint": taint, "model": model.model}
+                run.memo = Memo(note=self._commons.redact(note), taint=taint, model=model.model)
         if talk.said and talk.said[-1]["type"] == "message":  # Some servers send only deltas.
-            run.memo["items"] = [_masked(item, self._runs.redact) for item in talk.said]
+            run.memo.items = [_masked(item, self._commons.redact) for item in talk.said]
         return Done(sources=sources_of(turn.text(), calls.reads))
 
     async def view(self, actor: Actor, run: Run, conversation: Conversation) -> View:
-        settings = await self._runs.teams.require(actor, "concierge")
-        if not may_see(actor, conversation):
+        settings = await self._commons.teams.require(actor, "concierge")
+        if not access.allows(actor, "open", conversation):
             raise NotFound("run")
-        return self.tables_view(actor, settings)
-
-    def tables_view(self, actor: Actor, settings: dict[str, Any]) -> View:
-        """Hides the tables of slices that `actor` may not read now."""
-        allowed = self._catalog.allowed(actor, settings.get("enabledSlices"))
-
-        def view(mark: Mark) -> Mark:
-            if isinstance(mark, SliceRead) and mark.id not in allowed:
-                return mark.model_copy(update={"table": None})
-            return mark
-
-        return view
-
-
-def may_see(actor: Actor, conversation: Conversation) -> bool:
-    ours = conversation.kind == "concierge" and conversation.team == actor.team
-    return ours and (conversation.user_id == actor.id or ADMIN in actor.roles)
+        return self._commons.view(actor, conversation, settings)
 
 
 class _Talk:
@@ -137,10 +125,10 @@ class _Talk:
         self._gap = ""
 
 
-def _context(actor: Actor, request: dict[str, Any]) -> SliceContext:
-    time_zone = zone(request.get("timeZone"))
-    filters, today = request.get("filters") or {}, datetime.now(time_zone).date()
-    return SliceContext(actor, request.get("route"), filters, str(time_zone), today)
+def _context(actor: Actor, request: Asked) -> SliceContext:
+    time_zone = zone(request.time_zone)
+    filters, today = request.filters or {}, datetime.now(time_zone).date()
+    return SliceContext(actor, request.route, filters, str(time_zone), today)
 
 
 def _masked(item: Item, redact: Callable[[str], str]) -> Item:

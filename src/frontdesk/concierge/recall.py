@@ -6,12 +6,13 @@ of what the model was reminded of. It is recalled only while all of them may sti
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from frontdesk.concierge import prompt
 from frontdesk.concierge.results import dump
+from frontdesk.core.admin import TeamSettings
 from frontdesk.core.wire import iso
 from frontdesk.models import items
 from frontdesk.models.reply import Item
@@ -23,7 +24,7 @@ SUMMARIES = 5
 
 
 class Stored(NamedTuple):
-    settings: dict[str, Any]
+    settings: TeamSettings
     runs: list[Run]
     summarized: list[Conversation]
 
@@ -62,28 +63,28 @@ def recall(stored: Stored, allowed: Container[str], model: str | None, room: int
         return True
 
     for run in reversed(stored.runs):
-        asked, taint = prompt.question(run.message, run.memo.get("note")), run.memo.get("taint")
+        if run.cancelled:
+            continue
+        asked, taint = prompt.question(run.message, run.memo.note), run.memo.taint
         if not is_readable(taint, allowed):
             excuse = prompt.UNFINISHED if taint is None else prompt.WITHHELD
             fits = take([asked, items.assistant(excuse)], ())
-        elif whole and (kept := run.memo.get("items")):
+        elif whole and (kept := run.memo.items):
             # Reasoning is encrypted for the model that wrote it.
-            kept = kept if run.memo.get("model") == model else items.without_reasoning(kept)
-            whole = take([asked, *kept], run.memo["taint"])
-            fits = whole or take([asked, items.assistant(run.text)], run.memo["taint"])
+            kept = kept if run.memo.model == model else items.without_reasoning(kept)
+            whole = take([asked, *kept], taint or ())
+            fits = whole or take([asked, items.assistant(run.text)], taint or ())
         else:
             ending = "" if run.status == "completed" else f"\n\n{prompt.UNFINISHED}"
-            fits = take([asked, items.assistant((run.text + ending).strip())], run.memo["taint"])
+            fits = take([asked, items.assistant((run.text + ending).strip())], taint or ())
         if not fits:
             break
 
-    readable = [
-        each for each in stored.summarized if is_readable(each.details.get("taint"), allowed)
-    ]
+    readable = [each for each in stored.summarized if is_readable(each.details.taint, allowed)]
     if readable:
         notes = [
             {"date": iso(each.updated_at)[:10], "summary": each.summary or ""} for each in readable
         ]
-        tainted = [id for each in readable for id in each.details["taint"]]
+        tainted = [id for each in readable for id in each.details.taint or ()]
         take([prompt.earlier_conversations(notes)], tainted)
     return found

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from frontdesk.core.errors import Forbidden
-
 OPERATOR = "desk:operator"
 ADMIN = "desk:admin"
 AUDITOR = "desk:auditor"
@@ -34,10 +32,6 @@ class Actor:
         if isinstance(self.roles, str) or not all(isinstance(role, str) for role in self.roles):
             raise ValueError("Actor.roles must be a collection of strings, such as {'finance'}")
         object.__setattr__(self, "roles", frozenset(self.roles))
-
-    def require(self, role: str) -> None:
-        if role not in self.roles:
-            raise Forbidden(f"This needs the role {role}.")
 
 
 OWNER = Actor(id="owner", name="Owner", roles={OPERATOR, ADMIN, AUDITOR, SERVICE})

@@ -12,7 +12,7 @@ from pydantic import AliasChoices, Field, StringConstraints
 
 from frontdesk.core import limits
 from frontdesk.core.errors import Invalid
-from frontdesk.core.messages import Attachment
+from frontdesk.core.events import Attachment
 from frontdesk.core.wire import Line, Name, Wire, new_id
 
 _TEXT_TYPES = ("text/", "application/json")

@@ -70,12 +70,24 @@ class Snapshot(Wire):
     marks: list[Mark]
 
 
+class Attachment(Wire):
+    id: str | None = None
+    """For `GET /api/files/{id}`. Null when Frontdesk does not hold the bytes."""
+    kind: Literal["image", "file"]
+    name: str
+    media_type: str
+    size: int | None = None
+    url: str | None = None
+
+
 class Done(Wire):
     type: Literal["done"] = "done"
     sources: list[Source] = Field(default_factory=list)
     unchecked: list[str] = Field(default_factory=list)
     """The answer's figures, as written, that no read or computation supports."""
     figures: list[Figure] = Field(default_factory=list)
+    attachments: list[Attachment] = Field(default_factory=list)
+    """The pictures and files that an agent sent with its reply."""
 
 
 class Stopped(Wire):

@@ -1,11 +1,10 @@
 """A message as history shows it, on every surface."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
 
-from frontdesk.core.events import Failed, RunStatus, Tool
+from frontdesk.core.events import Attachment, Failed, RunStatus, Tool
 from frontdesk.core.reads import SliceRead
 from frontdesk.core.sources import Figure, Source
 from frontdesk.core.wire import Line, Prose, Wire
@@ -20,16 +19,6 @@ class Context(Wire):
     repo_path: Line | None = None
     directory_path: Line | None = None
     extra_instructions: Prose | None = None
-
-
-class Attachment(Wire):
-    id: str | None = None
-    """For `GET /api/files/{id}`. Null when Frontdesk does not hold the bytes."""
-    kind: Literal["image", "file"]
-    name: str
-    media_type: str
-    size: int | None = None
-    url: str | None = None
 
 
 class Sender(Wire):
@@ -78,32 +67,6 @@ class Message(Wire):
     """On a question that was edited or asked again: the ids of its versions, oldest first."""
     fresh_start: bool = False
     """The agent remembers nothing from before this message."""
-
-
-class Transcript(Wire):
-    """A whole conversation, for export."""
-
-    title: str
-    messages: list[Message]
-
-    def markdown(self) -> str:
-        return "\n\n".join([f"# {self.title}", *map(_section, self.messages)]) + "\n"
-
-
-def _section(message: Message) -> str:
-    def listed(label: str, names: Iterable[str]) -> str:
-        joined = ", ".join(names)
-        return joined and f"{label}: {joined}"
-
-    parts = [
-        f"## {message.role.capitalize()}, {message.created_at}",
-        message.content,
-        listed("Attachments", (file.name for file in message.attachments)),
-        listed("Sources", (source.label for source in message.sources)),
-        "" if message.status == "completed" else f"Status: {message.status}",
-        message.error.message if message.error else "",
-    ]
-    return "\n\n".join(filter(None, parts))
 
 
 class Accepted(Wire):

@@ -107,6 +107,7 @@ class GatewaySettings(Section):
     timeout_ms: PositiveInt = 15_000
     paths: GatewayPaths = GatewayPaths()
     transport: Literal["auto", "socket", "http"] = "auto"
+    ca_file: Path | None = None
 
     @property
     def configured(self) -> bool:

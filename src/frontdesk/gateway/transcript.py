@@ -10,8 +10,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from frontdesk.core.events import Done, Failed, Outcome, Stopped, Tool
-from frontdesk.core.messages import Attachment
+from frontdesk.core.events import Attachment, Done, Failed, Outcome, Stopped, Tool
 from frontdesk.gateway import errors
 from frontdesk.gateway.commands import unguard
 

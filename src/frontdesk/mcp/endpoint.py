@@ -46,7 +46,7 @@ class McpEndpoint:
         settings = await self._teams.require(actor, "mcp")
         context = context_now(actor, QueryParams(scope["query_string"]).get("timeZone"))
         audit = partial(self._audit, actor)
-        caller = Caller(self._reader, context, settings.get("enabledSlices"), audit, self._pace)
+        caller = Caller(self._reader, context, settings.enabled_slices, audit, self._pace)
         app = self._app or await self._start()
         await app({**scope, CALLER: caller}, receive, send)
 

@@ -1,8 +1,9 @@
 """The run core: start, follow and stop, for every surface and across workers."""
 
+from frontdesk.core.view import View
 from frontdesk.runs.core import Runs, Submission
-from frontdesk.runs.feed import Follower, View
+from frontdesk.runs.follower import Batch, Cursor, Follower
 from frontdesk.runs.notices import Notice
 from frontdesk.runs.turn import Driver, Turn
 
-__all__ = ["Driver", "Follower", "Notice", "Runs", "Submission", "Turn", "View"]
+__all__ = ["Batch", "Cursor", "Driver", "Follower", "Notice", "Runs", "Submission", "Turn", "View"]

@@ -5,27 +5,31 @@ import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
-from frontdesk.admin.teams import Teams
 from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import DeskError, NotFound, StoreError
-from frontdesk.core.messages import Accepted, Kind, Message
+from frontdesk.core.messages import Accepted, Kind, Message, Sender
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
+from frontdesk.core.view import View
 from frontdesk.runs import history
-from frontdesk.runs.feed import Feed, Follower, View
+from frontdesk.runs.feed import Feed
+from frontdesk.runs.follower import Follower
 from frontdesk.runs.mirrors import Mirrors
+from frontdesk.runs.originals import Originals
 from frontdesk.runs.turn import Driver
 from frontdesk.runs.upkeep import Upkeep
 from frontdesk.runs.worker import INTERRUPTED, Worker
-from frontdesk.store import intake, leases, notices, run_rows
+from frontdesk.store import audit, intake, leases, users
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.state import Memo, Request
+from frontdesk.store.versions import Place
 
-_TITLE_CHARS = 60
 _LAST_WRITES_SECONDS = 3
+_SHORT_CHARS = 2_000
+"""Masking this much costs less than asking the database whether it is worth it."""
 _log = logging.getLogger("frontdesk.runs")
 
 
@@ -40,18 +44,24 @@ class Submission:
     prompt: str | None = None
     """What goes upstream, if that is not `message`."""
     key: str | None = None
-    request: dict[str, Any] = field(default_factory=dict)
+    request: Request = field(default_factory=Request)
     files: Sequence[File] = ()
     retry_of: str | None = None
+    """A session's run that this one replaces, if that never went upstream."""
+    place: Place | None = None
+    reads_data: bool = False
+    """The reply may draw on slices. Others then see none of it until the driver sets its taint."""
 
 
 class Runs:
     def __init__(self, database: Database, limits: Limits, redact: Redactor) -> None:
-        self.database, self.limits, self.redact = database, limits, redact
         self.drivers: dict[Kind, Driver] = {}
-        self.teams = Teams(database)
         self.worker = Worker(database, limits, redact, self.drivers)
         self.notices = self.worker.notices
+        self.originals = Originals()
+        self._database = database
+        self._limits = limits
+        self._redact = redact
         self._closing = False
         self._mirrors = Mirrors(database)
         self._upkeep = Upkeep(database, self.worker, self._mirrors, limits.lease_seconds)
@@ -65,7 +75,7 @@ class Runs:
 
     async def require_ready(self) -> None:
         self._require_open()
-        await self.database.read(notices.newest)
+        await self._upkeep.probe()
 
     async def submit(self, actor: Actor, submission: Submission) -> Accepted:
         """Store a message and start or queue its run. A repeated key gives the first run."""
@@ -74,13 +84,20 @@ class Runs:
         accepting = asyncio.create_task(self._accept(actor, submission))
         self._accepting.add(accepting)
         accepting.add_done_callback(self._accepted)
-        run, key = await asyncio.shield(accepting), submission.conversation.session_key
+        run = await asyncio.shield(accepting)
+        key = submission.conversation.session_key
         conversation_id = None if key else run.conversation_id
         return Accepted(
             run_id=run.id, status=run.status, conversation_id=conversation_id, session_key=key
         )
 
     async def follow(self, actor: Actor, run_id: str, cursor: str | None = None) -> Follower:
+        follower = await self.find(actor, run_id, cursor)
+        await self.audit_reading(actor, follower.feed.conversation, "reply")
+        return follower
+
+    async def find(self, actor: Actor, run_id: str, cursor: str | None = None) -> Follower:
+        """`follow`, for a caller that shows nothing of the run or audits that itself."""
         feed = await self._mirrors.find(run_id)
         return Follower(feed, await self.view(actor, feed), cursor)
 
@@ -89,42 +106,39 @@ class Runs:
             raise NotFound("run")
         return await self.drivers[feed.conversation.kind].view(actor, feed.run, feed.conversation)
 
+    async def audit_reading(self, actor: Actor, conversation: Conversation, what: str) -> None:
+        """Record that `actor` reads `what` of a conversation, if that is someone else's."""
+        if conversation.kind != "operator" and conversation.user_id != actor.id:
+            detail = {**audit.about(conversation), "what": what}
+            await self._database.write(audit.record, actor, "conversation.read", [detail])
+
     async def stop(self, actor: Actor, run_id: str) -> bool:
         """Ask for a run to stop, in whichever worker. False if it had already ended."""
-        await self.follow(actor, run_id)
-        if job := self.worker.jobs.get(run_id):
-            job.turn.stop()
-        return await self.database.write(leases.ask_to_stop, run_id) or bool(job)
+        await self.find(actor, run_id)
+        return await self.halt(run_id)
 
-    async def file(self, actor: Actor, file_id: str) -> File:
-        found = await self.database.read(run_rows.file, file_id)
-        run_id, data = found or ("", b"")
-        try:
-            run = (await self.follow(actor, run_id)).feed.run
-        except NotFound:
-            raise NotFound("file") from None
-        attachments = history.question(run).attachments
-        return File(next(about for about in attachments if about.id == file_id), data)
+    async def halt(self, run_id: str) -> bool:
+        """`stop`, for a caller that has checked access."""
+        job = self.worker.jobs.get(run_id)
+        if job:
+            job.turn.stop()
+        return await self._database.write(leases.ask_to_stop, run_id) or bool(job)
 
     async def messages(
         self, conversation: Conversation, runs: Iterable[Run], view: View
     ) -> list[Message]:
-        """Each run's question and, unless it is queued, its reply so far."""
+        """Each run's question and, once its turn has come, its reply so far."""
         messages = []
         for run in runs:
             messages.append(history.question(run))
-            if run.status != "queued":
+            if run.status != "queued" and not run.cancelled:
                 messages.append(history.reply(await self._mirrors.of(run, conversation), view))
         return messages
 
-    def title(self, message: str) -> str:
-        """A conversation's title, from its first message."""
-        line = " ".join(self.redact(message).split(maxsplit=_TITLE_CHARS)[:_TITLE_CHARS])
-        return line if len(line) <= _TITLE_CHARS else line[: _TITLE_CHARS - 1].rstrip() + "…"
-
     async def close(self, grace_seconds: float) -> None:
         """Hand over the runs that another worker can adopt, and let the rest end in time."""
-        self._closing, self._upkeep.adopting = True, False
+        self._closing = True
+        self._upkeep.adopting = False
         if self._accepting:
             await asyncio.wait(self._accepting, timeout=_LAST_WRITES_SECONDS)
         await self._wait_for_own_runs(grace_seconds)
@@ -133,15 +147,16 @@ class Runs:
                 job.turn.stop(INTERRUPTED)
         await self._wait_for_own_runs(_LAST_WRITES_SECONDS)
         self._ticking.cancel()
-        with suppress(StoreError):
-            await self._upkeep.renew()
+        with suppress(StoreError, TimeoutError):
+            await asyncio.wait_for(self._upkeep.renew(), _LAST_WRITES_SECONDS)
         tasks = [job.task for job in self.worker.jobs.values()]
         for job in list(self.worker.jobs.values()):
             self.worker.drop(job)
         await asyncio.wait([self._ticking, *tasks], timeout=_LAST_WRITES_SECONDS)
-        with suppress(StoreError):
-            await self.notices.exchange()
-            await self.database.write(leases.retire, self.worker.id)
+        with suppress(StoreError, TimeoutError):
+            async with asyncio.timeout(_LAST_WRITES_SECONDS):
+                await self.notices.exchange()
+                await self._database.write(leases.retire, self.worker.id)
 
     def _require_open(self) -> None:
         if self._closing:
@@ -149,28 +164,27 @@ class Runs:
 
     async def _wait_for_own_runs(self, seconds: float) -> None:
         jobs = self.worker.jobs.values()
-        if tasks := [job.task for job in jobs if job.ending or not job.turn.adoptable]:
+        tasks = [job.task for job in jobs if job.ending or not job.turn.adoptable]
+        if tasks:
             await asyncio.wait(tasks, timeout=seconds)
 
     async def _accept(self, actor: Actor, submission: Submission) -> Run:
-        conversation, files = submission.conversation, submission.files
-        attached = {"attachments": [file.about.model_dump() for file in files]} if files else {}
-        run = Run(
-            conversation_id=conversation.id,
-            team=actor.team,
-            user_id=actor.id,
-            message=self.redact(submission.message),
-            delivered=not self.drivers[conversation.kind].adoptable,
-            idempotency_key=submission.key,
-            request=submission.request | attached,
-        )
+        conversation = submission.conversation
+        run = await self._new_run(actor, submission)
         prompt = submission.prompt or submission.message
         whole = intake.Intake(
-            run, conversation, submission.opens, prompt, files, submission.retry_of
+            actor=actor,
+            run=run,
+            conversation=conversation,
+            opens=submission.opens,
+            prompt=prompt,
+            files=submission.files,
+            retry_of=submission.retry_of,
+            place=submission.place,
         )
         self._upkeep.arriving.add(run.id)
         try:
-            run = await self.database.write(intake.accept, whole, self.worker.id, self.limits)
+            run = await self._database.write(intake.accept, whole, self.worker.id, self._limits)
         except intake.AlreadyAccepted as repeat:
             return repeat.run
         except StoreError:
@@ -179,11 +193,38 @@ class Runs:
         finally:
             self._upkeep.arriving.discard(run.id)
         _log.info("run %s accepted (%s)", run.id, conversation.kind)
+        self.originals.keep(run, submission.message)
         self.worker.start(self._mirrors.claim(run, conversation), prompt, actor)
         self.notices.publish(conversation, run.id)
         return run
+
+    async def _new_run(self, actor: Actor, submission: Submission) -> Run:
+        if len(submission.message) <= _SHORT_CHARS:
+            message = self._redact(submission.message)
+        else:
+            await self._database.read(intake.require_room, actor, submission.key, self._limits)
+            message = await asyncio.to_thread(self._redact, submission.message)
+        known = {
+            "attachments": [file.about for file in submission.files],
+            "sender": submission.request.sender or _sender(actor),
+            "masked": message != submission.message,
+        }
+        return Run(
+            conversation_id=submission.conversation.id,
+            team=actor.team,
+            user_id=actor.id,
+            message=message,
+            delivered=not self.drivers[submission.conversation.kind].adoptable,
+            idempotency_key=submission.key,
+            request=submission.request.model_copy(update=known),
+            memo=Memo(taint=None if submission.reads_data else []),
+        )
 
     def _accepted(self, accepting: asyncio.Task[Run]) -> None:
         self._accepting.discard(accepting)
         if not accepting.cancelled():
             accepting.exception()  # A caller that has left will not collect it.
+
+
+def _sender(actor: Actor) -> Sender:
+    return Sender(id=actor.id, name=users.shown_name(actor))

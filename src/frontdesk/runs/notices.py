@@ -1,8 +1,8 @@
-"""Tells listeners in every worker that a conversation has changed."""
+"""Tells listeners in every worker that a conversation or a team's settings have changed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from frontdesk.core.messages import Kind
 from frontdesk.store import notices
@@ -12,12 +12,14 @@ from frontdesk.store.records import Conversation
 # PostgreSQL may commit ids out of order, so the newest few are looked at again.
 _OVERLAP = 32
 _BACKLOG = 10_000
+SETTINGS = ""
+"""In place of a user's id: the audience of changes to a team's settings."""
 
 
 class Notice(NamedTuple):
     """A hint to look again. It may be lost with its worker, so it holds no state."""
 
-    kind: Kind
+    kind: Kind | Literal["settings"]
     team: str
     user_id: str
     conversation_id: str
@@ -30,7 +32,8 @@ Listener = Callable[[Notice], object]
 
 class Notices:
     def __init__(self, database: Database, worker: str) -> None:
-        self._database, self._worker = database, worker
+        self._database = database
+        self._worker = worker
         self._listeners: dict[tuple[str, str | None], dict[Listener, None]] = {}
         self._unposted: dict[Notice, None] = {}
         self.about_sessions = 0
@@ -40,7 +43,12 @@ class Notices:
 
     def publish(self, conversation: Conversation, started_run: str | None = None) -> None:
         c = conversation
-        notice = Notice(c.kind, c.team, c.user_id, c.id, c.session_key, started_run)
+        self._publish(Notice(c.kind, c.team, c.user_id, c.id, c.session_key, started_run))
+
+    def publish_settings(self, team: str) -> None:
+        self._publish(Notice("settings", team, SETTINGS, "", None, None))
+
+    def _publish(self, notice: Notice) -> None:
         if len(self._unposted) < _BACKLOG:
             self._unposted[notice] = None
         self._deliver(notice)
@@ -69,7 +77,8 @@ class Notices:
                     self._deliver(Notice(*fields))
         self._floor = max(self._floor, max(self._seen, default=0) - _OVERLAP)
         self._seen = {seen for seen in self._seen if seen > self._floor}
-        if batch := list(self._unposted):
+        batch = list(self._unposted)
+        if batch:
             self._unposted = {}
             try:
                 await self._database.write(notices.post, self._worker, list(map(list, batch)))

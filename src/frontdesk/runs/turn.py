@@ -9,8 +9,9 @@ from frontdesk.core.actor import Actor
 from frontdesk.core.events import Failed, Mark, Outcome, Status, Tool
 from frontdesk.core.reads import SliceRead
 from frontdesk.core.redaction import RedactedStream, Redactor
+from frontdesk.core.view import View
 from frontdesk.core.wire import new_id
-from frontdesk.runs.feed import Feed, View
+from frontdesk.runs.feed import Feed
 from frontdesk.store.records import Conversation, Run
 
 
@@ -41,12 +42,17 @@ class Turn:
         most_chars: int,
         save: Callable[..., Awaitable[None]],
     ) -> None:
-        self.feed, self.run, self.conversation = feed, feed.run, feed.conversation
+        self.feed = feed
+        self.run = feed.run
+        self.conversation = feed.conversation
         self.prompt = prompt
         """The text for upstream. `run.message` is the redacted text that history shows."""
         self.actor = actor
         """None once adopted: an actor's `scope` lives only in the process that accepted it."""
-        self.input_tokens = self.output_tokens = 0
+        self.model: str | None = None
+        self.input_tokens = 0
+        self.output_tokens = 0
+        self.cached_tokens = 0
         self.adoptable = False
         self.stop_requested = False
         self.wake = asyncio.Event()
@@ -54,7 +60,9 @@ class Turn:
         self.verdict: Failed | None = None
         """Why the core ended the run. It stands whatever the driver returns."""
         self.work: asyncio.Task[Outcome] | None = None
-        self._redact, self._most_chars, self._save = redact, most_chars, save
+        self._redact = redact
+        self._most_chars = most_chars
+        self._save = save
         self._stream = RedactedStream(redact)
 
     @property
@@ -63,14 +71,15 @@ class Turn:
         return self.adoptable and self.run.delivered
 
     def write(self, text: str) -> None:
-        if shown := self._stream.feed(text.replace("\0", "")):
+        shown = self._stream.feed(text.replace("\0", ""))
+        if shown:
             self._append(shown)
 
     def set_text(self, text: str) -> None:
         """Make `text` the whole reply so far. Followers get a delta if it only adds to it."""
         self._stream = RedactedStream(self._redact)
-        shown, before = self._stream.feed(text.replace("\0", "")), self.feed.text()
-        if not shown.startswith(before):
+        shown = self._stream.feed(text.replace("\0", ""))
+        if not shown.startswith(self.feed.text()):
             self.feed.restart(new_id()[:8], "", self.feed.marks)
         self._append(shown[self.feed.chars :])
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
@@ -15,6 +16,7 @@ from frontdesk.store.database import Database
 
 TICK_SECONDS = 0.2
 _SURVEY_SECONDS = 0.5
+_PROBE_SECONDS = 0.25
 _log = logging.getLogger("frontdesk.runs")
 
 
@@ -22,7 +24,10 @@ class Upkeep:
     def __init__(
         self, database: Database, worker: Worker, mirrors: Mirrors, lease_seconds: float
     ) -> None:
-        self._database, self._worker, self._mirrors = database, worker, mirrors
+        self._database = database
+        self._worker = worker
+        self._mirrors = mirrors
+        self._probed_at = -math.inf
         self._lease_seconds = lease_seconds
         self._silences: dict[str, tuple[int, float]] = {}
         self._surveyed_at = time.monotonic()
@@ -42,6 +47,12 @@ class Upkeep:
             _repeat(self._survey, min(_SURVEY_SECONDS, self._lease_seconds / 4)),
         )
 
+    async def probe(self) -> None:
+        """Raise unless the database takes a write. Anyone may ask, so a success counts a moment."""
+        if time.monotonic() - self._probed_at > _PROBE_SECONDS:
+            await self._database.write(meta.put, "probe", new_id())
+            self._probed_at = time.monotonic()
+
     async def renew(self) -> None:
         """Store every reply's new text in one transaction, and act on what the leases say."""
         worker = self._worker
@@ -49,9 +60,12 @@ class Upkeep:
         if not jobs and not self.in_doubt:
             return
         self.in_doubt = False
-        chunks, restarted, reached = [], set(), {}
+        chunks = []
+        restarted = set()
+        reached = {}
         for run_id, job in jobs.items():
-            feed, (epoch, chars, marks) = job.turn.feed, job.stored
+            feed = job.turn.feed
+            epoch, chars, marks = job.stored
             reached[run_id] = feed.epoch, feed.chars, len(feed.marks)
             if job.ending or reached[run_id] == job.stored:
                 continue
@@ -67,7 +81,8 @@ class Upkeep:
         for run_id, job in jobs.items():
             if job.ending:
                 continue
-            if (lease := held.get(run_id)) is None:
+            lease = held.get(run_id)
+            if lease is None:
                 worker.drop(job)
                 continue
             job.stored = reached[run_id]
@@ -84,20 +99,24 @@ class Upkeep:
         """
         beats, free = await self._database.peek(leases.survey)
         now = time.monotonic()
-        elapsed, self._surveyed_at = min(now - self._surveyed_at, 2 * _SURVEY_SECONDS), now
+        elapsed = min(now - self._surveyed_at, 2 * _SURVEY_SECONDS)
+        self._surveyed_at = now
         beats.pop(self._worker.id, None)
-        before, self._silences, silences = self._silences, {}, {}
+        before = self._silences
+        self._silences = {}
+        silences = {}
         for other, beat in beats.items():
             last_beat, silence = before.get(other, (None, 0.0))
             silences[other] = beat, silence + elapsed if beat == last_beat else 0.0
         if any(silence >= self._lease_seconds / 3 for _, silence in silences.values()):
             # A full disk silences everyone. If this write fails, all the counts start again.
-            await self._database.write(meta.put, "probe", new_id())
+            await self.probe()
         self._silences = silences
         for other, (beat, silence) in silences.items():
             if silence >= self._lease_seconds:
                 await self._database.write(leases.retire, other, beat)
-        strays, self._strays = self._strays, set()
+        strays = self._strays
+        self._strays = set()
         await self._adopt([*free, *strays])
 
     async def _adopt(self, run_ids: Iterable[str]) -> None:

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from frontdesk.core import telemetry
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import DeskError, StoreError
-from frontdesk.core.events import Failed, Outcome, Status, Stopped, status_of
+from frontdesk.core.events import Done, Failed, Outcome, Status, Stopped, Tool, status_of
 from frontdesk.core.messages import Kind
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
@@ -17,7 +18,7 @@ from frontdesk.core.wire import new_id, now_ms
 from frontdesk.runs.feed import Feed
 from frontdesk.runs.notices import Notices
 from frontdesk.runs.turn import Driver, Turn
-from frontdesk.store import leases
+from frontdesk.store import leases, reviews, usage
 from frontdesk.store.database import Database
 
 INTERRUPTED = Failed(code="INTERRUPTED", message="The server stopped during this reply. Try again.")
@@ -45,7 +46,9 @@ class Worker:
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.nudge = asyncio.Event()
         """Set when a queued run may have reached its turn."""
-        self._database, self._limits, self._redact = database, limits, redact
+        self._database = database
+        self._limits = limits
+        self._redact = redact
         self._drivers = drivers
 
     def start(self, feed: Feed, prompt: str, actor: Actor | None, *, stop: bool = False) -> None:
@@ -67,7 +70,9 @@ class Worker:
     async def _carry(self, job: Job) -> None:
         turn = job.turn
         try:
-            outcome = await self._outcome(job)
+            with telemetry.run(turn.conversation.kind, turn.run.id, turn.conversation.id) as span:
+                outcome = await self._outcome(job)
+                span.ended(outcome)
             turn.work = None
             job.ending = True
             await self._finish(turn, outcome)
@@ -84,6 +89,7 @@ class Worker:
     async def _outcome(self, job: Job) -> Outcome:
         turn = job.turn
         if turn.actor is None and not turn.adoptable:
+            _estimate_tokens(turn)
             return Stopped() if turn.stop_requested else INTERRUPTED
         if turn.stop_requested and not turn.outlives_us:
             return Stopped()
@@ -106,13 +112,17 @@ class Worker:
         turn = job.turn
         if turn.run.status == "queued":
             await job.its_turn.wait()
-            await turn.checkpoint(status="running")
+            if self._limits.daily_tokens:
+                whose = turn.run.team, turn.run.user_id
+                await self._database.read(usage.check, *whose, now_ms(), self._limits)
+            await turn.checkpoint(status="running", delivered=not turn.adoptable)
             turn.mark(Status(phase="preparing"))
             self.notices.publish(turn.conversation)
         return await self._drivers[turn.conversation.kind].run(turn)
 
     async def _finish(self, turn: Turn, outcome: Outcome) -> None:
-        feed, text = turn.feed, turn.text()
+        feed = turn.feed
+        text = turn.text()
         outcome = turn.verdict or outcome
         if isinstance(outcome, Failed):
             outcome = outcome.model_copy(update={"message": self._redact(outcome.message)})
@@ -125,8 +135,10 @@ class Worker:
             text=text,
             marks=feed.marks,
         )
-        tokens = turn.input_tokens, turn.output_tokens
-        await self._persist(leases.finish, ended, turn.conversation, tokens)
+        if not ended.delivered:
+            ended.memo.taint = []
+        tokens = usage.Tokens(turn.model, turn.input_tokens, turn.output_tokens, turn.cached_tokens)
+        await self._persist(leases.finish, ended, turn.conversation, tokens, _doubts(feed, outcome))
         feed.run = ended
         feed.end(outcome)
         self.outcomes[turn.conversation.kind, ended.status] += 1
@@ -147,3 +159,19 @@ class Worker:
                 return
             except StoreError:
                 await asyncio.sleep(_STORE_RETRY_SECONDS)
+
+
+def _estimate_tokens(turn: Turn) -> None:
+    """For a run whose worker died with the real counts."""
+    if turn.run.delivered:
+        turn.input_tokens = len(turn.prompt) // usage.CHARS_PER_TOKEN
+        turn.output_tokens = turn.feed.chars // usage.CHARS_PER_TOKEN
+
+
+def _doubts(feed: Feed, outcome: Outcome) -> reviews.Doubts:
+    # Of all tool calls, only the reads of slices have a label.
+    reads = [mark for _, mark in feed.marks if isinstance(mark, Tool) and mark.label]
+    return reviews.Doubts(
+        unchecked=isinstance(outcome, Done) and bool(outcome.unchecked),
+        failed_read=any(read.status == "failed" for read in reads),
+    )

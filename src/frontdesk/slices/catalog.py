@@ -61,6 +61,10 @@ class Catalog:
             if holds(actor, entry.slice.role) and (on is None or id in on)
         }
 
+    def all_grants(self) -> frozenset[str]:
+        fields = [f"{each.id}.{name}" for each in self for name in each.field_roles]
+        return frozenset((*self._entries, *fields))
+
     def grants(self, actor: Actor, enabled: Collection[str] | None = None) -> frozenset[str]:
         """What a user may read now: ids of slices, and `dataset.field` for a field with a role."""
         allowed = self.allowed(actor, enabled)

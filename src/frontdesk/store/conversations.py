@@ -1,25 +1,25 @@
 """Conversations. No query here checks access; lists filter by owner in SQL."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, tuple_, update
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, bindparam, delete, exists, select, tuple_, update
 
-from frontdesk.core.errors import Invalid
+from frontdesk.core.errors import Invalid, NotFound
 from frontdesk.core.messages import Kind
-from frontdesk.store import search, tables
+from frontdesk.store import audit, search, tables
 from frontdesk.store.records import Conversation, ConversationStatus, row_of, select_as
+from frontdesk.store.upserts import upsert
 
 _table = tables.conversations
 _c = _table.c
 _ALL = select_as(Conversation, _table)
 _BY_ID = _ALL.where(_c.id == bindparam("id"))
 _BY_SESSION = _ALL.where(_c.gateway == bindparam("gateway"), _c.session_key == bindparam("key"))
-_INSERT = insert(_table)
+_ADD = upsert(_table)
 _SUMMARIZED = (
     _ALL.where(_c.team == bindparam("team"), _c.kind == "concierge", _c.user_id == bindparam("id"))
     .where(_c.status == "archived", _c.summary.is_not(None))
@@ -40,6 +40,9 @@ class Filter:
     status: ConversationStatus | None = None
     words: str | None = None
     agents: Collection[str] | None = None
+    pinned: bool | None = None
+    onlooker: search.Onlooker | None = None
+    """Needed whenever the conversations may be other people's."""
 
 
 def get(connection: Connection, conversation_id: str) -> Conversation | None:
@@ -61,18 +64,17 @@ def of_sessions(connection: Connection, gateway: str, keys: Iterable[str]) -> li
     return found
 
 
-def add(connection: Connection, conversation: Conversation) -> None:
-    connection.execute(_INSERT, row_of(conversation))
+def add(connection: Connection, conversation: Conversation) -> bool:
+    """False if its id or its gateway session is taken."""
+    return connection.execute(_ADD, row_of(conversation)).rowcount > 0
 
 
 def bind(connection: Connection, conversation: Conversation) -> Conversation:
     """Add `conversation`, unless its gateway session has one: then that one is returned."""
-    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
-    connection.execute(dialect.insert(_table).on_conflict_do_nothing(), row_of(conversation))
+    if add(connection, conversation):
+        search.add(connection, conversation)
     bound = of_session(connection, conversation.gateway or "", conversation.session_key or "")
     assert bound
-    if bound.id == conversation.id:
-        search.add(connection, bound)
     return bound
 
 
@@ -90,9 +92,31 @@ def change(
     return changed
 
 
-def remove(connection: Connection, conversation_id: str) -> bool:
-    """Delete a conversation with its runs and files. Nothing else deletes one."""
-    return connection.execute(delete(_table).where(_c.id == conversation_id)).rowcount > 0
+def edit(
+    connection: Connection, conversation_id: str, apply: Callable[[Conversation], object]
+) -> Conversation:
+    """Store what `apply` does to the row as it is now, so that no other change is lost."""
+    row = connection.execute(
+        _BY_ID.with_for_update(key_share=True), {"id": conversation_id}
+    ).first()
+    if not row:
+        raise NotFound("conversation")
+    before = Conversation(*row)
+    after = Conversation(*row)
+    after.details = before.details.model_copy(deep=True)
+    apply(after)
+    stored = row_of(before)
+    values = {name: value for name, value in row_of(after).items() if value != stored[name]}
+    if values:
+        change(connection, conversation_id, **values)
+    return after
+
+
+def remove(connection: Connection, *conversation_ids: str) -> int:
+    """Delete conversations with their runs, files and audited arguments. Returns how many."""
+    removed = connection.execute(delete(_table).where(_c.id.in_(conversation_ids))).rowcount
+    audit.forget_content(connection, conversation_ids)
+    return removed
 
 
 def page(
@@ -102,7 +126,9 @@ def page(
     position = _CURSOR.fullmatch(cursor) if cursor else None
     if cursor and not position:
         raise Invalid("cursor", "is not one that this list gave")
-    query = _ALL.where(_c.team == wanted.team, _c.kind == wanted.kind).limit(limit + 1)
+    query = _ALL.where(_c.team == wanted.team, _c.kind == wanted.kind)
+    if wanted.pinned is not None:
+        query = query.where(_c.pinned == wanted.pinned)
     if wanted.user_id is not None:
         query = query.where(_c.user_id == wanted.user_id)
     if wanted.agents is not None:
@@ -111,13 +137,15 @@ def page(
     if wanted.words and wanted.words.strip():
         if wanted.status:
             query = query.where(_c.status == wanted.status)
-        owner = search.owner_term(wanted.kind, wanted.team, wanted.user_id)
+        asked = search.Search(
+            wanted.words, wanted.kind, wanted.team, wanted.user_id, wanted.onlooker
+        )
         before = int(position[1]) if position else None
-        rows = search.matches(connection, query, owner, wanted.words, before)
-        more = str(rows[limit - 1][-1]) if len(rows) > limit else None
-        return [Conversation(*row[:-1]) for row in rows[:limit]], more
+        hits = search.matches(connection, query, asked, before, limit + 1)
+        more = str(hits[limit - 1][0]) if len(hits) > limit else None
+        return [conversation for _, conversation in hits[:limit]], more
 
-    query = query.order_by(_c.updated_at.desc(), _c.id.desc())
+    query = query.order_by(_c.updated_at.desc(), _c.id.desc()).limit(limit + 1)
     if position:
         query = query.where(tuple_(_c.updated_at, _c.id) < (int(position[1]), position[2] or ""))
     statuses: Collection[str] = [wanted.status] if wanted.status else ["active", "archived"]

@@ -4,17 +4,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, or_, select, text, update
+from sqlalchemy import Connection, bindparam, delete, exists, or_, select, update
 
 from frontdesk.core.wire import new_id
-from frontdesk.store import run_rows, search, tables, usage
+from frontdesk.store import reviews, run_rows, search, tables, usage
 from frontdesk.store.records import Chunk, Conversation, Run
+from frontdesk.store.upserts import upsert
 
-_lease, _run, _conversation = tables.leases.c, tables.runs.c, tables.conversations.c
-_BEAT = text(
-    "INSERT INTO fd_workers (id, beat) VALUES (:worker, 0)"
-    " ON CONFLICT (id) DO UPDATE SET beat = fd_workers.beat + 1"
-)
+_lease = tables.leases.c
+_run = tables.runs.c
+_conversation = tables.conversations.c
+_BEAT = upsert(tables.workers, beat="old.beat + 1")
 _ahead = tables.leases.alias().c
 _HELD = (
     select(
@@ -29,11 +29,7 @@ _MINE = (_lease.run_id == bindparam("run"), _lease.owner == bindparam("worker"))
 _LOCK = select(_lease.run_id).where(*_MINE).with_for_update()
 _GIVE_UP = delete(tables.leases).where(*_MINE)
 _CHANGE_RUN = update(tables.runs).where(_run.id == bindparam("run"))
-_ADD_CHUNKS = text(
-    "INSERT INTO fd_chunks (run_id, epoch, reach, chars_before, marks_before, text, marks)"
-    " VALUES (:run_id, :epoch, :reach, :chars_before, :marks_before, :text, :marks)"
-    " ON CONFLICT DO NOTHING"
-).bindparams(bindparam("marks", type_=tables.chunks.c.marks.type))
+_ADD_CHUNKS = upsert(tables.chunks)
 _DROP_CHUNKS = delete(tables.chunks).where(tables.chunks.c.run_id == bindparam("run"))
 _TOUCH = (
     update(tables.conversations)
@@ -64,7 +60,7 @@ class Adoption:
 
 
 def beat(connection: Connection, worker: str) -> None:
-    connection.execute(_BEAT, {"worker": worker})
+    connection.execute(_BEAT, {"id": worker, "beat": 0})
 
 
 def renew(
@@ -98,18 +94,21 @@ def finish(
     worker: str,
     run: Run,
     conversation: Conversation,
-    tokens: tuple[int, int],
+    tokens: usage.Tokens,
+    doubts: reviews.Doubts,
 ) -> None:
     """Store the ended `run`. Its lease goes in the same transaction, so a run ends once."""
     if not connection.execute(_GIVE_UP, {"run": run.id, "worker": worker}).rowcount:
         raise LeaseLost
-    if any(tokens):
-        usage.count_tokens(connection, run.team, run.user_id, run.created_at, *tokens)
+    answered = run.status == "completed" or bool(run.text)
+    if answered or tokens.read or tokens.written:
+        usage.count_tokens(connection, run.team, run.user_id, run.created_at, tokens, int(answered))
     connection.execute(_TOUCH, {"conversation": conversation.id, "now": run.ended_at})
     ending = ("status", "epoch", "delivered", "ended_at", "outcome", "memo", "marks", "text")
     connection.execute(_CHANGE_RUN, {"run": run.id} | {name: getattr(run, name) for name in ending})
     connection.execute(_DROP_CHUNKS, {"run": run.id})
-    search.add(connection, conversation, run.message, run.text)
+    search.add(connection, conversation, run.message, run.text, run.memo.taint)
+    reviews.doubt(connection, run, doubts)
 
 
 def ask_to_stop(connection: Connection, run_id: str) -> bool:

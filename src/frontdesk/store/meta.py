@@ -1,11 +1,13 @@
 """Values that all workers share: the device key, and the hashes of plugin tokens."""
 
-from sqlalchemy import Connection, bindparam, delete, select, text
+from sqlalchemy import Connection, bindparam, delete, select
 
 from frontdesk.store import tables
+from frontdesk.store.upserts import upsert
 
 _GET = select(tables.meta.c.value).where(tables.meta.c.name == bindparam("name"))
-_INSERT = "INSERT INTO fd_meta (name, value) VALUES (:name, :value) ON CONFLICT (name) DO "
+_PUT = upsert(tables.meta, value="excluded.value")
+_PUT_IF_NEW = upsert(tables.meta)
 
 
 def get(connection: Connection, name: str) -> str | None:
@@ -14,12 +16,12 @@ def get(connection: Connection, name: str) -> str | None:
 
 
 def put(connection: Connection, name: str, value: str) -> None:
-    connection.execute(text(_INSERT + "UPDATE SET value = :value"), {"name": name, "value": value})
+    connection.execute(_PUT, {"name": name, "value": value})
 
 
 def keep_first(connection: Connection, name: str, value: str) -> str:
     """Store `value` unless there is one already. Returns the one that stands."""
-    connection.execute(text(_INSERT + "NOTHING"), {"name": name, "value": value})
+    connection.execute(_PUT_IF_NEW, {"name": name, "value": value})
     return get(connection, name) or value
 
 

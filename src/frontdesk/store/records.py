@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Select, Table, select
 
 from frontdesk.core.events import RunStatus
-from frontdesk.core.messages import Kind
+from frontdesk.core.messages import Feedback, Kind
 from frontdesk.core.wire import new_id, now_ms
+from frontdesk.store.state import Details, Memo, Request
 
 Json = dict[str, Any]
 ConversationStatus = Literal["active", "archived"]
@@ -26,13 +27,13 @@ class Conversation:
     updated_at: int = field(default_factory=now_ms)
     revision: int = 0
     """Goes up whenever one of its runs is accepted or ends."""
-    details: Json = field(default_factory=dict)
-    """What only its surface understands."""
+    details: Details = field(default_factory=Details)
     gateway: str | None = None
     session_key: str | None = None
     summary: str | None = None
     idle_since: int | None = None
     """When a concierge conversation last changed. None once it needs no summary."""
+    pinned: bool = False
 
 
 @dataclass(slots=True)
@@ -54,13 +55,21 @@ class Run:
     idempotency_key: str | None = None
     ended_at: int | None = None
     outcome: Json | None = None
-    request: Json = field(default_factory=dict)
-    """What came with the message."""
-    memo: Json = field(default_factory=dict)
-    """The driver's own notes."""
+    request: Request = field(default_factory=Request)
+    memo: Memo = field(default_factory=Memo)
     marks: list[Any] = field(default_factory=list)
     """Pairs of a position in the text and the mark that came there."""
     text: str = ""
+    follows: int = 0
+    """The `seq` of the turn before it. Turns that follow the same one are versions."""
+    shelved: bool = False
+    """Another version has taken its place, or that of a turn before it."""
+    feedback: Feedback | None = None
+
+    @property
+    def cancelled(self) -> bool:
+        """It was stopped in the queue, so nothing upstream has seen it."""
+        return self.status == "stopped" and not self.delivered
 
     @property
     def undelivered(self) -> bool:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from frontdesk.store import conversations, tables
 from frontdesk.store.records import Chunk, Conversation, Run, select_as
 
-_c, _chunk, _lease = tables.runs.c, tables.chunks.c, tables.leases.c
+_c = tables.runs.c
+_chunk = tables.chunks.c
+_lease = tables.leases.c
 _ALL = select_as(Run, tables.runs)
 _BY_ID = _ALL.where(_c.id == bindparam("id"))
 _BY_KEY = _ALL.where(
@@ -21,6 +23,8 @@ _NEWEST = (
     .order_by(_c.seq.desc())
     .limit(bindparam("limit"))
 )
+_NEWEST_CURRENT = _NEWEST.where(~_c.shelved)
+_AT_SEQS = _OF_CONVERSATION.where(_c.seq.in_(bindparam("seqs", expanding=True))).order_by(_c.seq)
 _IN_SPAN = (
     _OF_CONVERSATION.where(_c.created_at.between(bindparam("since"), bindparam("until")))
     .order_by(_c.created_at.desc())
@@ -56,11 +60,22 @@ def by_key(connection: Connection, team: str, user_id: str, key: str) -> Run | N
 
 
 def newest(
-    connection: Connection, conversation_id: str, limit: int, before: int | None = None
+    connection: Connection,
+    conversation_id: str,
+    limit: int,
+    before: int | None = None,
+    *,
+    shelved_too: bool = False,
 ) -> list[Run]:
     """The last `limit` runs whose `seq` is below `before`, oldest first."""
     values = {"id": conversation_id, "limit": limit, "before": min(before or _END, _END)}
-    return [Run(*row) for row in connection.execute(_NEWEST, values)][::-1]
+    rows = connection.execute(_NEWEST if shelved_too else _NEWEST_CURRENT, values)
+    return [Run(*row) for row in rows][::-1]
+
+
+def at(connection: Connection, conversation_id: str, seqs: Sequence[int]) -> list[Run]:
+    rows = connection.execute(_AT_SEQS, {"id": conversation_id, "seqs": seqs})
+    return [Run(*row) for row in rows]
 
 
 def around(
@@ -69,7 +84,8 @@ def around(
     """Those of a conversation's runs that have one of `ids` or began in a span, oldest first."""
     values = {"id": conversation_id, "since": since, "until": min(until, _END)}
     found = {row.id: Run(*row) for row in connection.execute(_IN_SPAN, values)}
-    if missing := [run_id for run_id in ids if run_id not in found]:
+    missing = [run_id for run_id in ids if run_id not in found]
+    if missing:
         for row in connection.execute(_ALL.where(_c.id.in_(missing))):
             if row.conversation_id == conversation_id:
                 found[row.id] = Run(*row)
@@ -79,6 +95,10 @@ def around(
 def active(connection: Connection, conversation_id: str) -> Sequence[str]:
     """The ids of the runs that have not ended, in the order of the queue."""
     return connection.scalars(_ACTIVE, {"id": conversation_id}).all()
+
+
+def any_active(connection: Connection, run_ids: Sequence[str]) -> bool:
+    return bool(connection.scalar(select(exists().where(_lease.run_id.in_(run_ids)))))
 
 
 def file(connection: Connection, file_id: str) -> tuple[str, bytes] | None:
@@ -104,7 +124,8 @@ def news(
     for run_id, epoch, status in connection.execute(_PROGRESS, {"ids": list(known)}).all():
         if status in ("queued", "running"):
             known_epoch, reach = known[run_id]
-            found[run_id] = epoch, chunks(connection, run_id, epoch, reach * (epoch == known_epoch))
+            start = reach if epoch == known_epoch else 0
+            found[run_id] = epoch, chunks(connection, run_id, epoch, start)
         else:
             found[run_id] = get(connection, run_id)
     return found

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    Dialect,
     ForeignKey,
     Index,
     Integer,
@@ -14,10 +16,32 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
 )
+
+from frontdesk.core.messages import Feedback
+from frontdesk.store.state import Details, Memo, Request
 
 metadata = MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
+_JSON_OR_NULL = JSON(none_as_null=True)
+
+
+class _Typed(TypeDecorator[BaseModel]):
+    """A JSON column that holds one model."""
+
+    impl = _JSON_OR_NULL
+    cache_ok = True
+
+    def __init__(self, model: type[BaseModel]) -> None:
+        super().__init__()
+        self.model = model
+
+    def process_bind_param(self, value: BaseModel | None, dialect: Dialect) -> Any:
+        return value and value.model_dump(exclude_none=True)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> BaseModel | None:
+        return None if value is None else self.model.model_validate(value)
 
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
@@ -37,11 +61,12 @@ conversations = Table(
     Column("id", Text, primary_key=True),
     *_required(Text, "kind", "team", "user_id", "title", "status"),
     *_required(BigInteger, "created_at", "updated_at", "revision"),
-    *_required(JSON, "details"),
+    *_required(_Typed(Details), "details"),
     Column("gateway", Text),
     Column("session_key", Text),
     Column("summary", Text),
     Column("idle_since", BigInteger),
+    *_required(Boolean, "pinned"),
     Index("fd_conversations_of_user", "team", "kind", "user_id", "status", "updated_at", "id"),
     Index("fd_conversations_of_team", "team", "kind", "status", "updated_at", "id"),
     Index("fd_conversations_session", "gateway", "session_key", unique=True),
@@ -58,9 +83,15 @@ runs = Table(
     *_required(Boolean, "delivered"),
     Column("idempotency_key", Text),
     Column("ended_at", BigInteger),
-    Column("outcome", JSON(none_as_null=True)),
-    *_required(JSON, "request", "memo", "marks"),
+    Column("outcome", _JSON_OR_NULL),
+    *_required(_Typed(Request), "request"),
+    *_required(_Typed(Memo), "memo"),
+    *_required(JSON, "marks"),
     *_required(Text, "message", "text"),
+    *_required(BigInteger, "follows"),
+    *_required(Boolean, "shelved"),
+    Column("feedback", _Typed(Feedback)),
+    Index("fd_runs_versions", "conversation_id", "follows", "seq", "shelved", "id"),
     Index("fd_runs_in_order", "conversation_id", "seq", unique=True),
     Index("fd_runs_in_time", "conversation_id", "created_at"),
     Index("fd_runs_once", "team", "user_id", "idempotency_key", unique=True),
@@ -102,7 +133,21 @@ files = Table(
     Column("id", Text, primary_key=True),
     _part_of("fd_runs", "run_id"),
     *_required(LargeBinary, "data"),
+    *_required(Text, "team", "user_id"),
+    *_required(BigInteger, "size"),
     Index("fd_files_of_run", "run_id"),
+    Index("fd_files_of_user", "team", "user_id", "size"),
+)
+
+# A gateway's call that reached one worker, for the worker that holds its run.
+relayed_calls = Table(
+    "fd_relayed_calls",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _part_of("fd_runs", "run_id"),
+    *_required(Text, "tool", "arguments"),
+    Column("answer", Text),
+    Index("fd_relayed_calls_of_run", "run_id"),
 )
 
 notices = Table(
@@ -117,8 +162,28 @@ notices = Table(
 usage = Table(
     "fd_usage",
     metadata,
-    *(Column(name, Text, primary_key=True) for name in ("team", "day", "user_id")),
-    *_required(BigInteger, "runs", "input_tokens", "output_tokens", "minute", "minute_runs"),
+    *(Column(name, Text, primary_key=True) for name in ("team", "day", "user_id", "model")),
+    *_required(BigInteger, "runs", "input_tokens", "output_tokens", "cached_tokens"),
+)
+
+users = Table(
+    "fd_users",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("team", "id")),
+    Column("name", Text),
+    *_required(BigInteger, "minute", "minute_runs"),
+)
+
+# One row for each run that an admin may want to look at.
+reviews = Table(
+    "fd_reviews",
+    metadata,
+    _part_of("fd_runs", "run_id", primary_key=True),
+    *_required(Text, "team"),
+    *_required(BigInteger, "at"),
+    Column("rating", Text),
+    *_required(Boolean, "unchecked", "failed_read"),
+    Index("fd_reviews_of_team", "team", "at", "run_id"),
 )
 
 team_settings = Table(
@@ -135,7 +200,10 @@ audit = Table(
     *_required(Text, "team", "user_id", "action"),
     *_required(BigInteger, "at"),
     *_required(JSON, "detail"),
+    Column("conversation_id", Text),
+    *_required(JSON, "taint"),
     Index("fd_audit_of_team", "team", "id"),
+    Index("fd_audit_of_conversation", "conversation_id"),
     sqlite_autoincrement=True,
 )
 
@@ -146,6 +214,7 @@ search = Table(
     Column("id", _SERIAL, primary_key=True),
     _part_of("fd_conversations", "conversation_id"),
     *_required(Text, "terms"),
+    Column("taint", _JSON_OR_NULL),
     Index("fd_search_of_conversation", "conversation_id", unique=True),
     sqlite_autoincrement=True,
 )

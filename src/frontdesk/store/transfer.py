@@ -14,8 +14,8 @@ from frontdesk.store.database import SQLITE_FILE, Database
 
 _ROWS_AT_ONCE = 500
 # They describe processes of the source. Without them, its unfinished runs are free to adopt.
-_LEFT_BEHIND = (tables.workers, tables.notices)
-_SIGNS_OF_USE = (tables.conversations, tables.team_settings, tables.audit, tables.usage)
+_LEFT_BEHIND = (tables.workers, tables.notices, tables.relayed_calls)
+_SIGNS_OF_USE = (tables.conversations, tables.team_settings, tables.audit, tables.users)
 
 
 def copy(source: Database, target: Database) -> dict[str, int]:

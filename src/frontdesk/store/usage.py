@@ -1,73 +1,86 @@
-"""What each user has spent, by UTC day."""
+"""What each user has spent, by UTC day and by model."""
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, bindparam, func, select
 
-from frontdesk.core.admin import UsageRow
+from frontdesk.core.admin import ModelUsage, UsageReport, UsageRow
 from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Limits
 from frontdesk.core.wire import iso
 from frontdesk.store import tables
+from frontdesk.store.upserts import upsert
 
-MINUTE_MS = 60_000
-DAY_MS = 24 * 60 * MINUTE_MS
-
-_COUNT_RUN = text(
-    "INSERT INTO fd_usage (team, day, user_id, runs, input_tokens, output_tokens, minute,"
-    " minute_runs) VALUES (:team, :day, :user, 1, 0, 0, :minute, 1)"
-    " ON CONFLICT (team, day, user_id) DO UPDATE SET runs = fd_usage.runs + 1,"
-    " minute_runs = CASE WHEN fd_usage.minute < :minute THEN 1 ELSE fd_usage.minute_runs + 1 END,"
-    " minute = CASE WHEN fd_usage.minute < :minute THEN :minute ELSE fd_usage.minute END"
-    " RETURNING minute_runs, input_tokens + output_tokens"
-)
-_COUNT_TOKENS = text(
-    "INSERT INTO fd_usage (team, day, user_id, runs, input_tokens, output_tokens, minute,"
-    " minute_runs) VALUES (:team, :day, :user, 0, :input, :output, 0, 0)"
-    " ON CONFLICT (team, day, user_id) DO UPDATE SET"
-    " input_tokens = fd_usage.input_tokens + :input,"
-    " output_tokens = fd_usage.output_tokens + :output"
-)
+DAY_MS = 24 * 60 * 60_000
+CHARS_PER_TOKEN = 4
+"""For estimates, where no upstream has given a count."""
 _MOST_TOKENS = 2**31 - 1  # An upstream's count is not trusted to fit the column.
+_MODEL_CHARS = 200
+
+_c = tables.usage.c
+_COUNTS = ("runs", "input_tokens", "output_tokens", "cached_tokens")
+_ADD = upsert(tables.usage, **{name: f"old.{name} + excluded.{name}" for name in _COUNTS})
+_SPENT = select(func.sum(_c.input_tokens + _c.output_tokens)).where(
+    _c.team == bindparam("team"), _c.day == bindparam("day"), _c.user_id == bindparam("user")
+)
 
 
-class Spent(NamedTuple):
-    runs_this_minute: int
-    tokens_today: int
-
-
-def count_run(connection: Connection, team: str, user_id: str, at: int) -> Spent:
-    values = {"team": team, "day": _day(at), "user": user_id, "minute": at // MINUTE_MS}
-    return Spent(*connection.execute(_COUNT_RUN, values).one())
+class Tokens(NamedTuple):
+    model: str | None
+    read: int
+    written: int
+    cached: int = 0
 
 
 def count_tokens(
-    connection: Connection, team: str, user_id: str, at: int, read: int, written: int
+    connection: Connection, team: str, user_id: str, at: int, tokens: Tokens, replies: int = 0
 ) -> None:
-    read, written = (max(0, min(count, _MOST_TOKENS)) for count in (read, written))
-    values = {"team": team, "day": _day(at), "user": user_id, "input": read, "output": written}
-    connection.execute(_COUNT_TOKENS, values)
+    row = {
+        "team": team,
+        "day": day(at),
+        "user_id": user_id,
+        "model": (tokens.model or "")[:_MODEL_CHARS].replace("\0", ""),
+        "runs": replies,
+        "input_tokens": _plausible(tokens.read),
+        "output_tokens": _plausible(tokens.written),
+        "cached_tokens": _plausible(tokens.cached),
+    }
+    connection.execute(_ADD, row)
 
 
-def check(spent: Spent, limits: Limits, at: int) -> None:
-    if spent.runs_this_minute > limits.sends_per_minute:
-        problem = f"The limit is {limits.sends_per_minute} messages a minute. Wait a moment."
-        raise RateLimited(problem, _seconds_left(MINUTE_MS, at))
-    if limits.daily_tokens and spent.tokens_today >= limits.daily_tokens:
+def check(
+    connection: Connection, team: str, user_id: str, at: int, limits: Limits, pending: int = 0
+) -> None:
+    """Refuse once today's tokens, with the `pending` ones of runs under way, reach the limit."""
+    if not limits.daily_tokens:
+        return
+    spent = connection.scalar(_SPENT, {"team": team, "day": day(at), "user": user_id}) or 0
+    if spent + pending >= limits.daily_tokens:
         problem = f"Today's {limits.daily_tokens} tokens are used up. They renew at 00:00 UTC."
-        raise RateLimited(problem, _seconds_left(DAY_MS, at))
+        raise RateLimited(problem, (DAY_MS - at % DAY_MS) // 1000 + 1)
 
 
-def report(connection: Connection, team: str, since: int) -> list[UsageRow]:
-    c = tables.usage.c
-    query = select(c.day, c.user_id, c.runs, c.input_tokens, c.output_tokens)
-    query = query.where(c.team == team, c.day >= _day(since)).order_by(c.day.desc(), c.user_id)
-    return [UsageRow(**row._mapping) for row in connection.execute(query)]
+def report(connection: Connection, team: str, since: int) -> UsageReport:
+    user = tables.users.c
+    sums = select(*(func.sum(_c[name]).label(name) for name in _COUNTS))
+    sums = sums.where(_c.team == team, _c.day >= day(since))
+    by_user = (
+        sums.add_columns(_c.day, _c.user_id, user.name.label("user_name"))
+        .outerjoin_from(tables.usage, tables.users, (user.team == team) & (user.id == _c.user_id))
+        .group_by(_c.day, _c.user_id, user.name)
+        .order_by(_c.day.desc(), _c.user_id)
+    )
+    by_model = sums.add_columns(func.nullif(_c.model, "").label("model"))
+    by_model = by_model.group_by(_c.model).order_by(_c.model)
+    return UsageReport(
+        usage=[UsageRow(**row._mapping) for row in connection.execute(by_user)],
+        models=[ModelUsage(**row._mapping) for row in connection.execute(by_model)],
+    )
 
 
-def _day(at: int) -> str:
+def day(at: int) -> str:
     return iso(at)[:10]
 
 
-def _seconds_left(period: int, at: int) -> int:
-    return (period - at % period) // 1000 + 1
+def _plausible(count: int) -> int:
+    return max(0, min(count, _MOST_TOKENS))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from frontdesk.testing.steps import Hold as Hold
     from frontdesk.testing.steps import Raw as Raw
     from frontdesk.testing.steps import Say as Say
+    from frontdesk.testing.steps import Think as Think
     from frontdesk.testing.steps import Together as Together
     from frontdesk.testing.waiting import eventually as eventually
     from frontdesk.testing.waiting import wait_until as wait_until
@@ -28,7 +29,7 @@ _MODULES = {
     "programs": ["MissingProgram"],
     "server": ["serve"],
     "slices": ["SliceTester"],
-    "steps": ["Call", "Cut", "Fail", "Hold", "Raw", "Say", "Together"],
+    "steps": ["Call", "Cut", "Fail", "Hold", "Raw", "Say", "Think", "Together"],
     "waiting": ["eventually", "wait_until"],
 }
 __all__ = [name for names in _MODULES.values() for name in names]

@@ -1,12 +1,11 @@
 """The concierge."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import Path, Query, Response
+from fastapi import Query, Response
 
 from frontdesk.api import downloads, streams
 from frontdesk.api.bodies import new_router
-from frontdesk.api.routes.runs import RunId
 from frontdesk.api.services import Caller
 from frontdesk.api.shapes import Ok
 from frontdesk.concierge import shapes
@@ -31,14 +30,6 @@ async def ask(caller: Caller, body: shapes.Question) -> Accepted:
     return await caller.services.concierge.ask(caller.actor, body)
 
 
-@router.get("/runs/{runId}/tables/{readId}", **downloads.DOCUMENTED)
-async def download_table(
-    caller: Caller, run_id: RunId, read_id: Annotated[Name, Path(alias="readId")]
-) -> Response:
-    table = await caller.services.concierge.table_csv(caller.actor, run_id, read_id)
-    return downloads.download(table.name, table.data, "text/csv")
-
-
 @router.get("/slices")
 async def list_slices(caller: Caller) -> shapes.SliceList:
     return await caller.services.concierge.slices(caller.actor)
@@ -46,57 +37,54 @@ async def list_slices(caller: Caller) -> shapes.SliceList:
 
 @router.get("/conversations")
 async def list_conversations(
-    caller: Caller,
-    status: shapes.ConversationStatus | Literal[""] | None = None,
-    q: Line | None = None,
-    cursor: Line | None = None,
-    limit: str | None = None,
-    whole_team: Annotated[bool, Query(alias="all")] = False,
+    caller: Caller, wanted: Annotated[shapes.Listing, Query()]
 ) -> shapes.ConversationList:
-    return await caller.services.concierge.conversations(
-        caller.actor, status=status or None, q=q, cursor=cursor, limit=limit, whole_team=whole_team
-    )
+    return await caller.services.concierge.chats.page(caller.actor, wanted)
 
 
 @router.get(_ONE)
 async def get_conversation(
-    caller: Caller, id: Name, limit: str | None = None, before: Line | None = None
+    caller: Caller,
+    id: Name,
+    limit: str | None = None,
+    before: Line | None = None,
+    version: Name | None = None,
 ) -> shapes.ConversationDetail:
-    return await caller.services.concierge.conversation(
-        caller.actor, id, limit=limit, before=before
-    )
+    chats = caller.services.concierge.chats
+    return await chats.detail(caller.actor, id, limit=limit, before=before, version=version)
 
 
 @router.patch(_ONE)
-async def rename_conversation(
-    caller: Caller, id: Name, body: shapes.Rename
+async def change_conversation(
+    caller: Caller, id: Name, body: shapes.ConversationChange
 ) -> shapes.ConversationInfo:
-    return await caller.services.concierge.rename(caller.actor, id, body.title)
+    return await caller.services.concierge.chats.change(caller.actor, id, body)
 
 
 @router.delete(_ONE)
 async def delete_conversation(caller: Caller, id: Name) -> Ok:
-    await caller.services.concierge.delete(caller.actor, id)
+    await caller.services.concierge.chats.delete(caller.actor, id)
     return Ok()
 
 
 @router.post(f"{_ONE}/archive")
 async def archive_conversation(caller: Caller, id: Name) -> shapes.ConversationInfo:
-    return await caller.services.concierge.archive(caller.actor, id)
+    return await caller.services.concierge.chats.archive(caller.actor, id)
 
 
 @router.get(f"{_ONE}/export", **downloads.DOCUMENTED)
 async def export_conversation(
     caller: Caller, id: Name, kind: downloads.ExportFormat = "markdown"
 ) -> Response:
-    return await downloads.export(await caller.services.concierge.export(caller.actor, id), kind)
+    transcript = await caller.services.concierge.chats.export(caller.actor, id)
+    return await downloads.export(transcript, kind)
 
 
 @router.get("/config")
 async def get_config(caller: Caller) -> shapes.ConfigReply:
-    return await caller.services.concierge.config(caller.actor)
+    return await caller.services.concierge.config.get(caller.actor)
 
 
 @router.post("/config")
-async def set_config(caller: Caller, body: shapes.ConciergeConfig) -> shapes.ConfigReply:
-    return await caller.services.concierge.configure(caller.actor, body)
+async def set_config(caller: Caller, body: shapes.ConfigChange) -> shapes.ConfigReply:
+    return await caller.services.concierge.config.change(caller.actor, body)

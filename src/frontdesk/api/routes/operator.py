@@ -75,7 +75,7 @@ async def send_and_stream(caller: Caller, id: Name, body: shapes.OperatorSend) -
         if body.idempotency_key
         else partial(caller.services.runs.stop, caller.actor, feed.run.id)
     )
-    return streams.EventStream(caller, follower, partial(responses_events.encode, feed), stop)
+    return streams.EventStream(caller, follower, partial(responses_events.encode, follower), stop)
 
 
 @router.post(f"{_SESSION}/runs")

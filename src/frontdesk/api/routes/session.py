@@ -6,8 +6,8 @@ from frontdesk.api.bodies import new_router
 from frontdesk.api.services import Caller
 from frontdesk.api.shapes import Me, Ok, PluginCaller
 from frontdesk.api.signin import SignIn
-from frontdesk.core import limits
-from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
+from frontdesk.core import access, limits
+from frontdesk.core.admin import Features
 from frontdesk.core.errors import Forbidden
 
 router = new_router("/api")
@@ -18,24 +18,25 @@ async def get_me(caller: Caller) -> Me:
     services = caller.services
     settings = services.settings
     actor = caller.actor
-    switches = await services.runs.teams.features(actor)
-    operator = OPERATOR in actor.roles
+    switches = await services.commons.teams.settings(actor.team)
+    operator = access.may(actor, "operate")
     has_gateway = services.gateways.for_team(actor.team).settings.configured
-    has_concierge = any(services.slices) or bool(settings.model or settings.model_url)
-    usable = {
-        "operator_chat": switches.operator_chat and operator,
-        "agent_chat": switches.agent_chat and has_gateway,
-        "concierge": switches.concierge and has_concierge,
-    }
+    has_concierge = any(services.commons.catalog) or bool(settings.model or settings.model_url)
+    usable = Features(
+        operator_chat=switches.operator_chat and operator,
+        agent_chat=switches.agent_chat and has_gateway,
+        concierge=switches.concierge and has_concierge,
+        mcp=switches.mcp,
+    )
     return Me(
         id=actor.id,
         name=actor.name,
         team=actor.team,
-        admin=ADMIN in actor.roles,
-        auditor=ADMIN in actor.roles and AUDITOR in actor.roles,
+        admin=access.may(actor, "administer"),
+        auditor=access.may(actor, "audit"),
         can_sign_out=caller.credential.page_session is not None,
         csrf=settings.csrf,
-        features=switches.model_copy(update=usable),
+        features=usable,
         suggestions=settings.suggestions,
         contexts=settings.contexts if operator else [],
         notice=settings.notice,
@@ -56,4 +57,7 @@ async def get_plugin(caller: Caller) -> PluginCaller:
     if plugin is None:
         raise Forbidden("This route is for a plugin's token.")
     actor = caller.actor
-    return PluginCaller(plugin=plugin, team=actor.team, auditor=AUDITOR in actor.roles, teams=[])
+    teams = await caller.services.commons.teams.names() if plugin == "kitchen" else []
+    return PluginCaller(
+        plugin=plugin, team=actor.team, auditor=access.may(actor, "audit"), teams=list(teams)
+    )

@@ -6,26 +6,25 @@ from fastapi import Query
 
 from frontdesk.api.bodies import new_router
 from frontdesk.api.services import Caller
-from frontdesk.core.actor import ADMIN
-from frontdesk.core.admin import AuditPage, Features, UsageReport
+from frontdesk.core.admin import AuditPage, Features, UsageReport, UserList
+from frontdesk.core.wire import Line
 
 router = new_router("/api")
 
 
 @router.get("/admin/features")
 async def get_features(caller: Caller) -> Features:
-    caller.actor.require(ADMIN)
-    return await caller.services.runs.teams.features(caller.actor)
+    return await caller.services.commons.teams.features(caller.actor)
 
 
 @router.post("/admin/features")
 async def set_features(caller: Caller, body: Features) -> Features:
-    return await caller.services.runs.teams.set_features(caller.actor, body)
+    return await caller.services.commons.teams.set_features(caller.actor, body)
 
 
 @router.get("/admin/usage")
 async def get_usage(caller: Caller, days: Annotated[int, Query(ge=1, le=366)] = 30) -> UsageReport:
-    return await caller.services.runs.teams.usage(caller.actor, days)
+    return await caller.services.commons.teams.usage(caller.actor, days)
 
 
 @router.get("/admin/audit")
@@ -34,4 +33,11 @@ async def get_audit(
     limit: int | None = None,
     cursor: Annotated[int | None, Query(ge=0, lt=2**53)] = None,
 ) -> AuditPage:
-    return await caller.services.runs.teams.audit(caller.actor, limit, cursor)
+    commons = caller.services.commons
+    view = commons.view(caller.actor, None, await commons.teams.settings(caller.actor.team))
+    return await commons.teams.audit(caller.actor, view, limit, cursor)
+
+
+@router.get("/admin/users")
+async def list_users(caller: Caller, q: Line = "", limit: int | None = None) -> UserList:
+    return await caller.services.commons.teams.users(caller.actor, q.strip(), limit)

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 from frontdesk.core.errors import StoreError
 
-HEAD = "0001"
+HEAD = "0002"
 VERSION_TABLE = "fd_version"
 _POSTGRES_LOCK = 0x66726F6E74
 
@@ -20,6 +20,8 @@ def version(connection: Connection) -> str | None:
 
 def upgrade(connection: Connection) -> None:
     if connection.dialect.name == "postgresql":
+        connection.execute(text("SET LOCAL lock_timeout = 0"))
+        connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"))
     found = version(connection)
     if found == HEAD:
