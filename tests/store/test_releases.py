@@ -31,7 +31,7 @@ def holds(now, then):
 
 def events(stream):
     parts = [part.split("\ndata: ") for part in stream.strip().split("\n\n")]
-    return [[cursor, json.loads(data)] for cursor, data in parts]
+    return [[cursor.removeprefix("id: "), json.loads(data)] for cursor, data in parts]
 
 
 @pytest.mark.parametrize("dump", RELEASES, ids=lambda dump: dump.stem)
