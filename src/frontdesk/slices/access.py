@@ -27,6 +27,10 @@ class Access:
             if isinstance(entry.slice, Dataset)
         }
 
+    def grants_within(self, id: str) -> set[str]:
+        """A slice's own, and those of its fields."""
+        return {grant for grant in self.grants if grant.partition(".")[0] == id}
+
     @cached_property
     def view(self) -> "Datasets":
         """The datasets with only this user's fields and links. It and its methods may block."""

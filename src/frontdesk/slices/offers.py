@@ -11,7 +11,7 @@ from frontdesk.core.items import ToolSpec
 from frontdesk.core.reads import COMPUTE
 from frontdesk.slices.access import Access
 from frontdesk.slices.arguments import BadArguments
-from frontdesk.slices.bounding import shortened
+from frontdesk.slices.bounding import bounded_text, shortened
 from frontdesk.slices.catalog import Entry
 from frontdesk.slices.contract import Slice
 from frontdesk.slices.query.shape import COMPUTE_GUIDE, COMPUTE_SCHEMA, GUIDE, QUERY_SCHEMA
@@ -23,6 +23,7 @@ DESCRIBE = "describe"
 
 _OWN_TOOLS = 24
 _FIELDS_CHARS = 12_000
+_DATASET_CHARS = 20_000
 _INDEX_CHARS = 5_000
 _LINE_CHARS = 160
 _DESCRIBED = 12
@@ -149,7 +150,7 @@ async def _search(reader: Reader, access: Access, text: str) -> list[str]:
         folded = [(weight, place.casefold()) for weight, place in places]
         return sum(weight for weight, place in folded for word in words if word in place)
 
-    scores = await reader.blocking(DESCRIBE, lambda: {id: score(id) for id in access.entries})
+    scores = await reader.describing(lambda: {id: score(id) for id in access.entries})
     ranked = sorted(scores, key=lambda id: (-scores[id], len(id)))
     return [id for id in ranked[:_FOUND] if scores[id]]
 
@@ -160,15 +161,15 @@ async def _fields(reader: Reader, access: Access, ids: list[str], seconds: float
     if ids:
         try:
             async with asyncio.timeout(seconds):
-                await reader.blocking(DESCRIBE, partial(_collect, access, ids, found))
+                await reader.describing(partial(_collect, reader, access, ids, found))
         except TimeoutError:
             _log.warning("The fields of %d datasets were not read in time", len(ids) - len(found))
-    return {id: reader.redact(text) for id, text in found.copy().items()}
+    return found.copy()  # The thread may still be adding to it.
 
 
-def _collect(access: Access, ids: list[str], found: dict[str, str]) -> None:
+def _collect(reader: Reader, access: Access, ids: list[str], found: dict[str, str]) -> None:
     for id in ids:
         try:
-            found[id] = access.view.describe(id)
+            found[id] = bounded_text(access.view.describe(id), reader.redact, _DATASET_CHARS)
         except Exception:
             _log.exception("The fields of dataset %s cannot be read", id)

@@ -27,6 +27,7 @@ from frontdesk.slices.tables import Table
 from frontdesk.slices.threads import Threads
 
 THREADS_PER_SLICE = 32
+_SMALL_CELLS = 20_000
 _WORDS_CHARS = 1_000
 T = TypeVar("T")
 Audit = Callable[[str, Mapping[str, Any]], Awaitable[None]]
@@ -61,8 +62,11 @@ class Reader:
         self.limits = limits
         self.redact = redact
         self._threads: dict[str, Threads] = defaultdict(lambda: Threads(THREADS_PER_SLICE))
-        # Masking needs the GIL, and each thread that wants it delays the event loop.
-        self._own_threads = Threads(2)
+        self._for_describing = Threads(THREADS_PER_SLICE)
+        # Each thread that wants the GIL delays the event loop, so our own work gets few.
+        self._for_compute = Threads(4)
+        self._for_small = Threads(2)
+        self._for_large = Threads(2)
 
     async def read(
         self,
@@ -87,7 +91,7 @@ class Reader:
                 audited = bounding.bounded_arguments(plan.arguments, self.redact)
                 await audit("slice.read", {"slice": id, "arguments": audited})
                 on_start()
-                return await self.carry_out(plan, table_chars)
+                return await self._finished(plan, self.fetch(plan), table_chars)
             except BadArguments:
                 span.outcome = "bad_arguments"
                 raise
@@ -96,21 +100,14 @@ class Reader:
                 await audit("slice.stuck", {"slice": id})
                 raise
 
-    async def carry_out(self, plan: Plan, table_chars: int = TABLE_CHARS) -> Reading:
-        """The second half of `read`. Alone, it serves for work on tables already read."""
-        try:
-            found = await self.fetch(plan)
-            return await self._own_threads.run(partial(self._reading, plan, found, table_chars))
-        except (BadArguments, TimeoutError):
-            raise
-        except Exception as error:
-            _log.exception("Slice %s failed", plan.id)
-            raise ReadFailed from error
+    async def work_out(self, plan: Plan, table_chars: int) -> Reading:
+        """For work on tables that were read, and audited, before."""
+        return await self._finished(plan, self._computed(plan), table_chars)
 
-    async def blocking(self, lane: str, call: Callable[[], T]) -> T:
-        """Runs `call` in the threads called `lane`, within the time limit of a read."""
+    async def describing(self, call: Callable[[], T]) -> T:
+        """Runs `call`, which may ask the host's databases for their columns, in a thread."""
         async with asyncio.timeout(self.limits.slice_seconds):
-            return await self._threads[lane].run(partial(self._within_host, call))
+            return await self._for_describing.run(partial(self._within_host, call))
 
     async def fetch(self, plan: Plan) -> Found:
         """The host's own result, in time, but neither masked nor bounded."""
@@ -130,6 +127,22 @@ class Reader:
             _log.warning("Slice %s ran out of time", plan.id)
             raise
         return plan.found(result)
+
+    async def _computed(self, plan: Plan) -> Found:
+        async with asyncio.timeout(self.limits.slice_seconds):
+            return plan.found(await self._for_compute.run(plan.call))
+
+    async def _finished(self, plan: Plan, work: Awaitable[Found], table_chars: int) -> Reading:
+        try:
+            found = await work
+            large = isinstance(found.result, Table) and found.result.size > _SMALL_CELLS
+            threads = self._for_large if large else self._for_small
+            return await threads.run(partial(self._reading, plan, found, table_chars))
+        except (BadArguments, TimeoutError):
+            raise
+        except Exception as error:
+            _log.exception("Slice %s failed", plan.id)
+            raise ReadFailed from error
 
     def _refuse_if_stuck(self, id: str) -> None:
         # A thread starts a moment after its read's clock does.

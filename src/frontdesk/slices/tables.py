@@ -50,6 +50,7 @@ class Table:
         self.columns = [storable(name) for name in grid.names]
         self.total = None if total is None else max(int(total), len(grid.rows))
         self.partial = partial or grid.cut or (self.total or 0) > len(grid.rows)
+        self.size = len(grid.rows) * len(self.columns)
         self.href = href
         self.note = note
         self.drew_on = frozenset(drew_on)

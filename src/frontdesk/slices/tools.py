@@ -147,6 +147,7 @@ class Toolbox:
         given = without_nulls(load_object(arguments))
         if name == DESCRIBE:
             found = await offers.describe(self._reader, self._access, given)
+            self.touched.update(*(self._access.grants_within(each["name"]) for each in found))
             return telling.listed(found, room.told)
         if name == READ_ANY:
             id = offers.id_of(str(given.pop("dataset", "")), self._access)
@@ -173,7 +174,11 @@ class Toolbox:
                 self._access, id, arguments, self._audit, on_start=on_start, table_chars=room.table
             )
 
-        return await self._shown(READ + id, entry.slice.label, read, room)
+        try:
+            return await self._shown(READ + id, entry.slice.label, read, room)
+        except BadArguments:
+            self.touched |= self._access.grants_within(id)  # A refusal names fields.
+            raise
 
     async def _compute(self, arguments: dict[str, Any], room: _Room) -> str:
         if arguments.pop("offset", 0):
@@ -183,7 +188,7 @@ class Toolbox:
 
         def compute(start: Callable[[], None]) -> Awaitable[Reading]:
             start()
-            return self._reader.carry_out(plan, room.table)
+            return self._reader.work_out(plan, room.table)
 
         return await self._shown(COMPUTE, plan.label, compute, room)
 
