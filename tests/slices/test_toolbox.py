@@ -54,7 +54,7 @@ async def test_a_slice_without_the_role_is_like_one_that_does_not_exist():
         assert await box.ask("read", dataset="payroll") == await box.ask("read_nothing")
         seen = [await box.offer(), await box.ask("describe", names=["payroll"], search="pay")]
         assert "payroll" not in str(seen).lower()
-        assert (box.audited, box.marks, box.touched) == ([], [], set())
+        assert (box.audited, box.marks, box.touched) == ([], [], {"orders"})
     for role in "hr", "board":
         assert (await Box(reader, Actor("a", roles={role})).ask("read_payroll"))["rowCount"] == 1
 

@@ -147,7 +147,9 @@ class Toolbox:
         given = without_nulls(load_object(arguments))
         if name == DESCRIBE:
             found = await offers.describe(self._reader, self._access, given)
-            self.touched.update(*(self._access.grants_within(each["name"]) for each in found))
+            for each in found:
+                id = each["name"]
+                self.touched |= self._access.grants_within(id) if "dataset" in each else {id}
             return telling.listed(found, room.told)
         if name == READ_ANY:
             id = offers.id_of(str(given.pop("dataset", "")), self._access)
