@@ -294,3 +294,92 @@ def hourly(dice):
     return read(
         ["hour", "calls"], [[hour, dice.randint(20, 400)] for hour in range(8, 19)], "calls"
     )
+
+
+@table
+def wards(dice):
+    rows = [
+        [name, dice.randint(80, 640), dice.uniform(2, 11), dice.uniform(0.55, 0.98)]
+        for name in ["Cardiology", "Oncology", "Paediatrics", "Orthopaedics", "Neurology"]
+    ]
+    return read(["Ward", "Admissions", "Mean stay", "Occupancy"], ranked(rows, 1), "wards")
+
+
+@table(of="wards")
+def hospital(rows):
+    return read(["all_admissions"], [[summed(rows, 1)]], "compute")
+
+
+@table
+def campaigns(dice):
+    rows = []
+    for name in ["Spring Launch", "Brand Search", "Retargeting", "Podcast Trial", "Newsletter"]:
+        spend = money(dice, 900, 24e3)
+        clicks = dice.randint(1200, 90_000)
+        signups = dice.randint(14, 700)
+        rows.append([name, spend, clicks, signups, spend / signups, 100 * signups / clicks])
+    columns = ["campaign", "spend", "clicks", "signups", "cost_per_signup", "conversion_pct"]
+    return read(columns, ranked(rows, 3), "ads")
+
+
+@table
+def invoices(dice):
+    rows = [
+        [f"INV-{7001 + index}", firm, money(dice, 150, 28e3), dice.randint(1, 120)]
+        for index, firm in enumerate(dice.sample(FIRMS, 34))
+    ]
+    return read(["invoice", "client", "balance", "days_overdue"], ranked(rows, 2), "invoices")
+
+
+@table(of="invoices")
+def overdue(rows):
+    row = [len(rows), summed(rows, 2), summed(rows, 3) / len(rows)]
+    return read(["invoices", "outstanding", "avg_days"], [row], "compute")
+
+
+@table
+def genres(dice):
+    rows = [
+        [name, dice.randint(30, 1300), money(dice, 30, 830)]
+        for name in ["Rock", "Latin", "Metal", "Alternative & Punk", "Jazz", "Blues", "R&B/Soul"]
+    ]
+    return read(["genre.name", "tracks_sold", "revenue"], ranked(rows, 2), "invoice_lines")
+
+
+@table
+def energy(dice):
+    rows = [
+        [site, f"2026-{month:02}", dice.randint(9000, 90_000), money(dice, 2e3, 2e4)]
+        for site in ["Leipzig", "Valencia", "Cork"]
+        for month in (4, 5, 6)
+    ]
+    return read(["site", "month", "kwh", "cost"], rows, "meters")
+
+
+@table
+def fleet(dice):
+    rows = [
+        [
+            f"Van {number}",
+            dice.randint(800, 5200),
+            round(dice.uniform(6, 13), 2),
+            dice.randint(1, 9),
+        ]
+        for number in range(11, 23)
+    ]
+    return read(["vehicle", "km", "litres_per_100km", "repairs"], ranked(rows, 1), "fleet")
+
+
+@table
+def weekdays(dice):
+    names = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"]
+    rows = [[name, dice.randint(40, 260), money(dice, 18, 55)] for name in names]
+    return read(["weekday", "covers", "avg_bill"], rows, "tables")
+
+
+@table
+def results(dice):
+    income = money(dice, 2e6, 9e6)
+    costs = round(income * dice.uniform(1.03, 1.2), 2)
+    rows = [["Income", income], ["Expenses", costs], ["Net result", round(income - costs, 2)]]
+    return read(["item", "amount"], rows, "accounts")

@@ -42,7 +42,8 @@ class Cells:
 
     def find(self, claim: Claim) -> Hit | None:
         hits = [hit for grid in self._grids for hit in self._hits(claim, grid)]
-        best = max(hits, key=_merit, default=None)
+        hits.sort(key=_merit, reverse=True)
+        best = next((hit for hit in hits if not self._is_another_reads(claim, hit)), None)
         if best:
             self._stated.add((claim.statement.span, best.column, best.rows.by))
             self._stated.add((claim.statement.span, best.column, best.row))
@@ -52,10 +53,13 @@ class Cells:
         return best
 
     def _hits(self, claim: Claim, grid: Grid) -> Iterator[Hit]:
-        for column in grid.columns:
-            if not _match(claim, column, column.sorted):
-                continue
-            is_named = self._column_fits(claim, grid, column)
+        matching = [each for each in grid.columns if _match(claim, each, each.sorted)]
+        if not matching:
+            return
+        spoken = claim.terms.union(*claim.outer_terms)
+        rivals = [c for c in grid.columns if c.terms & spoken and c.factors(claim.numeral.kind)]
+        for column in matching:
+            is_named = self._column_fits(claim, column, rivals)
             if is_named is None:
                 continue
             for rows in self._row_choices(claim, grid, column):
@@ -64,15 +68,14 @@ class Cells:
                     continue
                 value, row = found
                 hit = Hit(grid, column, rows, row, claim.amount.is_exactly(value), is_named)
-                if self._is_supported(claim, hit) and not self._is_another_reads(claim, hit):
+                if self._is_supported(claim, hit):
                     yield hit
                     break
 
-    def _column_fits(self, claim: Claim, grid: Grid, column: Column) -> bool | None:
+    def _column_fits(self, claim: Claim, column: Column, rivals: list[Column]) -> bool | None:
         """True if the words name this column, None if they name another, False if neither."""
         if _is_another_measure(claim, column):
             return None
-        rivals = [each for each in grid.columns if each.factors(claim.numeral.kind)]
         if claim.numeral.is_whole and claim.unit and column.is_whole:
             rivals = [each for each in rivals if each.is_whole]
         for distance, terms in enumerate([claim.unit, claim.terms, *claim.outer_terms]):
@@ -127,7 +130,8 @@ class Cells:
         """Whether more than the bare value speaks for this cell."""
         values = hit.grid.among(hit.rows, hit.column)
         is_small = claim.numeral.is_whole and claim.amount.size < 100
-        if not hit.is_exact and not hit.is_named and is_small and claim.amount.size < 10:
+        is_vague = claim.amount.size < 10 or not claim.unit
+        if is_small and is_vague and not hit.is_exact and not hit.is_named:
             return False
         if len(values) == 1:
             return True

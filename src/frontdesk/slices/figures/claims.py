@@ -45,7 +45,7 @@ class Claim:
     """What it counts: the words straight after it."""
     terms: Terms
     subject: Terms
-    """The words that open its sentence, if no other figure has them for its own."""
+    """The words before it in its clause, and those that open its sentence and are no figure's."""
     outer_terms: tuple[Terms, ...]
     """Where to look for its column if its own words name none, nearest first."""
 
@@ -155,7 +155,8 @@ class Claims:
                 clause=f"{captions} {head} {tail}",
                 unit=self._unit(figure, clause),
                 terms=self._terms_in(clause) | caption_terms,
-                subject=opening if index == 0 else opening - self._terms_in(clauses[0]),
+                subject=self._terms_in(Span(sentence.clause_start(figure.start), figure.start))
+                | (opening - self._terms_in(clauses[0])),
                 outer_terms=(opening, *outer_terms),
             )
 

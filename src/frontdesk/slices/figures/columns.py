@@ -61,7 +61,7 @@ class Column:
         is_measured = is_count or (is_money and "profit" not in self.terms and largest >= 1)
         percent: list[float] = []
         if is_ratio or (largest <= 100 and not is_measured):
-            if largest <= _LARGEST_SHARE:
+            if largest <= (1 if in_points else _LARGEST_SHARE):
                 percent.append(100)
             if largest > 1 or in_points:
                 percent.append(1)

@@ -16,8 +16,9 @@ from frontdesk.slices.figures.grids import Grid
 from frontdesk.slices.figures.labels import Labels
 from frontdesk.slices.figures.prose import Prose, Text
 from frontdesk.slices.figures.terms import COUNTS, TIMES
-from frontdesk.slices.figures.words import any_of
+from frontdesk.slices.figures.words import any_of, fold
 
+_OPENING = re.compile(r"(?<!\d)(?<!\d[.,])\d[.,]?\d?")
 _MANY_ROWS = 20
 _OF_ALL = re.compile(
     any_of("of_the of_our of_all out_of among der aller unserer de_los de_las des")
@@ -33,12 +34,13 @@ class Support(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, reads: Sequence[SliceRead], asked: set[float]) -> None:
+    def __init__(self, reads: Sequence[SliceRead], asked: set[float], answer: str) -> None:
         """`reads` come oldest first. `asked` are the numbers in the question."""
         self.labels = Labels()
         self.limits = {read.arguments.get("limit") for read in reads if _has_limit(read)}
         self._reads = reads
         self._asked = asked
+        self._openings = _openings(answer)
         self._grids: list[Grid] = []
         narrowing: dict[str | None, Mapping[str, Any]] = {}
         for read in reads:
@@ -79,7 +81,8 @@ class Evidence:
                 yield Text(read, passage.text, passage=index)
         for grid in self._grids:
             for row, column, text in grid.texts:
-                yield Text(grid.read, text, cell=(grid, row, column))
+                if not self._openings.isdisjoint(_openings(text)):
+                    yield Text(grid.read, text, cell=(grid, row, column))
 
     def _counted(self, claim: Claim) -> Grid | None:
         """The table of which the figure is the number of rows."""
@@ -132,6 +135,11 @@ class Evidence:
         ]
         texts = (re.sub(r"\d{4}-\d\d(?:-\d\d)?|\br\d+", "", text) for text in texts_of(arguments))
         return {float(literal) for text in texts for literal in LITERAL.findall(text)}
+
+
+def _openings(text: str) -> set[str]:
+    """The first digits of its numbers: a quick way to pass over thousands of other cells."""
+    return {re.sub("[.,]", "", each) for each in _OPENING.findall(fold(text))}
 
 
 def _has_limit(read: SliceRead) -> bool:

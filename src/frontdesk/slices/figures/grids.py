@@ -15,6 +15,8 @@ from frontdesk.slices.figures.terms import name_keys, name_words, terms_of
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
 _DIGIT = re.compile(r"\d")
+_WORDS_IN_A_NAME = 3
+_MOST_COLUMNS = 200
 _AMOUNT = re.compile(r"[$€£%]")
 _ID_ENDINGS = frozenset(["id", "no", "nr", "number", "code", "zip", "postcode", "sku", "plz"])
 _NUMBERED = frozenset(["week", "kw", "woche", "semana"])
@@ -52,7 +54,9 @@ class Grid:
         self._selected: dict[Hashable, frozenset[int]] = {}
         self._sorted: dict[Hashable, Sorted] = {}
         formats = table.formats or [None] * len(table.columns)
-        for index, (name, format) in enumerate(zip(table.columns, formats, strict=False)):
+        for index, (name, format) in enumerate(
+            zip(table.columns[:_MOST_COLUMNS], formats, strict=False)
+        ):
             cells = {place: row[index] for place, row in enumerate(table.rows)}
             self._add(index, name, format, cells)
         self._narrow(arguments)
@@ -129,7 +133,8 @@ class Grid:
                 continue
             if labels.get(text):
                 self.rows_of[family][labels[text]].add(row)
-            if row not in ids and _DIGIT.search(text):
+            is_a_name = 0 < len(labels.get(text, ())) <= _WORDS_IN_A_NAME and text[0].isalpha()
+            if row not in ids and not is_a_name and _DIGIT.search(text):
                 self.texts.append((row, index, text))
 
     def _date(self, row: int, parts: Parts) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.reading import Reading
 from frontdesk.slices.figures.terms import FILLERS, is_known, meanings, name_keys, terms_of
-from frontdesk.slices.figures.words import any_of, keys_of
+from frontdesk.slices.figures.words import Word, any_of, keys_of
 
 Label = tuple[str, ...]
 
@@ -42,6 +42,7 @@ class Labels:
         self._by_word: dict[str, set[Label]] = defaultdict(set)
         self._lower_case_ends: set[str] = set()
         self._short_spellings: set[str] = set()
+        self._by_meaning: dict[str, set[Label]] = defaultdict(set)
         self._nouns: dict[str, frozenset[str]] = {}
         self.column_words: set[str] = set()
 
@@ -61,6 +62,11 @@ class Labels:
                     self._by_word[word].add(label)
                 if spelling.rpartition(" ")[2].islower():
                     self._lower_case_ends.add(label[-1])
+        known = [label for label in set(labels.values()) if label and all(map(is_known, label))]
+        if len(known) > 1 and 2 * len(known) > len(labels):
+            for label in known:
+                for meaning in meanings(label[0]):
+                    self._by_meaning[meaning].add(label)
         return family, labels
 
     def _family(self, column: Label, labels: Collection[Label]) -> str:
@@ -91,7 +97,7 @@ class Labels:
                 for family in self._families[label]:
                     yield Mention(start, end, family, frozenset([label]))
             elif not label:
-                yield from self._short_forms(answer, index)
+                yield from self._other_forms(answer, answer.words[index])
             index += max(1, len(label))
 
     def _longest_at(self, keys: list[str], index: int) -> Label:
@@ -120,17 +126,23 @@ class Labels:
             if is_clear or heads_a_row or (is_next_to_it and noun & self._nouns[family]):
                 yield family
 
-    def _short_forms(self, answer: Reading, index: int) -> Iterator[Mention]:
-        """As "Peacock" for Margaret Peacock, and "the tent" for Two-person tent."""
-        start, end, key = answer.words[index]
-        labels = self._by_word.get(key, ())
-        if not 0 < len(labels) <= _MOST_NAMESAKES or len(key) < _SHORT or not key.isalpha():
-            return
-        if key in FILLERS or key in self.column_words or is_known(key):
-            return
-        is_name = answer.text[start].isupper() or key in self._lower_case_ends
-        if not is_name or _COMMON.fullmatch(answer.folded, start, end):
-            return
+    def _other_forms(self, answer: Reading, word: Word) -> Iterator[Mention]:
+        labels = self._translated(word) if is_known(word.key) else self._shortened(answer, word)
         for family in {family for label in labels for family in self._families[label]}:
             meant = frozenset(label for label in labels if family in self._families[label])
-            yield Mention(start, end, family, meant)
+            yield Mention(word.start, word.end, family, meant)
+
+    def _translated(self, word: Word) -> set[Label]:
+        """As "Ausgaben" for Expenses, where most of a column's names are such known words."""
+        return {label for each in meanings(word.key) for label in self._by_meaning.get(each, ())}
+
+    def _shortened(self, answer: Reading, word: Word) -> set[Label]:
+        """As "Peacock" for Margaret Peacock, and "the tent" for Two-person tent."""
+        start, end, key = word
+        labels = self._by_word.get(key, set())
+        if not 0 < len(labels) <= _MOST_NAMESAKES or len(key) < _SHORT or not key.isalpha():
+            return set()
+        is_common = key in FILLERS or key in self.column_words
+        is_common = is_common or bool(_COMMON.fullmatch(answer.folded, start, end))
+        is_name = answer.text[start].isupper() or key in self._lower_case_ends
+        return labels if is_name and not is_common else set()

@@ -9,7 +9,7 @@ from frontdesk.slices.figures.reading import BLANK, Reading
 from frontdesk.slices.figures.words import Span, any_of
 
 _LINE = re.compile(r"[^\n]+")
-_RULE = re.compile(r"(?=.*\|)[ |:-]*-[ |:-]*\r?")
+_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++\r?")
 _CELL = re.compile(r"(?:\\.|[^|\\])+")
 _HEADING = re.compile(r" {0,3}(?P<marks>#{1,6}) |\*\*[^*]+\*\*:?\s*$")
 _ITEM = re.compile(r"(?P<indent>[ \t>]*)(?:[-*+•]|\d{1,4}[.)]) ")

@@ -80,6 +80,11 @@ class Sentence:
         breaks = list(BREAK.finditer(folded, start, end))
         self.breaks = [each.start() for each in breaks]
         self._asides = _asides(breaks)
+        self._start = start
+
+    def clause_start(self, place: int) -> int:
+        index = bisect_left(self.breaks, place)
+        return self.breaks[index - 1] if index else self._start
 
     def names(self, mentions: Sequence[Mention]) -> list[Name | None]:
         """For each figure, its name among the `mentions` of one family."""
@@ -87,6 +92,7 @@ class Sentence:
         names: list[Name | None] = []
         subjects: dict[int | None, _Group] = {}
         waiting: list[Mention] = []
+        passed: list[Mention] = []
         upcoming = 0
         while len(names) < len(self._figures):
             figure = self._figures[len(names)]
@@ -98,9 +104,10 @@ class Sentence:
                     subjects[aside] = subject
                 if self._aside(figure.start) == aside or aside is None:
                     waiting += group.mentions
+                passed += group.mentions
                 upcoming += 1
             after = groups[upcoming] if upcoming < len(groups) else None
-            in_turn = self._in_turn(len(names), waiting, after)
+            in_turn = self._in_turn(len(names), waiting or passed, after)
             if in_turn:
                 names += [Name(mention.keys, 0) for mention in in_turn]
             elif names and not waiting and self._only_adds(figure, after):
@@ -171,7 +178,7 @@ class Sentence:
 
     def _in_turn(self, index: int, before: list[Mention], after: _Group | None) -> list[Mention]:
         """The names of a list of figures, as in "10 and 20 in May and June, respectively"."""
-        if len(before) > 1 and self._listed_with(index, len(before)) == len(before):
+        if 1 < len(before) <= _MOST_NAMES and self._listed_with(index, len(before)) == len(before):
             return before
         if after and 1 < len(after.mentions) <= _MOST_NAMES:
             listed = self._listed_with(index, len(after.mentions))

@@ -29,6 +29,7 @@ _NO_FIGURE = re.compile(
             rf"(?<!{LETTER}){LETTER}{{1,12}}-?\d+(?:[-_]\d+)*(?![\d.,]*%)(?:\.\d+)*",  # SKU-104
             r"(?<![\d.,])\d+(?:-\d+){2,}|\+\d{1,3}(?: \(?\d{1,4}\)?){1,4}[ -]\d{4,}",  # Phones.
             rf"{any_of('im am zum den dem der')} \d\d?\.(?= )",  # A German ordinal.
+            rf"{any_of('on el le')} \d\d?/\d\d?(?![\d/])",
             r"\(\d\)(?= \w)",
         ]
     ),

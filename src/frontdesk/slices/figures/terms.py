@@ -14,10 +14,10 @@ Terms = frozenset[str]
 
 # A stem with `*` is also found inside a word, as in "Gesamtumsatz". A word may have two meanings.
 _MONEY = {
-    "revenue": "revenue sale turnover taking income gmv umsatz* erlos* einnahm* ingreso venta"
-    " factur* chiffre recette vente fatturato ricavi receita venda omzet выручк*",
+    "revenue": "revenue sale turnover taking income earning spent gmv umsatz* erlos* einnahm*"
+    " ingreso venta factur* chiffre recette vente fatturato ricavi receita venda omzet выручк*",
     "profit": "profit* earning income margin marge margen gewinn* beneficio ganancia utilidad"
-    " benefice utile lucro winst прибыл*",
+    " loss net result verlust* perdida benefice utile lucro winst прибыл*",
     "cost": "cost cogs expense spend spent spending kosten* kostet ausgabe* coste costo gasto"
     " cuesta cout depense custo",
     "price": "price priced cost preis* kostet precio cuesta prix prezzo preco prijs цен*",
@@ -67,20 +67,30 @@ _OTHERS = {
     "previous": "previous prev prior earlier vorjahr* vormonat* anterior precedent*",
     "maximum": "max maximum highest largest longest hochst* maximo",
     "minimum": "min minimum lowest smallest shortest niedrigst* minimo",
+    "north": "north northern nord norden norte",
+    "south": "south southern sud suden sur",
+    "east": "east eastern ost osten",
+    "west": "west western westen oeste ouest",
     "reorder": "reorder meldebestand* mindestbestand* nachbestell* reposicion",
 }
 MONEY = frozenset(_MONEY)
 COUNTS = frozenset(_COUNTS)
 TIMES = frozenset(_TIMES)
 
-_MEANINGS = [
-    (word, term)
-    for listed in (_MONEY, _COUNTS, _TIMES, _RATIOS, _OTHERS)
-    for term, words in listed.items()
-    for word in words.split()
-]
-_STEMS = [(fold(word[:-1]), term) for word, term in _MEANINGS if word.endswith("*")]
-_KNOWN = frozenset(term for _, term in _MEANINGS)
+_MEASURES = _MONEY | _COUNTS | _TIMES | _RATIOS | _OTHERS
+
+
+def _terms_by_word() -> dict[str, set[str]]:
+    terms: dict[str, set[str]] = {}
+    for term, words in _MEASURES.items():
+        for word in fold(words).split():
+            terms.setdefault(word, set()).add(term)
+    return terms
+
+
+_TERMS_OF_WORD = _terms_by_word()
+_STEM = re.compile("|".join(word[:-1] for word in _TERMS_OF_WORD if word.endswith("*")))
+_KNOWN = frozenset(_MEASURES)
 FILLERS = frozenset(keys_of(vocabulary.FILLERS))
 _INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
 
@@ -89,8 +99,10 @@ _INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
 def meanings(key: str) -> frozenset[str]:
     if key in FILLERS:
         return frozenset()
-    whole = [term for word, term in _MEANINGS if word == key]
-    return frozenset(whole or [term for stem, term in _STEMS if stem in key] or [key])
+    listed = _TERMS_OF_WORD.get(key) or {
+        term for stem in _STEM.findall(key) for term in _TERMS_OF_WORD[f"{stem}*"]
+    }
+    return frozenset(listed or [key])
 
 
 def terms_of(keys: Iterable[str]) -> frozenset[str]:

@@ -90,6 +90,11 @@ RECENT = (
     " proxim* primer* dernier* prochain* afgelopen последние 过去 過去 最近"
 )
 RANKS = "top bottom no nr rank ranked number platz rang puesto numero 前 第"
+NUMBERED = (
+    "week kw step option page section chapter table woche schritt seite abschnitt kapitel semana paso"
+    " opcion pagina seccion capitulo semaine etape"
+)
+"""A number straight after one of these is a name, as in "week 14"."""
 FILLERS = (
     "the a an of in for at on by to is are was were be been has have had with and or it its this"
     " that there we our you your per as from der die das den dem des ein eine einen und mit von im"
