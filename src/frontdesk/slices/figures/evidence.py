@@ -18,7 +18,7 @@ from frontdesk.slices.figures.prose import Prose, Text
 from frontdesk.slices.figures.terms import COUNTS, TIMES
 from frontdesk.slices.figures.words import any_of, fold
 
-_OPENING = re.compile(r"(?<!\d)(?<!\d[.,])\d[.,]?\d?")
+_OPENING = re.compile(r"(?<!\d)(?<!\d[.,])(\d)(?:[.,']| (?=\d{3}))?(\d?)")
 _MANY_ROWS = 20
 _OF_ALL = re.compile(
     any_of("of_the of_our of_all out_of among der aller unserer de_los de_las des")
@@ -137,9 +137,9 @@ class Evidence:
         return {float(literal) for text in texts for literal in LITERAL.findall(text)}
 
 
-def _openings(text: str) -> set[str]:
+def _openings(text: str) -> set[tuple[str, str]]:
     """The first digits of its numbers: a quick way to pass over thousands of other cells."""
-    return {re.sub("[.,]", "", each) for each in _OPENING.findall(fold(text))}
+    return set(_OPENING.findall(fold(text)))
 
 
 def _has_limit(read: SliceRead) -> bool:

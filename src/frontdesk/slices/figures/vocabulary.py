@@ -91,8 +91,8 @@ RECENT = (
 )
 RANKS = "top bottom no nr rank ranked number platz rang puesto numero 前 第"
 NUMBERED = (
-    "week kw step option page section chapter table woche schritt seite abschnitt kapitel semana paso"
-    " opcion pagina seccion capitulo semaine etape"
+    "week kw step option page section chapter table woche schritt seite abschnitt kapitel semana"
+    " paso opcion pagina seccion capitulo semaine etape"
 )
 """A number straight after one of these is a name, as in "week 14"."""
 FILLERS = (
