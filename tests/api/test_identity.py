@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse
 from frontdesk import Actor, SliceContext, testing
 from frontdesk.api import tokens
 from frontdesk.api.claims import BadClaim, actor_of
+from frontdesk.api.oauth import WELL_KNOWN
 from frontdesk.core.settings import Settings
 from frontdesk.testing import Call, wait_until
 from tests.site import Site, with_claims
@@ -168,3 +169,19 @@ def test_tailscales_encoded_name_is_decoded():
         for sent, shown in (("=?utf-8?q?Zo=C3=AB_M=C3=BCller?=", "Zoë Müller"), ("=?x?q?a?=",) * 2):
             headers = {"X-Login": "zoe@example.com", "X-Name": sent}
             assert site.caller().get("/api/me", headers=headers).json()["name"] == shown
+
+
+def test_an_oauth_client_is_led_from_mcp_to_the_issuer(provider):
+    anyone = provider.anyone
+    pointer = anyone.post("/mcp", json={}).headers["www-authenticate"].split('"')[1]
+    about = anyone.get(pointer).json()
+    assert (about["resource"], about["authorization_servers"]) == (f"{anyone.url}/mcp", [ISSUER])
+
+    proxied = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": "/desk", "Host": "shop"}
+    challenge = anyone.post("/mcp", headers=proxied).headers["www-authenticate"]
+    assert f'"https://shop/desk{WELL_KNOWN}/mcp"' in challenge
+    under_prefix = anyone.get(f"{WELL_KNOWN}/mcp", headers=proxied)
+    del proxied["X-Forwarded-Prefix"]
+    at_the_root = anyone.get(f"{WELL_KNOWN}/desk/mcp", headers=proxied)
+    assert under_prefix.json() == at_the_root.json()
+    assert at_the_root.json()["resource"] == "https://shop/desk/mcp"

@@ -2,31 +2,14 @@
 
 import logging
 from contextlib import contextmanager
-from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from frontdesk.api import streams
-from frontdesk.cli.listening import accepts
-from frontdesk.testing import Hold, Say, programs, wait_until
-from frontdesk.testing.process import Child, free_port
+from frontdesk.testing import Hold, Say, wait_until
 from tests.docs.pages import examples
+from tests.hosts.nginx import nginx
 from tests.site import OWNER_TOKEN, Caller, Site, frames, text_of
-
-# nginx's defaults, but for its paths and an idle timeout that a test can outlast.
-NGINX = """
-daemon off; pid nginx.pid; events {}
-http {
-  access_log off;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .;
-  scgi_temp_path .;
-  server {
-    listen 127.0.0.1:%d;
-    proxy_read_timeout 1s;
-    %s
-  }
-}
-"""
 
 
 def test_readiness_follows_the_database_and_liveness_does_not(postgres, postgres_url):
@@ -56,14 +39,9 @@ def test_metrics_count_runs_and_logs_name_them_without_their_text(model, caplog)
 
 @contextmanager
 def behind_nginx(location, **settings):
-    with Site(**settings) as site:
-        port, config = free_port(), Path("nginx.conf").resolve()
-        config.write_text(NGINX % (port, location.replace("http://127.0.0.1:8780", site.url)))
-        command = [programs.nginx(), "-p", config.parent, "-e", "stderr", "-c", config]
-        nginx = Child(command, Path("nginx.log"))
-        nginx.wait_ready(lambda: accepts("127.0.0.1", port))
-        yield site.enter_context(Caller(f"http://127.0.0.1:{port}", OWNER_TOKEN))
-        nginx.stop()
+    """With an idle timeout that a test can outlast."""
+    with Site(**settings) as site, nginx(f"proxy_read_timeout 1s; {location}", site.url) as url:
+        yield site.enter_context(Caller(url, OWNER_TOKEN))
 
 
 def test_a_stream_passes_nginx_unbuffered_and_outlives_its_idle_timeout(model, monkeypatch):

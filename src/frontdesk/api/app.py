@@ -11,7 +11,16 @@ from starlette.types import ASGIApp
 from frontdesk.api import errors
 from frontdesk.api.guard import Guard
 from frontdesk.api.openapi import Api
-from frontdesk.api.routes import app_chat, concierge, operations, operator, runs, session, team
+from frontdesk.api.routes import (
+    ai_sdk,
+    app_chat,
+    concierge,
+    operations,
+    operator,
+    runs,
+    session,
+    team,
+)
 from frontdesk.api.services import Services
 from frontdesk.api.signin import SignIn
 from frontdesk.core.errors import DeskError
@@ -27,7 +36,7 @@ def routes() -> FastAPI:
     """The routes hold no state, so every `Desk` in a process shares them."""
     api = Api(title="Frontdesk", version=version(), openapi_url=None, redirect_slashes=False)
     # The first route that matches wins: an agent's files come before all other files.
-    for module in (concierge, app_chat, runs, operator, session, team, operations):
+    for module in (concierge, ai_sdk, app_chat, runs, operator, session, team, operations):
         api.include_router(module.router)
     for kind in (DeskError, RequestValidationError, HTTPException):
         api.add_exception_handler(kind, _refuse)

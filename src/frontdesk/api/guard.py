@@ -1,10 +1,12 @@
 """The door. Nothing reaches a route, and no body is read, before the caller is known."""
 
+from functools import partial
+
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from frontdesk.api import bodies, errors, links, origins, pages
+from frontdesk.api import bodies, errors, links, oauth, origins, pages
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
 from frontdesk.api.socket import Socket
@@ -26,7 +28,7 @@ class Guard:
         async def privately(message: Message) -> None:
             nonlocal started
             if not started and message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_PRIVATE]
+                message["headers"] = [*message.get("headers", ()), *_PRIVATE]
             started = True
             await send(message)
 
@@ -39,6 +41,9 @@ class Guard:
                 await response(scope, receive, send)
         except Exception as error:
             refusal = errors.response(error)
+            if refusal.status_code == 401 and _route_path(scope) == oauth.MCP:
+                challenge = oauth.challenge(scope, self._services.settings)
+                refusal.headers["WWW-Authenticate"] = challenge
             if started:
                 return
             if scope["type"] == "websocket":
@@ -75,6 +80,8 @@ class Guard:
             return links.add_slash(scope)
         if path in pages.PAGES:
             return await links.open_page(self._sign_in, scope, path)
+        if path.startswith(oauth.WELL_KNOWN):
+            return oauth.metadata(scope, path, self._services.settings)
         return pages.asset(path, headers)
 
     async def _admit(self, scope: Scope, path: str, headers: Headers) -> Visit:
@@ -87,7 +94,9 @@ class Guard:
         return Visit(self._services, credential)
 
     async def _route(self, scope: Scope, receive: Receive, send: Send, visit: Visit) -> None:
-        size = bodies.most_bytes(Headers(scope=scope), _route_path(scope))
+        path = _route_path(scope)
+        app = partial(self._services.mcp.serve, visit.actor) if path == oauth.MCP else self._app
+        size = bodies.most_bytes(Headers(scope=scope), path)
         with await self._services.in_flight.reserve(visit.actor, size) as room:
 
             async def freeing_room(message: Message) -> None:
@@ -96,7 +105,7 @@ class Guard:
 
             known = {"frontdesk.visit": visit, "frontdesk.sign_in": self._sign_in}
             answer = freeing_room if size else send
-            await self._app({**scope, **known}, bodies.bounded(receive, size), answer)
+            await app({**scope, **known}, bodies.bounded(receive, size), answer)
 
     def _check_host(self, scope: Scope, headers: Headers) -> None:
         # An application that mounts us behind its own sign-in knows its own names.

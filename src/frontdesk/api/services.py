@@ -15,11 +15,13 @@ from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api.credential import Credential
 from frontdesk.api.in_flight import InFlight
 from frontdesk.commons import Commons
+from frontdesk.concierge.client_chats import ClientChats
 from frontdesk.concierge.service import Concierge
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
+from frontdesk.mcp import McpEndpoint
 from frontdesk.runs import Runs
 
 
@@ -44,6 +46,14 @@ class Services:
     @cached_property
     def in_flight(self) -> InFlight:
         return InFlight(self.settings.limits.upload_bytes)
+
+    @cached_property
+    def client_chats(self) -> ClientChats:
+        return ClientChats(self.commons, self.concierge)
+
+    @cached_property
+    def mcp(self) -> McpEndpoint:
+        return McpEndpoint(self.commons.reader, self.commons.teams)
 
     def require_room(self, actor: Actor) -> None:
         most = self.settings.limits.sockets_per_user

@@ -30,6 +30,7 @@ _EVENTS = [
     "sessions.changed",
     "conversations.changed",
     "approvals.changed",
+    "team.changed",
 ]
 
 

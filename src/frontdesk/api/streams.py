@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -87,8 +87,14 @@ class EventStream(Response):
         follower: Follower,
         encode: Encoder = run_event,
         on_leave: Callable[[], Awaitable[object]] | None = None,
+        *,
+        headers: Sequence[tuple[bytes, bytes]] = (),
+        cut_short: Callable[[DeskError], bytes] = lambda _: b"",
     ) -> None:
+        """`cut_short` gives the last bytes for a reader who may not read on."""
         super().__init__()
+        self.raw_headers = [*_HEADERS, *headers]
+        self._cut_short = cut_short
         self._visit = visit
         self._follower = follower
         self._reader = Reader(visit, follower)
@@ -98,7 +104,7 @@ class EventStream(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._send = send
-        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         jobs = (self._pump(), self._keep_alive(), _until_gone(receive))
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
@@ -108,13 +114,15 @@ class EventStream(Response):
             faults = [task.exception() for task in tasks if task.done() and not task.cancelled()]
             for task in tasks:
                 task.cancel()
-            if self._on_leave and not self._follower.feed.outcome:
+            refusal = next((fault for fault in faults if isinstance(fault, DeskError)), None)
+            if self._on_leave and not refusal and not self._follower.feed.outcome:
                 await asyncio.shield(self._on_leave())
         for fault in faults:
             if fault and not isinstance(fault, DeskError | OSError):
                 raise fault
         if self._sending_since is None:
-            await send({"type": "http.response.body", "body": b""})
+            last = self._cut_short(refusal) if refusal else b""
+            await send({"type": "http.response.body", "body": last})
 
     async def _pump(self) -> None:
         while batch := await self._reader.next_batch():

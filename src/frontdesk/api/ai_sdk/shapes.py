@@ -1,0 +1,69 @@
+"""The AI SDK's chat request, and our replies to its client."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from frontdesk.concierge.client_chats import Place
+from frontdesk.concierge.shapes import Question
+from frontdesk.core.errors import Invalid
+from frontdesk.core.wire import FreeJson, Line, Name, Wire, parse
+
+
+class ClientPart(Wire):
+    type: str
+    text: Any = None
+
+
+class ClientMessage(Wire):
+    id: Name | None = None
+    role: str
+    parts: list[ClientPart] = Field(default_factory=list)
+
+
+class ChatRequest(Wire):
+    """Other fields, such as assistant-ui's `system` and `tools`, are ignored."""
+
+    id: Name
+    messages: list[ClientMessage] = Field(default_factory=list)
+    message: ClientMessage | None = None
+    """In place of `messages`, from a client that sends only the newest."""
+    trigger: Line | None = None
+    message_id: Name | None = None
+    route: Line | None = None
+    filters: FreeJson | None = None
+    time_zone: Name | None = None
+
+    def question(self) -> Question:
+        parts = self._newest().parts
+        if any(part.type == "file" for part in parts):
+            raise Invalid("messages", "must hold only text: this route takes no files")
+        texts = [part.text for part in parts if part.type == "text"]
+        if not all(isinstance(text, str) for text in texts):
+            raise Invalid("messages", "must have text in each part of the type text")
+        about = {"route": self.route, "filters": self.filters, "timeZone": self.time_zone}
+        return parse(Question, {"message": "\n\n".join(texts), **about})
+
+    def place(self) -> Place:
+        newest = self._newest()
+        above = self.messages[-1:] if self.message else self.messages[-2:-1]
+        reply_before = above[0].id if above and above[0].role == "assistant" else None
+        intent: Literal["ask", "edit", "regenerate"] = "ask"
+        if self.trigger == "regenerate-message":
+            intent = "regenerate"
+        elif self.message_id and self.message_id == newest.id:
+            intent = "edit"
+        return Place(self.id, newest.id, reply_before, intent)
+
+    def _newest(self) -> ClientMessage:
+        newest = self.message or (self.messages[-1] if self.messages else None)
+        if newest is None or newest.role != "user":
+            raise Invalid("messages", "must end with a message of the user's")
+        return newest
+
+
+class ChatHistory(Wire):
+    messages: list[dict[str, Any]]
+    """For `useChat`'s option `messages`."""
+    conversation_id: str | None = None
+    next_before: str | None = None
