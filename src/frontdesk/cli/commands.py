@@ -1,5 +1,6 @@
 """Every command's arguments and help."""
 
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -140,6 +141,25 @@ def token(
 
     actor = named_actor(user, roles or [], team, name=name, email=email, scope=scope)
     print(signed_token(find_settings(target, None), actor, hours))
+
+
+@app.command()
+def erase(
+    user: Annotated[str | None, Option(help="Erase all that is stored of this user.")] = None,
+    before: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Erase what is older than this."),
+    ] = None,
+    team: Annotated[str, Option(help="The team to erase from.")] = "default",
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    target: Target = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Erase one user, or all before a date."""
+    from frontdesk.cli.erase import run
+    from frontdesk.cli.target import find_settings
+
+    run(find_settings(target, data_dir), team, user, before.date() if before else None, yes)
 
 
 @plugin.command()
