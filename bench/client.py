@@ -23,7 +23,9 @@ async def timed(action: Callable[[], Awaitable[Any]], times: int = 30) -> list[f
 
 class Client:
     def __init__(self, http: aiohttp.ClientSession, url: str, token: str) -> None:
-        self._http, self._url, self._token = http, url, token
+        self._http = http
+        self._url = url
+        self._token = token
 
     async def raw(self, path: str, body: Any = None, **query: Any) -> bytes:
         async with self._http.request(
@@ -48,7 +50,8 @@ class Client:
 
 class Socket:
     def __init__(self, ws: aiohttp.ClientWebSocketResponse) -> None:
-        self.ws, self.bytes = ws, 0
+        self.ws = ws
+        self.bytes = 0
 
     async def call(self, method: str, **params: Any) -> Any:
         await self.ws.send_json({"type": "req", "id": "1", "method": method, "params": params})

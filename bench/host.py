@@ -3,15 +3,15 @@
 import asyncio
 import os
 
-from frontdesk import Desk
+from frontdesk import Desk, Table
 
 desk = Desk()
 
 
 @desk.slice()
-async def sales(store: str) -> str:
+async def sales(store: str) -> Table:
     """Revenue per store."""
-    return "4,217"
+    return Table([{"store": f"Store {n}", "revenue": 4217 + n} for n in range(30)])
 
 
 async def slow(store: str = "North") -> str:

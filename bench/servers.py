@@ -65,7 +65,8 @@ def apart(server: Server) -> Iterator[None]:
 
 
 @contextmanager
-def frontdesk(model_url: str, **variables: str) -> Iterator[Server]:
+def frontdesk(model_url: str, api: str = "responses", **variables: str) -> Iterator[Server]:
+    variables["FRONTDESK_MODEL_API"] = api
     variables |= {"FRONTDESK_MODEL_URL": model_url, "FRONTDESK_JWT_SECRET": SECRET}
     variables.setdefault("OPENCLAW_ENABLED", str("OPENCLAW_BASE_URL" in variables))
     command = [sys.executable, "-m", "frontdesk", "serve", "host:desk", "--port", "{port}"]
@@ -75,7 +76,7 @@ def frontdesk(model_url: str, **variables: str) -> Iterator[Server]:
 
 
 @contextmanager
-def vercel(model_url: str) -> Iterator[Server]:
+def vercel(model_url: str, api: str = "responses") -> Iterator[Server]:
     manifest = _HERE / "peers" / "package.json"
 
     def install(folder: Path) -> None:
@@ -86,13 +87,15 @@ def vercel(model_url: str) -> Iterator[Server]:
 
     folder = programs.cached(f"bench-vercel-{_digest(manifest.read_text())}", install)
     command = [programs.node(), shutil.copy(_HERE / "peers" / "vercel.mjs", folder)]
-    variables = {"MODEL_URL": model_url, "NODE_ENV": "production"}
+    variables = {"MODEL_URL": model_url, "MODEL_API": api, "NODE_ENV": "production"}
     with _running("Vercel AI SDK", command, variables, "/chat", _ui_messages) as server:
         yield server
 
 
 @contextmanager
-def pydantic_ai(model_url: str) -> Iterator[Server]:
+def pydantic_ai(model_url: str, api: str = "responses") -> Iterator[Server]:
+    assert api == "responses", "It is measured on one format."
+
     def install(folder: Path) -> None:
         programs.run_installer([sys.executable, "-m", "venv", folder], "Install Python's venv.")
         pip = [folder / "bin" / "pip", "install", "--quiet", *PYDANTIC_AI]
@@ -128,7 +131,8 @@ def _running(
     path: str,
     body: Callable[[str], dict[str, Any]],
 ) -> Iterator[Server]:
-    port, began = free_port(), time.perf_counter()
+    port = free_port()
+    began = time.perf_counter()
     with TemporaryDirectory() as home:
         env = {"PATH": os.environ["PATH"], "HOME": home, "PORT": str(port)} | variables
         arguments = [str(part).replace("{port}", str(port)) for part in command]

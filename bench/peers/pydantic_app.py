@@ -14,9 +14,9 @@ app = FastAPI()
 
 
 @agent.tool_plain
-async def read_sales(store: str) -> str:
+async def read_sales(store: str) -> list[dict[str, object]]:
     """Revenue per store."""
-    return "4,217"
+    return [{"store": f"Store {n}", "revenue": 4217 + n} for n in range(30)]
 
 
 @app.post("/chat")

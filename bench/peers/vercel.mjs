@@ -1,16 +1,23 @@
 // The Vercel AI SDK on a plain Node server, streaming to its own chat hook.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { createOpenAI } from "@ai-sdk/openai";
 import { convertToModelMessages, stepCountIs, streamText, tool } from "ai";
 import { z } from "zod";
 
-const model = createOpenAI({ baseURL: process.env.MODEL_URL, apiKey: "none" }).responses("paced");
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+const provider = { baseURL: process.env.MODEL_URL, apiKey: "none" };
+const api = process.env.MODEL_API;
+const model =
+  api === "anthropic"
+    ? (await import("@ai-sdk/anthropic")).createAnthropic(provider)("paced")
+    : (await import("@ai-sdk/openai")).createOpenAI(provider)[api]("paced");
+const rows = Array.from({ length: 30 }, (_, n) => ({ store: `Store ${n}`, revenue: 4217 + n }));
 const tools = {
   read_sales: tool({
     description: "Revenue per store.",
     inputSchema: z.object({ store: z.string() }),
-    execute: async () => "4,217",
+    execute: async () => rows,
   }),
 };
 

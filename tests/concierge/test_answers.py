@@ -25,7 +25,7 @@ def test_an_answer_streams_and_cites_what_was_read(host, lab):
     assert read["table"]["chart"] == {"kind": "bar", "x": "store", "y": ["revenue"]}
     source = {"id": "daily_sales", "label": "Sales", "href": "/sales?day=2026-05-04"}
     cited = [source | {"partial": False, "figures": ["$4,217.00"]}]
-    assert answer.end == {"type": "done", "sources": cited}
+    assert (answer.end["sources"], answer.end["unchecked"]) == (cited, ["5,197.50"])
 
     _, stored = clerk.read(f"conversations/{answer.id}")["messages"]
     assert (stored["content"], stored["sources"], stored["reads"]) == (answer.text, cited, [read])
@@ -166,10 +166,10 @@ def test_rounds_are_bounded(open_host, lab, stops, requests, ending):
 @pytest.mark.parametrize(
     ("steps", "code"),
     [
-        ([Fail(429)], "MODEL_RATE_LIMITED"),
+        ([Fail(429, headers={"Retry-After": "3600"})], "MODEL_RATE_LIMITED"),
         ([Fail(402)], "MODEL_RATE_LIMITED"),
         (["Part", Fail(429)], "MODEL_RATE_LIMITED"),
-        (["Part", SALES, Fail(500)], "MODEL_FAILED"),
+        (["Part", SALES, Fail(400)], "MODEL_FAILED"),
         (["Part", Cut()], "MODEL_INCOMPLETE"),
         (["Part", Cut(clean=True)], "MODEL_INCOMPLETE"),
         (["Part", Raw({"type": "response.incomplete"})], "MODEL_INCOMPLETE"),

@@ -32,10 +32,10 @@ async def stream(request, *chunks):
 
 
 @asynccontextmanager
-async def serving(handler):
+async def serving(handler, tls=None):
     runner = web.ServerRunner(web.Server(handler, handler_cancellation=True), shutdown_timeout=0.1)
     await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()
     try:
         yield f"http://127.0.0.1:{runner.addresses[0][1]}"
     finally:

@@ -1,9 +1,10 @@
 """Credential stores that the real OpenClaw wrote."""
 
-import base64
 import json
 import subprocess
 from pathlib import Path
+
+import jwt
 
 from frontdesk.testing import programs
 
@@ -17,8 +18,8 @@ process.exit(0);
 
 
 def access_token(account):
-    claims = json.dumps({"https://api.openai.com/auth": {"chatgpt_account_id": account}})
-    return f"head.{base64.urlsafe_b64encode(claims.encode()).decode().rstrip('=')}.signature"
+    claims = {"https://api.openai.com/auth": {"chatgpt_account_id": account}}
+    return jwt.encode(claims, "a key that only the token's issuer knows")
 
 
 def sign_in(account, **fields):

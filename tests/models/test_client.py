@@ -5,6 +5,7 @@ import pytest
 from aiohttp import web
 
 from frontdesk.core.errors import ModelError
+from frontdesk.core.items import ModelText, ToolCall
 from frontdesk.models import pacing
 from frontdesk.models.client import Endpoint, open_session, respond
 from frontdesk.models.errors import ModelIncomplete, ModelRefused, ModelSilent, ModelUnreachable
@@ -12,6 +13,7 @@ from tests.models.server import completed, delta, frame, message, serving, strea
 
 PRIVATE = "upstream-words sk-private http://inside.example"
 CALL = {"type": "function_call", "call_id": "c1", "name": "read_sales", "arguments": "{}"}
+TYPED_CALL = ToolCall(id="c1", name="read_sales", arguments="{}")
 
 
 async def ask(handler, texts=None, silence_seconds=30):
@@ -47,14 +49,14 @@ async def test_a_reply_has_its_text_items_usage_and_id():
     texts = []
     reply = await ask(handler, texts)
     assert "".join(texts) == "Hello"
-    assert reply.items == [message("Hello"), CALL]
+    assert reply.items == [ModelText(text="Hello"), TYPED_CALL]
     assert (reply.id, reply.input_tokens, reply.output_tokens) == ("r1", 7, 2)
 
 
 async def test_a_server_that_sends_no_deltas_still_gives_its_text():
     texts = []
     reply = await ask(sending(completed(output=[message("Whole"), CALL])), texts)
-    assert (texts, reply.items[1]) == (["Whole"], CALL)
+    assert (texts, reply.items[1]) == (["Whole"], TYPED_CALL)
 
 
 async def test_two_messages_are_two_paragraphs():

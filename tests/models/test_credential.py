@@ -52,7 +52,7 @@ def account():
 def test_the_first_live_chatgpt_sign_in_is_taken_from_the_shared_store(state):
     credential = read_credential(local_openclaw())
     assert (credential.access_token, credential.account_id) == (access_token("shared"), "shared")
-    assert "head" not in repr(credential)
+    assert access_token("shared") not in repr(credential)
 
 
 def test_the_default_agents_profile_wins(state):

@@ -13,6 +13,8 @@ from frontdesk.config import local_openclaw, mistyped_variables, resolve_gateway
 from frontdesk.core.errors import DeskError, SettingsError, StoreError
 from frontdesk.core.settings import Settings
 from frontdesk.desk import Desk
+from frontdesk.models.causes import ASK_ADMIN
+from frontdesk.models.errors import ModelFault
 
 _SECRET_CHARS = 32
 _TOKEN_CHARS = 16
@@ -100,11 +102,20 @@ async def _check_chat(services: Services) -> AsyncIterator[Finding]:
 
 async def _check_model(services: Services) -> Finding:
     try:
-        return Finding("ok", "model", f"{await services.concierge.check_model()} answers.")
+        name = await services.concierge.check_model()
     except DeskError as error:
         settings = services.settings
         has_gateway = any(gateway.settings.configured for gateway in services.gateways)
-        wanted = settings.model or settings.model_url or any(services.commons.catalog) or not has_gateway
-        if wanted:
-            return Finding("FAULT", "model", error.message)
-        return Finding("warn", "model", f"The concierge cannot answer. {error.message}")
+        has_slices = any(services.commons.catalog)
+        if settings.model or settings.model_url or has_slices or not has_gateway:
+            return Finding("FAULT", "model", _explain_model(error))
+        return Finding("warn", "model", f"The concierge cannot answer. {_explain_model(error)}")
+    return Finding("ok", "model", f"{name} answers, and calls tools.")
+
+
+def _explain_model(error: DeskError) -> str:
+    if not isinstance(error, ModelFault):
+        return error.message
+    problem = error.message.removesuffix(ASK_ADMIN).strip()
+    detail = error.detail and f"In detail: {error.detail}"
+    return "\n".join(filter(None, (problem, detail, error.fix)))

@@ -1,4 +1,4 @@
-"""Where a team's questions go: the gateway, a Responses server, or the Codex backend."""
+"""Where a team's questions go: the gateway, a model server, or the Codex backend."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,28 +6,45 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 
-from frontdesk.concierge.exchange import Direct, Exchange
 from frontdesk.concierge.through_gateway import PREFIX, ScratchSessions
-from frontdesk.config import local_openclaw
 from frontdesk.core.admin import TeamSettings
-from frontdesk.core.errors import ModelError, SettingsError
+from frontdesk.core.errors import DeskError
+from frontdesk.core.items import UserText
+from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Settings
+from frontdesk.core.wire import new_id
 from frontdesk.gateway import Gateways
-from frontdesk.models import codex
-from frontdesk.models.client import Endpoint
-from frontdesk.models.credential import SIGN_IN_FIX, Credential, read_credential
+from frontdesk.models.codex import Codex
+from frontdesk.models.direct import Keyed, Server
+from frontdesk.models.errors import ModelRefused
+from frontdesk.models.exchange import Exchange, Means
+from frontdesk.models.listener import Collector
+from frontdesk.models.probe import prove_tool_call
+from frontdesk.models.request import Request
+
+_TRIAL_SECONDS = 8
+_FAULTS_OF_AN_AGENT = ("MODEL_UNCONFIGURED", "OPENCLAW_NOT_FOUND")
 
 
 class Destinations:
-    def __init__(self, settings: Settings, http: aiohttp.ClientSession, gateways: Gateways) -> None:
-        self._settings, self._http, self._gateways = settings, http, gateways
-        self._silence = settings.limits.model_silence_seconds
-        self._sessions = ScratchSessions(http, self._silence)
+    def __init__(
+        self, settings: Settings, redact: Redactor, http: aiohttp.ClientSession, gateways: Gateways
+    ) -> None:
+        means = Means(http, settings.limits, redact)
+        self._settings = settings
+        self._gateways = gateways
+        self._sessions = ScratchSessions(means)
+        if settings.model_url:
+            self._server = Server(means, settings, settings.model_url, settings.model_api)
+        else:
+            self._server = Server(means, settings, settings.codex_url, "responses")
         self.default_model = settings.model
+        self.pressure = means.pressure
 
     def objection(self, model: str) -> str | None:
         """Why an admin may not choose `model`: it would send data where the host does not."""
-        settings, own = self._settings, self._settings.model or ""
+        settings = self._settings
+        own = settings.model or ""
         if model == own:
             return None
         if not model.startswith(PREFIX):
@@ -39,49 +56,48 @@ class Destinations:
         listed = allowlist is None or model.removeprefix(PREFIX) in allowlist
         return None if listed else "is not an agent that this server allows"
 
+    async def problem_with(self, team: str, model: str) -> str | None:
+        """Why `model` cannot be the team's. None too when its server cannot be asked just now."""
+        objection = self.objection(model)
+        if objection:
+            return objection
+        hello = Request("Reply with one word.", [UserText(text="Ready?")])
+        try:
+            async with (
+                asyncio.timeout(_TRIAL_SECONDS),
+                self.open(team, TeamSettings(model=model), new_id()) as exchange,
+            ):
+                await exchange.respond(hello, Collector(), patient=False)
+        except ModelRefused as refusal:
+            if refusal.cause in ("no_model", "no_tools", "rejected", "wrong_format"):
+                return "is not a model that the server will answer with. Check its spelling"
+        except DeskError as error:
+            if model.startswith(PREFIX) and error.code in _FAULTS_OF_AN_AGENT:
+                return error.message
+        except TimeoutError:
+            pass
+        return None
+
     @asynccontextmanager
     async def open(
         self, team: str, team_settings: TeamSettings, conversation_id: str
     ) -> AsyncIterator[Exchange]:
-        settings, model = self._settings, team_settings.model
+        model = team_settings.model
         if not model or self.objection(model):
-            model = settings.model
+            model = self._settings.model
         if model and model.startswith(PREFIX):
             async with self._sessions.open(self._gateways.for_team(team), model) as exchange:
                 yield exchange
-        elif settings.model_url:
-            key = {"Authorization": f"Bearer {settings.model_key}"} if settings.model_key else {}
-            endpoint = Endpoint(f"{settings.model_url}/responses", key)
-            yield Direct(self._http, endpoint, model, conversation_id, self._silence)
+        elif self._settings.model_url:
+            yield Keyed(self._server, model, conversation_id)
         else:
-            yield await self._codex(model, conversation_id)
+            yield await Codex.open(self._server, model, conversation_id)
+
+    async def check(self, team: str, team_settings: TeamSettings) -> str:
+        """Have the team's model call a tool. Returns its name, or raises a `DeskError`."""
+        async with self.open(team, team_settings, new_id()) as model:
+            await prove_tool_call(model)
+            return model.model or "The server's default model"
 
     async def close(self) -> None:
         await self._sessions.close()
-
-    async def _codex(self, model: str | None, conversation_id: str) -> Direct:
-        url = self._settings.codex_url
-        credential, configured = await asyncio.to_thread(_sign_in)
-
-        async def sign_again(refused: Endpoint) -> Endpoint:
-            endpoint = codex.endpoint(url, (await asyncio.to_thread(_sign_in))[0], conversation_id)
-            if endpoint == refused:
-                problem = f"ChatGPT refused OpenClaw's sign-in. {SIGN_IN_FIX}"
-                raise ModelError(problem, "MODEL_UNAUTHORIZED")
-            return endpoint
-
-        name = model or configured or await codex.listed_model(self._http, url, credential)
-        endpoint = codex.endpoint(url, credential, conversation_id)
-        return Direct(
-            self._http, endpoint, codex.bare_name(name), conversation_id, self._silence, sign_again
-        )
-
-
-def _sign_in() -> tuple[Credential, str | None]:
-    """OpenClaw's sign-in as it is now, and the OpenAI model that its config names."""
-    try:
-        local = local_openclaw()
-    except SettingsError:
-        problem = "OpenClaw's config cannot be read. Run `frontdesk doctor` on the server."
-        raise ModelError(problem, "MODEL_UNCONFIGURED") from None
-    return read_credential(local), codex.configured_model(local)

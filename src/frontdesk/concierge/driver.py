@@ -1,65 +1,55 @@
-"""The model loop: ask, read what the model calls for, and ask again until it answers."""
+"""One answer of the concierge, from the stored conversation to its checked figures."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from frontdesk.commons import Commons
 from frontdesk.concierge import prompt, recall
-from frontdesk.concierge.calls import Calls
 from frontdesk.concierge.destinations import Destinations
-from frontdesk.concierge.exchange import Exchange, Request
-from frontdesk.concierge.figures import sources_of
+from frontdesk.concierge.rounds import Rounds
+from frontdesk.concierge.window import Window
 from frontdesk.core import access
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
 from frontdesk.core.events import Done, Outcome
-from frontdesk.models import items
-from frontdesk.models.errors import ModelIncomplete, ModelRefused
-from frontdesk.models.reply import Item, text_of
+from frontdesk.core.items import Item, ModelText, Reasoning, ToolCall
+from frontdesk.core.reads import SliceRead
+from frontdesk.core.redaction import Redactor
+from frontdesk.models.errors import ModelFault
+from frontdesk.models.exchange import Exchange
+from frontdesk.models.inline import answer_in
+from frontdesk.models.request import Request
 from frontdesk.runs import Turn, View
 from frontdesk.slices.contract import SliceContext
-from frontdesk.slices.reads import Reader
+from frontdesk.slices.telling import dump
+from frontdesk.slices.tools import Toolbox
 from frontdesk.slices.zones import zone
+from frontdesk.store import recalled
 from frontdesk.store.records import Conversation, Run
-from frontdesk.store.state import Memo
 from frontdesk.store.state.concierge import Asked
 
-_LEAST_ROOM = 500
+_TOOL_WRAPPING_CHARS = 40
 
 
 class ConciergeDriver:
     adoptable = False
 
     def __init__(self, commons: Commons, destinations: Destinations) -> None:
-        self._commons, self._catalog, self._destinations = commons, commons.catalog, destinations
-        self._reader = Reader(commons.limits.slice_seconds)
+        self._commons = commons
+        self._destinations = destinations
 
     async def run(self, turn: Turn) -> Outcome:
-        assert turn.actor
-        run, limits, database = turn.run, self._commons.limits, self._commons.database
+        run = turn.run
+        database = self._commons.database
         stored = await (database.read if run.seq > 1 else database.peek)(recall.load, run)
-        allowed = self._catalog.allowed(turn.actor, stored.settings.enabled_slices)
-        context = _context(turn.actor, run.request)
-        note = prompt.context_note(context)
-        tools = [entry.tool for entry in allowed.values()]
-        instructions = prompt.instructions(stored.settings.persona)
-        room = limits.context_chars - len(instructions) - len(turn.prompt) - len(note)
-
+        answer = _Answer(self._commons, turn, stored)
         async with self._destinations.open(run.team, stored.settings, run.conversation_id) as model:
-            past = recall.recall(stored, allowed, model.model, room // 2)
-            calls = Calls(
-                self._commons, self._catalog, self._reader, turn, context, room - past.chars
-            )
-            talk = _Talk(turn, model, instructions, past.groups, prompt.question(turn.prompt, note))
-            try:
-                await talk.until_answered(tools, calls, limits.rounds)
-            finally:
-                taint = sorted(past.taint | calls.touched)
-                run.memo = Memo(note=self._commons.redact(note), taint=taint, model=model.model)
-        if talk.said and talk.said[-1]["type"] == "message":  # Some servers send only deltas.
-            run.memo.items = [_masked(item, self._commons.redact) for item in talk.said]
-        return Done(sources=sources_of(turn.text(), calls.reads))
+            with self._destinations.pressure.asking():
+                await answer.write(model)
+        return await answer.checked()
 
     async def view(self, actor: Actor, run: Run, conversation: Conversation) -> View:
         settings = await self._commons.teams.require(actor, "concierge")
@@ -68,72 +58,127 @@ class ConciergeDriver:
         return self._commons.view(actor, conversation, settings)
 
 
-class _Talk:
-    """One turn's rounds."""
+class _Answer:
+    def __init__(self, commons: Commons, turn: Turn, stored: recall.Stored) -> None:
+        assert turn.actor
+        self._commons = commons
+        self._turn = turn
+        self._stored = stored
+        self._context = _context(turn.actor, turn.run.request)
+        self._recalled_taint: set[str] = set()
+        self._recalled_runs: list[str] = []
+        self._earlier: dict[str, list[SliceRead]] = {}
+        self._toolbox = Toolbox(
+            commons.reader,
+            self._context,
+            stored.settings.enabled_slices,
+            audit=self._audit,
+            load_earlier=self._earlier_reads,
+            named=max((past.memo.named or 0 for past in stored.turns), default=0),
+            on_mark=turn.mark,
+        )
 
-    def __init__(
-        self, turn: Turn, model: Exchange, instructions: str, past: list[list[Item]], asked: Item
-    ) -> None:
-        self._turn, self._model, self._instructions = turn, model, instructions
-        self._past, self._asked = past, asked
-        self._gap = ""
-        self.said: list[Item] = []
+    async def write(self, model: Exchange) -> None:
+        memo = self._turn.run.memo
+        note = prompt.context_note(self._context)
+        memo.note = self._commons.redact(note)
+        memo.model = model.model
+        self._turn.model = model.model
+        offer = await self._toolbox.offer()
+        instructions = prompt.instructions(self._stored.settings.persona, offer.guide)
+        tool_chars = len(dump(offer.tools)) + _TOOL_WRAPPING_CHARS * len(offer.tools)
+        window = Window(
+            partial(recall.recall, self._stored, self._toolbox.grants, model.model),
+            prompt.question(self._turn.prompt, note),
+            self._turn.run.request.files,
+            len(instructions) + tool_chars,
+            self._commons.limits.context_chars,
+            self._learned_chars(model),
+        )
+        self._recalled_taint = window.taint
+        rounds = Rounds(self._turn, model, Request(instructions, (), offer.tools), window)
+        try:
+            await rounds.until_answered(self._call_all, self._commons.limits.rounds)
+        except ModelFault as fault:
+            memo.refused = fault.cause in ("filtered", "too_long") or None
+            raise
+        finally:
+            memo.taint = sorted(self._taint)
+            memo.named = self._toolbox.named or None
+            memo.fits_chars = window.learned_chars
+        memo.items = list(_storable(rounds.said, self._commons.redact))
+        self._recalled_runs = window.past.run_ids
 
-    async def until_answered(self, tools: Sequence[Any], calls: Calls, rounds: int) -> None:
-        for _ in range(rounds):
-            if not (wanted := await self._round(tools, may_call=True)):
-                return
-            self.said += await calls.answer(wanted)
-            if calls.room < _LEAST_ROOM:
-                break
-        # The tools stay in the request, for the provider's cache, unless the model ignores that
-        # it may not call them.
-        for offered in (tools, ()):
-            if not (wanted := await self._round(offered, may_call=False)):
-                return
-            self.said += [items.result(call, prompt.NO_MORE_READS) for call in wanted]
-        raise ModelIncomplete("The model kept asking for data and gave no answer. Try again.")
+    async def checked(self) -> Done:
+        """Earlier tables can be large, so they are loaded only for a figure that needs them."""
+        asked = [self._turn.run.request, *(past.request for past in self._stored.turns)]
+        files = [file.text for each in asked for file in each.files]
+        question = "\n".join([self._turn.run.message, *files])
+        check = partial(_check, self._turn.text(), question, self._toolbox.reads)
+        done = await asyncio.to_thread(check, {})
+        if not done.unchecked or not self._recalled_runs:
+            return done
+        grants = self._toolbox.grants
+        earlier = {
+            run_id: [read for read in await self._reads_of(run_id) if read.needs <= grants]
+            for run_id in self._recalled_runs
+        }
+        return await asyncio.to_thread(check, earlier)
 
-    async def _round(self, tools: Sequence[Any], *, may_call: bool) -> list[Item]:
-        """The calls that the model makes. With none, it has answered."""
-        turn = self._turn
-        while True:
-            whole = [*(item for group in self._past for item in group), self._asked, *self.said]
-            try:
-                reply = await self._model.respond(
-                    Request(self._instructions, whole, tools, may_call),
-                    self._write_after_gap if self._gap else turn.write,
-                )
-                break
-            except ModelRefused as error:
-                if error.reason != "context_length_exceeded" or not self._past:
-                    raise
-                del self._past[: (len(self._past) + 1) // 2]
-        turn.input_tokens += reply.input_tokens
-        turn.output_tokens += reply.output_tokens
-        said = items.replayable(reply.items)
-        self.said += said
-        wanted = [item for item in said if item["type"] == "function_call"]
-        if reply.spoke:
-            self._gap = "\n\n"
-        elif not wanted:
-            raise ModelIncomplete("The model gave no answer. Try again.")
-        return wanted
+    @property
+    def _taint(self) -> set[str]:
+        return self._recalled_taint | self._toolbox.touched
 
-    def _write_after_gap(self, text: str) -> None:
-        self._turn.write(self._gap + text)
-        self._gap = ""
+    def _learned_chars(self, model: Exchange) -> int | None:
+        memos = (past.memo for past in reversed(self._stored.turns))
+        return next((memo.fits_chars for memo in memos if memo.model == model.model), None)
 
+    async def _call_all(self, calls: Sequence[ToolCall], most_chars: int) -> list[str]:
+        settings = await self._commons.teams.require(self._context.actor, "concierge")
+        self._toolbox.switch(settings.enabled_slices)
+        named = [(call.name, call.arguments) for call in calls]
+        return [output.text for output in await self._toolbox.call_all(named, most_chars)]
 
-def _context(actor: Actor, request: Asked) -> SliceContext:
-    time_zone = zone(request.time_zone)
-    filters, today = request.filters or {}, datetime.now(time_zone).date()
-    return SliceContext(actor, request.route, filters, str(time_zone), today)
+    async def _audit(self, action: str, detail: Mapping[str, Any]) -> None:
+        within = self._turn.conversation.id
+        await self._commons.teams.record(
+            self._context.actor, action, detail, conversation_id=within, after=self._taint
+        )
+
+    async def _earlier_reads(self) -> list[SliceRead]:
+        runs = [past.id for past in self._stored.turns if past.memo.taint and past.memo.named]
+        return [read for run_id in runs for read in await self._reads_of(run_id)]
+
+    async def _reads_of(self, run_id: str) -> list[SliceRead]:
+        if run_id not in self._earlier:
+            self._earlier[run_id] = await self._commons.database.read(recalled.reads, run_id)
+        return self._earlier[run_id]
 
 
-def _masked(item: Item, redact: Callable[[str], str]) -> Item:
-    if item["type"] == "message":
-        return item | items.assistant(redact(text_of(item)))
-    if item["type"] == "function_call":
-        return item | {"arguments": redact(item["arguments"])}
-    return item
+def _context(actor: Actor, asked: Asked) -> SliceContext:
+    time_zone = zone(asked.time_zone)
+    today = datetime.now(time_zone).date()
+    return SliceContext(actor, asked.route, asked.filters or {}, str(time_zone), today)
+
+
+def _check(
+    answer: str,
+    question: str,
+    reads: Sequence[SliceRead],
+    earlier: Mapping[str, Sequence[SliceRead]],
+) -> Done:
+    from frontdesk.slices.figures import check  # Its patterns take a while to compile.
+
+    return check(answer, question, reads, earlier)
+
+
+def _storable(said: Sequence[Item], redact: Redactor) -> Iterator[Item]:
+    """Masked. Results come masked, and reasoning that holds a secret cannot be changed."""
+    for item in said:
+        if isinstance(item, ModelText):
+            yield item.model_copy(update={"text": redact(answer_in(item.text))})
+        elif isinstance(item, ToolCall):
+            change = {"name": redact(item.name), "arguments": redact.in_json(item.arguments)}
+            yield item.model_copy(update=change)
+        elif not isinstance(item, Reasoning) or redact.everywhere(item.block) == item.block:
+            yield item

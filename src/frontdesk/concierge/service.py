@@ -8,14 +8,12 @@ from frontdesk.concierge.chats import Chats
 from frontdesk.concierge.config import Config, slice_info
 from frontdesk.concierge.destinations import Destinations
 from frontdesk.concierge.driver import ConciergeDriver
-from frontdesk.concierge.exchange import Request as ModelRequest
 from frontdesk.concierge.shapes import Question, SliceList
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Invalid, NotFound
 from frontdesk.core.messages import Accepted
 from frontdesk.core.wire import new_id
 from frontdesk.gateway import Gateways
-from frontdesk.models import items
 from frontdesk.runs import Submission
 from frontdesk.slices.zones import zone
 from frontdesk.store import conversations, run_rows
@@ -29,7 +27,7 @@ class Concierge:
 
     def __init__(self, commons: Commons, http: aiohttp.ClientSession, gateways: Gateways) -> None:
         self._commons = commons
-        self._destinations = Destinations(commons.settings, http, gateways)
+        self._destinations = Destinations(commons.settings, commons.redact, http, gateways)
         self._archive = Archive(commons, self._destinations)
         self.chats = Chats(commons, self._archive)
         self.config = Config(commons, self._destinations)
@@ -75,11 +73,8 @@ class Concierge:
         return SliceList(slices=[slice_info(entry.slice) for entry in allowed.values()])
 
     async def check_model(self, team: str = "default") -> str:
-        """Ask the team's model for one word. Returns its name, or raises a `DeskError`."""
-        settings = await self._commons.teams.settings(team)
-        async with self._destinations.open(team, settings, new_id()) as model:
-            await model.respond(ModelRequest("Reply with one word.", [items.user("Ready?")]), len)
-            return model.model or "the server's default model"
+        """Have the team's model call a tool. Returns its name, or raises a `DeskError`."""
+        return await self._destinations.check(team, await self._commons.teams.settings(team))
 
     async def _conversation(
         self, actor: Actor, question: Question, may_open: bool

@@ -1,1 +1,1 @@
-"""The one client for the Responses API, and the Codex backend's sign-in."""
+"""The one client for model servers, a module for each of their formats, and the Codex sign-in."""

@@ -3,7 +3,6 @@
 A refresh token works once, so a second refresher could sign out every agent on the machine.
 """
 
-import base64
 import json
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +10,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import jwt
 
 from frontdesk.config.openclaw import LocalOpenClaw, dig, openclaw_path
 from frontdesk.core.errors import ModelError
@@ -43,9 +44,11 @@ def default_agent(openclaw: LocalOpenClaw) -> str:
 
 def read_credential(openclaw: LocalOpenClaw) -> Credential:
     """The sign-in that OpenClaw's default agent would use now. It blocks on the disk."""
-    state_dir, agent_id = openclaw.state_dir, default_agent(openclaw)
+    state_dir = openclaw.state_dir
+    agent_id = default_agent(openclaw)
     agent_dir = state_dir / "agents" / agent_id / "agent"
-    if isinstance(own_dir := openclaw.get("agents", "entries", agent_id, "agentDir"), str):
+    own_dir = openclaw.get("agents", "entries", agent_id, "agentDir")
+    if isinstance(own_dir, str):
         agent_dir = openclaw_path(own_dir)
     documents = [
         *_documents(state_dir / "state" / "openclaw.sqlite", _SHARED),
@@ -54,12 +57,14 @@ def read_credential(openclaw: LocalOpenClaw) -> Credential:
     profiles: dict[str, Any] = {}
     order = _order(openclaw.get("auth"))
     for document in documents:
-        if isinstance(stored := dig(document, "profiles"), dict):
+        stored = dig(document, "profiles")
+        if isinstance(stored, dict):
             profiles |= stored
         order = _order(document) or order
     sign_ins = [profiles[name] for name in order or profiles if _is_sign_in(profiles.get(name))]
     for profile in sign_ins:
-        if credential := _usable(profile):
+        credential = _usable(profile)
+        if credential:
             return credential
     raise _why_none(sign_ins)
 
@@ -99,7 +104,8 @@ def _is_sign_in(profile: Any) -> bool:
 
 
 def _usable(profile: dict[str, Any]) -> Credential | None:
-    access, expires = profile["access"], profile.get("expires")
+    access = profile["access"]
+    expires = profile.get("expires")
     if access.startswith(_FENCE) or not isinstance(expires, int | float) or expires <= now_ms():
         return None
     account_id = profile.get("accountId") or _claimed_account(access)
@@ -110,8 +116,8 @@ def _usable(profile: dict[str, Any]) -> Credential | None:
 
 def _claimed_account(access: str) -> Any:
     try:
-        claims = json.loads(base64.urlsafe_b64decode(access.split(".")[1] + "=="))
-    except (IndexError, ValueError):
+        claims = jwt.decode(access, options={"verify_signature": False})
+    except jwt.InvalidTokenError:
         return None
     return dig(claims, "https://api.openai.com/auth", "chatgpt_account_id")
 

@@ -1,6 +1,6 @@
 """How a model request fails. No message holds upstream text, a URL or a key.
 
-ModelError
+ModelFault
 ├── ModelRefused      the server said no: by HTTP status, or by an event in the stream
 ├── ModelUnreachable  no response came
 │   └── ModelSilent   nothing came for too long, before or during the reply
@@ -11,67 +11,94 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from frontdesk.core.errors import Code, ModelError
+from frontdesk.models.causes import EXPLANATIONS, Cause, cause_of
 
 _REASON = re.compile(r"[a-z][a-z_]{0,63}")
-_NO_CREDIT = {"insufficient_quota", "billing_hard_limit_reached", "usage_not_included"}
-_RATE_LIMITED = {"rate_limit_exceeded", "rate_limit_error"}
+_TOKEN_COUNT = re.compile(r"(?<![\w.-])\d{3,8}(?![\w-])")
+_DETAIL_CHARS = 20_000
 _YEAR_2100 = 4_102_444_800
 
 
-class ModelUnreachable(ModelError):
-    code: Code = "MODEL_UNREACHABLE"
+class ModelFault(ModelError):
+    """`detail` is in the server's or the system's own words. It must be masked, and is only for
+    the log and for `doctor`."""
+
+    def __init__(self, cause: Cause, detail: str = "", **blanks: object) -> None:
+        explanation = EXPLANATIONS[cause]
+        code: Code = explanation.code
+        super().__init__(explanation.message.format(**blanks), code)
+        self.cause = cause
+        self.fix = explanation.fix
+        self.detail = detail[:_DETAIL_CHARS]
+
+
+class ModelUnreachable(ModelFault):
+    pass
 
 
 class ModelSilent(ModelUnreachable):
     pass
 
 
-class ModelIncomplete(ModelError):
-    code: Code = "MODEL_INCOMPLETE"
+class ModelIncomplete(ModelFault):
+    pass
 
 
-class ModelRefused(ModelError):
+class ModelRefused(ModelFault):
     """`http_status` is None for a failure in mid-stream.
 
     `reason` is the server's own error code, such as "invalid_encrypted_content", or "".
-    `parameter` is the field of the request that it blames, or "".
+    `retry_after` is how many seconds the server asked us to wait.
     """
 
-    def __init__(self, http_status: int | None, body: Any = None) -> None:
+    def __init__(
+        self, http_status: int | None, body: Any = None, retry_after: float | None = None
+    ) -> None:
         fault = _fault(body)
         reasons = (str(fault.get(key)) for key in ("code", "type"))
         self.http_status = http_status
         self.reason = next(filter(_REASON.fullmatch, reasons), "")
-        self.parameter = str(fault.get("param") or "")
-        super().__init__(*_explain(http_status, self.reason, fault.get("resets_at")))
+        self.retry_after = retry_after
+        detail = to_json(fault, fallback=str).decode() if fault else ""
+        # A validation error repeats the request, whose text must not decide what the error means.
+        words = " ".join(str(fault.get(key) or "") for key in ("code", "type", "message"))
+        self._words = words[:_DETAIL_CHARS]
+        status = http_status or _status_within(fault)
+        super().__init__(
+            cause_of(status, self._words),
+            detail,
+            status=f" (HTTP {http_status})" if http_status else "",
+            when=_try_again(fault.get("resets_at")),
+        )
+
+    @property
+    def share_that_fits(self) -> float | None:
+        """Of a request that was too long, where the server gave its length and the limit."""
+        counts = sorted({int(digits) for digits in _TOKEN_COUNT.findall(self._words)})
+        return counts[-2] / counts[-1] if len(counts) > 1 else None
 
 
 def _fault(body: Any) -> dict[str, Any]:
-    """Errors come flat, or nested under `error` or `detail`."""
-    if not isinstance(body, dict):
-        return {}
-    nested = body.get("error") or body.get("detail")
-    return nested if isinstance(nested, dict) else body
+    """Errors come flat, as text, in a list, or nested under `error` or `detail`."""
+    if isinstance(body, list) and body:
+        body = body[0]
+    if isinstance(body, dict):
+        nested = body.get("error") or body.get("detail")
+        if isinstance(nested, list):
+            return {"problems": nested}
+        body = nested or body
+    if isinstance(body, str) and body:
+        return {"message": body}
+    return body if isinstance(body, dict) else {}
 
 
-def _explain(status: int | None, reason: str, resets_at: Any) -> tuple[str, Code]:
-    if reason == "usage_limit_reached":
-        return f"The model's usage limit is reached. {_try_again(resets_at)}", "MODEL_RATE_LIMITED"
-    if status == 402 or reason in _NO_CREDIT:
-        return "The model account is out of credit. Check its billing.", "MODEL_RATE_LIMITED"
-    if status == 429 or reason in _RATE_LIMITED:
-        return "The model is getting too many requests. Try again shortly.", "MODEL_RATE_LIMITED"
-    if status in (401, 403):
-        return "The model server refused Frontdesk's key or sign-in.", "MODEL_UNAUTHORIZED"
-    if reason == "context_length_exceeded":
-        return "The conversation is too long for this model. Start a new one.", "MODEL_FAILED"
-    if status is None:
-        return "The model failed while it was answering. Try again.", "MODEL_FAILED"
-    if status >= 500:
-        return f"The model server failed (HTTP {status}). Try again.", "MODEL_FAILED"
-    advice = "Check the model's name and the server's address."
-    return f"The model server rejected the request (HTTP {status}). {advice}", "MODEL_FAILED"
+def _status_within(fault: dict[str, Any]) -> int | None:
+    """Some servers put the status that they would have sent into an error event."""
+    code = fault.get("code")
+    return code if isinstance(code, int) and 400 <= code < 600 else None
 
 
 def _try_again(resets_at: Any) -> str:

@@ -1,112 +1,163 @@
-"""One model reply, built from Responses events without I/O."""
+"""One model reply, built from a stream's bytes without I/O. Each format adds its own events."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic_core import to_json
+
 from frontdesk.core import limits
-from frontdesk.core.errors import ModelError
+from frontdesk.core.items import Item, ToolCall
 from frontdesk.core.wire import load_upstream
-from frontdesk.models.errors import ModelIncomplete, ModelRefused
+from frontdesk.models.errors import ModelFault, ModelIncomplete, ModelRefused
 from frontdesk.models.sse import EventParser
 
-Item = dict[str, Any]
+Json = dict[str, Any]
+MOST_CALLS = 32
+_MOST_ARGUMENT_CHARS = 500_000
+_OPENING_BYTES = 1_000
+_UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
+
+
+@dataclass(slots=True)
+class Usage:
+    input_tokens: int = 0
+    """Cached ones included."""
+    output_tokens: int = 0
+    cached_tokens: int = 0
 
 
 @dataclass(slots=True)
 class Reply:
     id: str | None = None
     items: list[Item] = field(default_factory=list)
-    """Messages, function calls and reasoning, as the server sent them."""
-    spoke: bool = False
-    """Some text was given."""
     input_tokens: int = 0
     output_tokens: int = 0
 
 
-class ReplyReader:
-    """Feed it the stream's bytes until `ended`; then `result()` gives the reply or raises."""
-
-    __slots__ = ("_error", "_item_bytes", "_parser", "_reply", "_spoke", "ended")
+class ReplyReader(ABC):
+    """Feed it the stream's bytes until `ended`. Then `close()`, and `result()` gives the reply."""
 
     def __init__(self) -> None:
-        self._parser = EventParser(limits.FRAME_BYTES)
-        self._reply = Reply()
-        self._error: ModelError | None = None
-        self._item_bytes = 0
-        self._spoke = False
         self.ended = False
+        self.progressed = False
+        """The model has thought, written or called since this was last cleared. A keep-alive is no
+        progress. Nor is a piece of a call's arguments, which a model can repeat without end."""
+        self.usage = Usage()
+        """As reported so far."""
+        self.output_chars = 0
+        self._id: str | None = None
+        self._understood = False
+        self.is_whole = False
+        """Nothing is missing but the usage and the last event, which some servers never send."""
+        self._error: ModelFault | None = None
+        self._argument_chars = 0
+        self._parser = EventParser(limits.FRAME_BYTES)
+        self._opening = b""
+        self._document: bytearray | None = None
 
     def feed(self, chunk: bytes) -> str:
         """The new text in `chunk`. Text that came before a failure is still returned."""
+        if not self._opening:
+            self._opening = chunk[:_OPENING_BYTES].strip()
+            if self._opening.startswith(b"{"):
+                self._document = bytearray()
         text = ""
         try:
-            for data in self._parser.feed(chunk):
-                if data == b"[DONE]" or not data:
-                    continue
-                event = load_upstream(data)
-                if event.get("type") in ("response.output_text.delta", "response.refusal.delta"):
-                    text += event["delta"]
-                    self._spoke = self._spoke or bool(text)
-                    continue
-                text += self._other(event, len(data))
-                if self.ended:
-                    break
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            self._end(ModelError("The model server sent a malformed or oversized event."))
+            if self._document is not None:
+                self._document += chunk
+                self.output_chars = len(self._document)
+            else:
+                for data in self._parser.feed(chunk):
+                    text += self._data(data)
+                    if self.ended:
+                        break
+        except _UNREADABLE as error:
+            self._end(ModelFault("malformed", repr(error)))
+        if text:
+            self.output_chars += len(text)
+            self.progressed = self.progressed or not text.isspace()
+        if self.output_chars > limits.FRAME_BYTES or self._argument_chars > _MOST_ARGUMENT_CHARS:
+            self._end(ModelIncomplete("endless"))
+        return text
+
+    def close(self) -> str:
+        """No more bytes will come. Gives the text of a server that does not stream."""
+        text = ""
+        if self._document is not None and not self.ended:
+            try:
+                text = self._unstreamed(load_upstream(bytes(self._document)))
+            except _UNREADABLE:
+                self._understood = False
+        self.ended = self.ended or self.is_whole
         return text
 
     def result(self) -> Reply:
-        if not self.ended:
-            raise ModelIncomplete("The model's stream ended before the answer was complete.")
         if self._error:
             raise self._error
-        return self._reply
+        if not self._understood and self._opening and not self._opening.startswith(b":"):
+            raise ModelFault("wrong_format", self._opening.decode(errors="replace"), status="")
+        if not self.ended:
+            raise ModelIncomplete("broken")
+        try:
+            items = _within_most_calls(self._items())
+        except _UNREADABLE as error:
+            raise ModelFault("malformed", type(error).__name__) from None
+        return Reply(self._id, items, self.usage.input_tokens, self.usage.output_tokens)
 
-    def _other(self, event: dict[str, Any], size: int) -> str:
-        match event.get("type"):
-            case "response.output_item.added" if self._spoke and event["item"]["type"] == "message":
-                return "\n\n"
-            case "response.output_item.done":
-                self._item_bytes += size
-                if self._item_bytes > limits.FRAME_BYTES:
-                    raise ValueError
-                self._reply.items.append(event["item"])
-            case "response.completed":
-                return self._complete(event.get("response") or {})
-            case "response.incomplete":
-                self._stop_short(event.get("response") or {})
-            case "response.failed":
-                self._end(ModelRefused(None, event.get("response")))
-            case "error":
-                self._end(ModelRefused(None, event))
+    @abstractmethod
+    def _event(self, event: Json) -> str:
+        """Take in one event, and give its text."""
+
+    @abstractmethod
+    def _body(self, body: Json) -> str:
+        """Take in a whole reply that was not streamed, and give its text."""
+
+    @abstractmethod
+    def _items(self) -> list[Item]: ...
+
+    def _done(self) -> None:  # noqa: B027
+        """The stream said [DONE]."""
+
+    def _data(self, data: bytes) -> str:
+        if data == b"[DONE]":
+            self._understood = self._understood or self._opening.endswith(data)
+            self._done()
+            return ""
+        return self._event(load_upstream(data)) if data else ""
+
+    def _unstreamed(self, body: Json) -> str:
+        if body.get("error"):
+            self._end(ModelRefused(None, body))
+            return ""
+        self.is_whole = True
+        return self._body(body)
+
+    def _thought(self, text: str) -> None:
+        self.output_chars += len(text)
+        self.progressed = self.progressed or bool(text.strip())
+
+    def _argued(self, piece: str) -> None:
+        self.output_chars += len(piece)
+        self._argument_chars += len(piece)
+
+    def _end(self, error: ModelFault | None = None) -> None:
+        self.ended = True
+        self._error = self._error or error
+
+
+def count(tokens: Any) -> int:
+    """A count of tokens as a server gave it."""
+    return max(0, int(tokens or 0))
+
+
+def argument_text(arguments: Any) -> str:
+    """Some servers send arguments as an object, where the format asks for text."""
+    if arguments is None:
         return ""
-
-    def _complete(self, response: dict[str, Any]) -> str:
-        if response.get("status") == "incomplete":
-            self._stop_short(response)
-            return ""
-        if response.get("status") in ("failed", "cancelled"):
-            self._end(ModelRefused(None, response))
-            return ""
-        reply, usage = self._reply, response.get("usage") or {}
-        reply.id = response.get("id")
-        reply.items = reply.items or response.get("output") or []
-        reply.input_tokens = int(usage.get("input_tokens") or 0)
-        reply.output_tokens = int(usage.get("output_tokens") or 0)
-        texts = [text_of(item) for item in reply.items if item["type"] == "message"]
-        reply.spoke = self._spoke or any(texts)
-        self._end(None)
-        return "" if self._spoke else "\n\n".join(texts)
-
-    def _stop_short(self, response: dict[str, Any]) -> None:
-        filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
-        cause = "its content filter" if filtered else "its length limit"
-        self._end(ModelIncomplete(f"The model's answer was cut short by {cause}."))
-
-    def _end(self, error: ModelError | None) -> None:
-        self.ended, self._error = True, error
+    return arguments if isinstance(arguments, str) else to_json(arguments).decode()
 
 
-def text_of(message: Item) -> str:
-    parts = message.get("content") or []
-    return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
+def _within_most_calls(items: list[Item]) -> list[Item]:
+    calls = [place for place, item in enumerate(items) if isinstance(item, ToolCall)]
+    return items[: calls[MOST_CALLS - 1] + 1] if len(calls) > MOST_CALLS else items

@@ -10,7 +10,7 @@ class EventTooLarge(ValueError):
 class EventParser:
     """Turns bytes, cut anywhere, into each event's `data`, as the HTML standard defines it.
 
-    Names and ids are dropped: a Responses event repeats its name in its data.
+    Names and ids are dropped: every format has an event's kind in its data.
     """
 
     __slots__ = ("_after_cr", "_data", "_limit", "_line", "_size", "_started")
@@ -44,7 +44,8 @@ class EventParser:
     def _whole_lines(self, chunk: bytes) -> list[bytes]:
         if not chunk:
             return []
-        after_cr, self._after_cr = self._after_cr, chunk[-1] == 13
+        after_cr = self._after_cr
+        self._after_cr = chunk.endswith(b"\r")
         if after_cr:
             chunk = chunk.removeprefix(b"\n")
         lines = chunk.splitlines()

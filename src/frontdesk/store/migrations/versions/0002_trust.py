@@ -130,11 +130,29 @@ def _upgrade_answers(connection: Connection, conversation: Row[Any], runs: Any) 
         if _was_cancelled(run):
             memo["taint"] = []
             _change(connection, _runs, run, memo=memo, delivered=False)
+        if memo.get("items"):
+            memo["items"] = [_typed_item(item) for item in memo["items"]]
+            _change(connection, _runs, run, memo=memo)
         taint = memo.get("taint")
         turns[run.seq] = [*search.terms(run.message), *search.answer_terms(run.text, taint)]
         if run.text:
             taints.append(taint)
     _index_anew(connection, conversation, turns, search.joined(taints))
+
+
+def _typed_item(item: dict[str, Any]) -> dict[str, Any]:
+    """From the Responses API's shape."""
+    match item["type"]:
+        case "message":
+            said = "".join(part["text"] for part in item["content"])
+            phase = item.get("phase")
+            return {"type": "text", "text": said, "phase": str(phase) if phase else None}
+        case "function_call":
+            call = {"id": item["call_id"], "name": item["name"], "arguments": item["arguments"]}
+            return {"type": "call", **call}
+        case "function_call_output":
+            return {"type": "result", "callId": item["call_id"], "output": item["output"]}
+    return {"type": "reasoning", "api": "responses", "block": item}
 
 
 def _was_cancelled(run: Row[Any]) -> bool:
