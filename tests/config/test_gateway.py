@@ -135,3 +135,11 @@ KEYS = st.sampled_from(sorted(json.loads(GATEWAY_TEMPLATE))) | st.text(max_size=
 def test_no_file_content_crashes_it(content):
     found, problem = resolve(content)
     assert not (problem and found.configured)
+
+
+def test_a_local_gateways_own_certificate_is_trusted(local, home):
+    assert resolve().settings.ca_file is None
+    local.write_text("{gateway: {tls: {enabled: true}, auth: {token: 'a'}}}")
+    assert resolve().settings.ca_file == home / ".openclaw/gateway/tls/gateway-cert.pem"
+    local.write_text("{gateway: {tls: {enabled: true, certPath: '~/a.pem'}, auth: {token: 'a'}}}")
+    assert resolve().settings.ca_file == home / "a.pem"

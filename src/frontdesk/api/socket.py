@@ -160,7 +160,7 @@ class Socket:
             follower = await self._services.runs.follow(visit.actor, run_id, cursor)
             reader = streams.Reader(visit, follower)
             events = ChatEvents(follower.feed, compact="compact-deltas" in self._caps)
-            while batch := await reader.next_batch():
+            async for batch in reader:
                 for frame in [frame for pair in batch for frame in events.frames(*pair)]:
                     await self._wire.event(*frame)
         except DeskError as error:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 from pydantic_core import to_json
 from starlette.responses import Response
@@ -58,8 +58,10 @@ class Reader:
                 raise
         self._roles = actor.roles
 
-    async def next_batch(self) -> Batch:
-        """The next events. It is empty after the outcome."""
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Batch:
         follower = self._follower
         while not follower.over:
             if self._is_due():
@@ -69,7 +71,7 @@ class Reader:
                 return batch
             if not follower.over:
                 await follower.feed.changed()
-        return []
+        raise StopAsyncIteration
 
     def _is_due(self) -> bool:
         credential = self._visit.credential
@@ -125,7 +127,7 @@ class EventStream(Response):
             await send({"type": "http.response.body", "body": last})
 
     async def _pump(self) -> None:
-        while batch := await self._reader.next_batch():
+        async for batch in self._reader:
             await self._write(b"".join([self._encode(*pair) for pair in batch]))
 
     async def _keep_alive(self) -> None:

@@ -26,7 +26,8 @@ GATEWAY_TEMPLATE = """\
     "toolsInvoke": "/tools/invoke",
     "responses": "/v1/responses"
   },
-  "transport": "auto"
+  "transport": "auto",
+  "caFile": ""
 }
 """
 
@@ -38,7 +39,8 @@ def own_dir(settings: Settings) -> Path:
 
 def prepare_data_dir(settings: Settings) -> Path:
     """Make the folders, and give `own_dir`."""
-    data, own = settings.data_dir, own_dir(settings)
+    data = settings.data_dir
+    own = own_dir(settings)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         _make_private(own)
@@ -64,7 +66,8 @@ def owner_token(settings: Settings) -> str:
         return settings.token
     path = prepare_data_dir(settings) / "token"
     write_private(path, secrets.token_urlsafe(32) + "\n", keep=True)
-    if not (token := (read_text(path) or "").strip()):
+    token = (read_text(path) or "").strip()
+    if not token:
         raise SettingsError(f"{path} is empty. Delete it, and a new token is made.")
     return token
 

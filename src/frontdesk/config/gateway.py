@@ -39,11 +39,13 @@ def resolve_gateway(settings: Settings) -> Resolved:
     """Never raises: a gateway that is set up wrongly must not take the concierge down with it."""
     if settings.openclaw:
         return Resolved(settings.openclaw)
-    layers, problem = Layers(GatewaySettings), None
+    layers = Layers(GatewaySettings)
+    problem = None
     try:
         given = read_object(gateway_file(settings)) or {}
     except SettingsError as error:
-        given, problem = {}, str(error)
+        given = {}
+        problem = str(error)
     given = {key: value for key, value in given.items() if _is_set(key, value)}
     layers.update(given, str(gateway_file(settings)))
     for name, values in gateway_variables():
@@ -78,6 +80,8 @@ def _add_local(layers: Layers[GatewaySettings]) -> None:
         "base_url": given.base_url or local.gateway_url,
         "auth_token": given.auth_token or gateway_secret(local),
     }
+    if local.certificate and not given.ca_file:
+        found["ca_file"] = str(local.certificate)
     layers.update(found, str(local.config_path))
 
 

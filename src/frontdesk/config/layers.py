@@ -97,7 +97,8 @@ class Layers(Generic[M]):
     def _names_beside(self, location: Location) -> list[str]:
         model: type[BaseModel] = self._model
         for part in location[:-1]:
-            if field := model.model_fields.get(to_snake(str(part))):
+            field = model.model_fields.get(to_snake(str(part)))
+            if field:
                 model = section_in(field.annotation) or model
         return [field.alias or name for name, field in model.model_fields.items()]
 

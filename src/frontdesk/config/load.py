@@ -28,7 +28,8 @@ def load_settings(**arguments: Any) -> Settings:
         for name, values in gateway_variables():
             layers.update({"openclaw": values}, name)
     for name, path, annotation in _variables():
-        if (text := variable(name)) is not None:
+        text = variable(name)
+        if text is not None:
             value = _parse(name, path[-1], text, annotation)
             layers.update({path[0]: {path[1]: value} if path[1:] else value}, name)
     if "openclaw" in arguments:
@@ -45,10 +46,13 @@ def mistyped_variables() -> list[str]:
     """A warning for each near miss. Others share the prefix: Kubernetes sets FRONTDESK_PORT."""
     known = [name.removeprefix(_PREFIX) for name, _, _ in _variables()]
     given = [name.removeprefix(_PREFIX) for name in sorted(os.environ) if name.startswith(_PREFIX)]
+    guesses = {
+        name: closest(name.upper(), known, cutoff=0.8) for name in given if name not in known
+    }
     return [
         f"{_PREFIX}{name} is not a setting. Did you mean {_PREFIX}{meant}?"
-        for name in given
-        if name not in known and (meant := closest(name.upper(), known, cutoff=0.8))
+        for name, meant in guesses.items()
+        if meant
     ]
 
 
@@ -56,7 +60,8 @@ def _variables() -> Iterator[tuple[str, tuple[str, ...], Any]]:
     """Each variable's name, the setting that it sets and that setting's type."""
     for name, field in Settings.model_fields.items():
         yield f"{_PREFIX}{name.upper()}", (name,), field.annotation
-        if section := section_of(Settings, name):
+        section = section_of(Settings, name)
+        if section:
             for key, inner in section.model_fields.items():
                 yield f"{_PREFIX}{name}__{key}".upper(), (name, key), inner.annotation
 
@@ -64,7 +69,8 @@ def _variables() -> Iterator[tuple[str, tuple[str, ...], Any]]:
 def _parse(name: str, key: str, text: str, annotation: Any) -> Any:
     if get_origin(annotation) in (Union, UnionType):
         annotation = get_args(annotation)[0]
-    kind, nested = get_origin(annotation), section_in(annotation)
+    kind = get_origin(annotation)
+    nested = section_in(annotation)
     if kind not in (list, dict) and not nested:
         return text
     if kind is list and not nested and key not in _HOLD_COMMAS and not text.startswith("["):

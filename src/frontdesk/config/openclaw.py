@@ -46,6 +46,16 @@ class LocalOpenClaw:
         scheme = "https" if self.get("gateway", "tls", "enabled") else "http"
         return f"{scheme}://127.0.0.1:{float(port):.0f}"
 
+    @property
+    def certificate(self) -> Path | None:
+        """Its gateway's own, which is self-signed by default."""
+        if not self.get("gateway", "tls", "enabled"):
+            return None
+        named = self.get("gateway", "tls", "certPath")
+        if named and isinstance(named, str):
+            return openclaw_path(named)
+        return self.state_dir / "gateway" / "tls" / "gateway-cert.pem"
+
 
 def local_openclaw() -> LocalOpenClaw:
     """Raises `SettingsError` if the config is malformed. A missing one is not an error."""
@@ -82,7 +92,8 @@ def _home() -> Path:
 
 
 def _dotenv(path: Path) -> dict[str, str]:
-    if not (text := read_text(path)):
+    text = read_text(path)
+    if not text:
         return {}
     from dotenv import dotenv_values
 

@@ -12,7 +12,8 @@ _MAX_DEPTH = 10
 
 
 def read_config(path: Path, extra_roots: Sequence[Path]) -> dict[str, Any] | None:
-    if (config := read_object(path)) is None:
+    config = read_object(path)
+    if config is None:
         return None
     roots = [root.resolve() for root in (path.parent, *extra_roots)]
     try:
@@ -50,10 +51,11 @@ def _include(name: Any, trail: list[Path], roots: list[Path]) -> Any:
         problem = "includes it in turn"
     elif len(trail) > _MAX_DEPTH:
         problem = f"is more than {_MAX_DEPTH} includes deep"
-    elif (content := read_json(path)) is None:
-        problem = "is missing or empty"
     else:
-        return _expand(content, [*trail, path], roots)
+        content = read_json(path)
+        problem = "is missing or empty"
+        if content is not None:
+            return _expand(content, [*trail, path], roots)
     raise SettingsError(f"{trail[-1]} includes {path}, which {problem}.")
 
 

@@ -39,11 +39,13 @@ def _resolve(value: Any, local: LocalOpenClaw) -> Any:
     if isinstance(value, str):
         shorthand = _SHORTHAND.fullmatch(value.strip())
         return local.env.get(shorthand[1] or shorthand[2]) if shorthand else value
-    source, key = dig(value, "source"), str(dig(value, "id"))
+    source = dig(value, "source")
+    key = str(dig(value, "id"))
     if source == "env":
         return local.env.get(key)
     provider = local.get("secrets", "providers", str(dig(value, "provider")))
-    if source != "file" or not isinstance(path := dig(provider, "path"), str):
+    path = dig(provider, "path")
+    if source != "file" or not isinstance(path, str):
         return None
     if dig(provider, "mode") == "singleValue":
         return read_text(openclaw_path(path))
