@@ -17,7 +17,8 @@ from pydantic import BaseModel
 
 from frontdesk.core.redaction import Redactor
 from frontdesk.slices.bounding import bounded_table
-from frontdesk.slices.tables import Chart, Table, to_csv
+from frontdesk.slices.spreadsheet import to_csv
+from frontdesk.slices.tables import Chart, Table
 
 QUERY = "SELECT 'North' AS store, 4217 AS revenue"
 
@@ -108,8 +109,8 @@ def test_an_endless_generator_is_cut():
     assert (len(table.rows), table.total, table.partial) == (3, None, True)
 
 
-def spreadsheet(table, *sort, **direction):
-    data = to_csv(bounded_table(table, Redactor()).data, *sort, **direction)
+def spreadsheet(table):
+    data = to_csv(bounded_table(table, Redactor()).data)
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 

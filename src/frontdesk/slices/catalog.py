@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
 
 from frontdesk.core.actor import Actor
 from frontdesk.slices.arguments import Signature
@@ -11,15 +10,12 @@ from frontdesk.slices.contract import Slice, SliceContext, holds
 from frontdesk.slices.datasets.dataset import Dataset
 from frontdesk.slices.links import check_placeholders
 
-TOOL_PREFIX = "read_"
-
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     slice: Slice
     signature: Signature | None
     """None for a dataset, whose arguments are a query."""
-    tool: dict[str, Any]
 
 
 class Catalog:
@@ -42,14 +38,7 @@ class Catalog:
         signature = None if isinstance(slice, Dataset) else Signature(slice.read, SliceContext)
         if signature:
             check_placeholders(slice.id, slice.href, signature.names)
-        tool = {
-            "type": "function",
-            "name": TOOL_PREFIX + slice.id,
-            "description": slice.description,
-            "parameters": dict(slice.parameters or (signature.schema if signature else {})),
-            "strict": False,  # Strict mode would make every optional argument required.
-        }
-        self._entries[slice.id] = Entry(slice, signature, tool)
+        self._entries[slice.id] = Entry(slice, signature)
         return slice
 
     def allowed(self, actor: Actor, enabled: Collection[str] | None = None) -> dict[str, Entry]:

@@ -27,6 +27,8 @@ from frontdesk.slices.tables import Table
 from frontdesk.slices.threads import Threads
 
 THREADS_PER_SLICE = 32
+STUCK = "slice.stuck"
+"""The audit action by which `doctor`, in another process, learns of a slice that hangs."""
 _SMALL_CELLS = 20_000
 _WORDS_CHARS = 1_000
 T = TypeVar("T")
@@ -97,7 +99,7 @@ class Reader:
                 raise
             except Stuck:
                 span.outcome = "stuck"
-                await audit("slice.stuck", {"slice": id})
+                await audit(STUCK, {"slice": id})
                 raise
 
     async def work_out(self, plan: Plan, table_chars: int) -> Reading:

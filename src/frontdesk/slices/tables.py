@@ -6,12 +6,10 @@ from typing import Any, Literal, get_args
 
 from frontdesk.core.reads import Cell, ColumnType, Format, TableData
 from frontdesk.core.reads import Chart as Chart
-from frontdesk.slices.cells import NUMERIC, from_cell, plain, to_cell, type_of
-from frontdesk.slices.cells import storable as storable
+from frontdesk.slices.cells import NUMERIC, from_cell, plain, storable, to_cell, type_of
 from frontdesk.slices.formats import guess_format
 from frontdesk.slices.grids import to_grid
 from frontdesk.slices.links import check_link
-from frontdesk.slices.spreadsheet import to_csv as to_csv
 
 MAX_ROWS = 2_000
 ChartHint = Chart | Mapping[str, Any] | Literal["bar", "line"]

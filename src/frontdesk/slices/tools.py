@@ -84,7 +84,9 @@ class Toolbox:
 
     def switch(self, enabled: Collection[str] | None) -> None:
         """An admin may switch slices on or off in the middle of an answer."""
-        self._access = Access(self._reader.catalog, self._access.context, enabled)
+        access = Access(self._reader.catalog, self._access.context, enabled)
+        if access.grants != self.grants:
+            self._access = access
 
     async def offer(self) -> Offer:
         return await offers.offer(self._reader, self._access)
