@@ -12,7 +12,7 @@ from frontdesk import Table
 from frontdesk.api.ai_sdk.chunks import Chunks
 from frontdesk.api.routes import ai_sdk
 from frontdesk.core.events import Delta, Snapshot
-from frontdesk.testing import Call, Fail, Hold, programs
+from frontdesk.testing import Call, Fail, Hold, Say, programs
 from tests.concierge.host import sent
 from tests.site import Site, frames
 
@@ -61,7 +61,7 @@ def test_a_chat_through_the_sdks_own_client(site, model, monkeypatch):
     scripts = {
         "sales": model.script(Call("read_sales"), "North took 4,217, not 9,999."),
         "followUp": model.script("Again."),
-        "edited": model.script("Edited."),
+        "edited": model.script(Say(["A thought.", "\n</think>\n", "Edited."], delay=0.1)),
         "failing": model.script(Fail(400)),
         "resumed": model.script("So far", Hold()),
         "stopped": model.script("Until here", Hold()),
@@ -82,6 +82,7 @@ def test_a_chat_through_the_sdks_own_client(site, model, monkeypatch):
     assert "forged" not in sent(first)
     assert "Again." not in sent(regenerated)
     assert texts(seen["regenerated"])[2:] == [say["followUp"], "Again."]
+    assert texts(seen["edited"])[2:] == [say["edited"], "Edited."]
     assert say["followUp"] not in sent(scripts["edited"].requests[0])
     assert texts(seen["reloaded"]) == [
         say["sales"],

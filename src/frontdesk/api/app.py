@@ -34,7 +34,14 @@ async def _refuse(_: Request, error: Exception) -> Response:
 @cache
 def routes() -> FastAPI:
     """The routes hold no state, so every `Desk` in a process shares them."""
-    api = Api(title="Frontdesk", version=version(), openapi_url=None, redirect_slashes=False)
+    api = Api(
+        title="Frontdesk",
+        version=version(),
+        openapi_url=None,
+        redirect_slashes=False,
+        # FastAPI's own would record a search's words and an exception's text.
+        telemetry={"tracing": False, "logs": False},
+    )
     # The first route that matches wins: an agent's files come before all other files.
     for module in (concierge, ai_sdk, app_chat, runs, operator, session, team, operations):
         api.include_router(module.router)
