@@ -12,7 +12,12 @@ const shared: InlineConfig = { root, base: "./", configFile: false, logLevel: "w
 /** One classic script, for a host that loads it with a plain script tag. */
 function script(entry: string, outDir: string, file: string, define = {}) {
   const lib = { entry, name: "frontdesk", formats: ["iife" as const], fileName: () => file };
-  return build({ ...shared, define, build: { target, outDir, emptyOutDir: false, lib } });
+  return build({
+    ...shared,
+    define,
+    publicDir: false,
+    build: { target, outDir, emptyOutDir: false, lib },
+  });
 }
 
 const pages = (await build({

@@ -49,8 +49,10 @@ export interface AuditEntry {
   id: number;
   at: string;
   userId: string;
+  userName: string | null;
   action: string;
   detail: Record<string, unknown>;
+  hidden: boolean;
 }
 
 export interface AuditPage {
@@ -94,6 +96,8 @@ export interface ConfigReply {
   enabledSlices: string[] | null;
   defaultModel: string | null;
   slices: SliceInfo[];
+  team: string;
+  users: number;
 }
 
 export interface Context {
@@ -107,8 +111,11 @@ export interface ConversationDetail {
   id: string;
   title: string;
   status: "active" | "archived";
+  pinned: boolean;
   summary: string | null;
+  summaryHidden: boolean;
   userId: string;
+  userName: string | null;
   createdAt: string;
   updatedAt: string;
   messages: Message[];
@@ -119,8 +126,11 @@ export interface ConversationInfo {
   id: string;
   title: string;
   status: "active" | "archived";
+  pinned: boolean;
   summary: string | null;
+  summaryHidden: boolean;
   userId: string;
+  userName: string | null;
   createdAt: string;
   updatedAt: string;
 }
@@ -142,6 +152,11 @@ export interface CreateParams {
   idempotencyKey?: string | null;
 }
 
+export interface Csrf {
+  cookie: string;
+  header?: string;
+}
+
 export interface Delta {
   type: "delta";
   text: string;
@@ -150,16 +165,27 @@ export interface Delta {
 export interface Done {
   type: "done";
   sources: Source[];
+  unchecked: string[];
+  figures: Figure[];
+  attachments: Attachment[];
+}
+
+export interface Erased {
+  conversations: number;
+  files: number;
+  auditEntries: number;
+  gatewaySessions: string[];
 }
 
 export interface ErrorReply {
   error: string;
-  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
+  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "USER_CHANGED" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "SIGN_IN_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
+  field: string | null;
 }
 
 export interface Failed {
   type: "error";
-  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
+  code: "VALIDATION_ERROR" | "UNAUTHENTICATED" | "FORBIDDEN" | "FEATURE_DISABLED" | "AGENT_NOT_ALLOWED" | "NOT_FOUND" | "METHOD_NOT_ALLOWED" | "CONFLICT" | "USER_CHANGED" | "PAYLOAD_TOO_LARGE" | "RATE_LIMITED" | "INTERNAL_ERROR" | "STORE_UNAVAILABLE" | "SIGN_IN_UNAVAILABLE" | "INTERRUPTED" | "REPLY_TOO_LONG" | "AGENT_FAILED" | "MODEL_UNCONFIGURED" | "MODEL_UNAUTHORIZED" | "MODEL_RATE_LIMITED" | "MODEL_UNREACHABLE" | "MODEL_INCOMPLETE" | "MODEL_FAILED" | "OPENCLAW_UNCONFIGURED" | "OPENCLAW_UNREACHABLE" | "OPENCLAW_TIMEOUT" | "OPENCLAW_UNAUTHORIZED" | "OPENCLAW_NOT_FOUND" | "OPENCLAW_UPSTREAM_ERROR" | "OPENCLAW_REQUEST_FAILED";
   message: string;
 }
 
@@ -167,6 +193,24 @@ export interface Features {
   operatorChat: boolean;
   agentChat: boolean;
   concierge: boolean;
+  mcp: boolean;
+}
+
+export interface Feedback {
+  rating: "up" | "down";
+  comment: string | null;
+}
+
+export interface Figure {
+  text: string;
+  start: number;
+  runId: string | null;
+  readId: string | null;
+  row: number | null;
+  column: number | null;
+  passage: number | null;
+  offset: number | null;
+  rounded: boolean;
 }
 
 export interface FileLimits {
@@ -189,8 +233,15 @@ export interface GatewayMessage {
   tools: Tool[];
   reads: SliceRead[];
   sources: Source[];
+  unchecked: string[];
+  figures: Figure[];
   error: Failed | null;
   truncated: boolean;
+  sender: Sender | null;
+  hidden: boolean;
+  feedback: Feedback | null;
+  versions: string[];
+  freshStart: boolean;
   timestamp: number;
   __openclaw: Position;
 }
@@ -242,6 +293,9 @@ export interface Me {
   name: string | null;
   team: string;
   admin: boolean;
+  auditor: boolean;
+  canSignOut: boolean;
+  csrf: Csrf | null;
   features: Features;
   suggestions: string[];
   contexts: Context[];
@@ -262,8 +316,15 @@ export interface Message {
   tools: Tool[];
   reads: SliceRead[];
   sources: Source[];
+  unchecked: string[];
+  figures: Figure[];
   error: Failed | null;
   truncated: boolean;
+  sender: Sender | null;
+  hidden: boolean;
+  feedback: Feedback | null;
+  versions: string[];
+  freshStart: boolean;
 }
 
 export interface MessagePage {
@@ -278,6 +339,14 @@ export interface Model {
   id: string;
   name: string;
   provider: string;
+}
+
+export interface ModelUsage {
+  runs: number;
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens: number;
+  model: string | null;
 }
 
 export interface NewSession {
@@ -306,6 +375,12 @@ export interface OperatorSession {
   archived: boolean;
 }
 
+export interface Passage {
+  title: string;
+  text: string;
+  href: string | null;
+}
+
 export interface Plugin {
   id: string;
   name: string;
@@ -324,6 +399,26 @@ export interface Question {
   filters?: Record<string, unknown> | null;
   timeZone?: string | null;
   idempotencyKey?: string | null;
+  editOf?: string | null;
+  retryOf?: string | null;
+  after?: string | null;
+}
+
+export interface Review {
+  runId: string;
+  kind: "operator" | "agent" | "concierge";
+  conversationId: string | null;
+  sessionKey: string | null;
+  userId: string;
+  userName: string | null;
+  reasons: ("up" | "down" | "unchecked" | "failedRead")[];
+  question: Message;
+  answer: Message;
+}
+
+export interface ReviewPage {
+  reviews: Review[];
+  nextCursor: string | null;
 }
 
 export interface Runtime {
@@ -341,6 +436,12 @@ export interface SendParams {
   senderEmail?: string | null;
   attachments?: AttachmentInput[] | null;
   retryOf?: string | null;
+}
+
+export interface Sender {
+  id: string;
+  name: string | null;
+  operator: boolean;
 }
 
 export interface Session {
@@ -399,8 +500,14 @@ export interface SliceRead {
   readId: string;
   label: string;
   href: string | null;
+  arguments: Record<string, unknown>;
+  inWords: string;
+  result: string | null;
+  drewOn: string[];
   partial: boolean;
   table: TableData | null;
+  text: string | null;
+  passages: Passage[];
 }
 
 export interface Snapshot {
@@ -450,6 +557,8 @@ export interface SubagentList {
 export interface TableData {
   columns: string[];
   rows: ((string | number | boolean | null)[])[];
+  types: ("text" | "integer" | "decimal" | "float" | "boolean" | "date" | "datetime" | "time" | "interval")[];
+  formats: ("money" | "percent" | "id" | null)[];
   total: number | null;
   chart: Chart | null;
 }
@@ -472,14 +581,26 @@ export interface Tool {
 
 export interface UsageReport {
   usage: UsageRow[];
+  models: ModelUsage[];
 }
 
 export interface UsageRow {
-  day: string;
-  userId: string;
   runs: number;
   inputTokens: number;
   outputTokens: number;
+  cachedTokens: number;
+  day: string;
+  userId: string;
+  userName: string | null;
+}
+
+export interface User {
+  id: string;
+  name: string | null;
+}
+
+export interface UserList {
+  users: User[];
 }
 
 export type RunEvent = Start | Delta | Status | Tool | SliceRead | Snapshot | Done | Stopped | Failed;

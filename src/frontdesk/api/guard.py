@@ -82,7 +82,7 @@ class Guard:
             return await links.open_page(self._sign_in, scope, path)
         if path.startswith(oauth.WELL_KNOWN):
             return oauth.metadata(scope, path, self._services.settings)
-        return pages.asset(path, headers)
+        return pages.asset(path, headers, self._services.settings)
 
     async def _admit(self, scope: Scope, path: str, headers: Headers) -> Visit:
         credential = await self._sign_in.identify(scope)

@@ -2,11 +2,14 @@
 
 import gzip
 import hashlib
+import json
 from functools import cache
 from pathlib import Path
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
+
+from frontdesk.core.settings import Settings
 
 PAGES = ("/", "/openclaw", "/settings")
 NO_TRACE = {"Cache-Control": "no-store", "Referrer-Policy": "same-origin"}
@@ -16,10 +19,13 @@ _TYPES = {
     ".js": "text/javascript",
     ".css": "text/css",
     ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".webmanifest": "application/manifest+json",
 }
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'self'"
 )
 
 
@@ -29,11 +35,14 @@ def page(request: Headers, *, signed_in: bool) -> Response:
     return _respond(_STATIC / "index.html", request, headers, 200 if signed_in else 401)
 
 
-def asset(path: str, request: Headers) -> Response | None:
+def asset(path: str, request: Headers, settings: Settings) -> Response | None:
+    """A file that anyone may fetch."""
+    if path == "/strings.json":
+        return _strings(settings)
     file = _assets().get(path)
     if file is None:
         return None
-    caching = "no-cache" if path == "/embed.js" else "public, max-age=31536000, immutable"
+    caching = "public, max-age=31536000, immutable" if path.startswith("/assets/") else "no-cache"
     etag = _load(file)[2]
     headers = {"Cache-Control": caching, "ETag": etag, "Access-Control-Allow-Origin": "*"}
     if request.get("if-none-match") == etag:
@@ -41,9 +50,15 @@ def asset(path: str, request: Headers) -> Response | None:
     return _respond(file, request, headers, 200)
 
 
+def _strings(settings: Settings) -> Response:
+    headers = {"Cache-Control": "no-cache", "Access-Control-Allow-Origin": "*"}
+    body = json.dumps(settings.strings)
+    return Response(body, headers=headers, media_type="application/json")
+
+
 @cache
 def _assets() -> dict[str, Path]:
-    files = [_STATIC / "embed.js", *(_STATIC / "assets").iterdir()]
+    files = [file for file in _STATIC.rglob("*") if file.suffix in _TYPES.keys() - {".html"}]
     return {f"/{file.relative_to(_STATIC).as_posix()}": file for file in files}
 
 

@@ -6,13 +6,14 @@ import { Dialog } from "../ui/Dialog";
 import { formatBytes } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
 import { download, useClient, useRemote } from "../ui/remote";
+import { t } from "../words/words";
 
 const routeOf = (id: string) => path`api/files/${id}`;
 
 export function Attachments({ files }: { files: Attachment[] }) {
   if (!files.length) return null;
   return (
-    <ul class="attachments" aria-label="Attachments">
+    <ul class="attachments" aria-label={t("Attachments")}>
       {files.map((file, index) => (
         <li key={index}>
           <Sent file={file} />
@@ -28,7 +29,7 @@ function Sent({ file }: { file: Attachment }) {
   const [enlarged, setEnlarged] = useState(false);
   const picture = useRemote(async () => {
     if (!id || !isPicture(mediaType)) return undefined;
-    return new Blob([await client.blob(routeOf(id))], { type: mediaType });
+    return new Blob([await client.file(routeOf(id))], { type: mediaType });
   }, [id]);
   const url = useObjectUrl(picture.value);
   if (!id) {
@@ -41,7 +42,7 @@ function Sent({ file }: { file: Attachment }) {
   const save = () => download(client, routeOf(id), name);
   if (!url) {
     return (
-      <button type="button" class="file" title={`Download ${name}`} onClick={save}>
+      <button type="button" class="file" title={t("Download {name}", { name })} onClick={save}>
         <FileFace file={file} />
       </button>
     );
@@ -57,7 +58,7 @@ function Sent({ file }: { file: Attachment }) {
           <div class="row end">
             <button type="button" class="button" onClick={save}>
               <Icon name="download" />
-              Download
+              {t("Download")}
             </button>
           </div>
         </Dialog>
@@ -72,7 +73,12 @@ export function Attached({ file, onRemove }: { file: File; onRemove(): void }) {
   return (
     <li class="file">
       <FileFace file={describeFile(file)} thumbnail={thumbnail} />
-      <IconButton class="small" icon="close" label={`Remove ${file.name}`} onClick={onRemove} />
+      <IconButton
+        class="small"
+        icon="close"
+        label={t("Remove {name}", { name: file.name })}
+        onClick={onRemove}
+      />
     </li>
   );
 }

@@ -1,14 +1,17 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Chat } from "../state/chat";
-import type { Draft } from "../state/draft";
 import type { Thread } from "../state/thread";
-import type { Catalog } from "../types";
-import { formatNumber } from "../ui/format";
+import { useSettled } from "../ui/guards";
 import { IconButton } from "../ui/Icon";
+import { isEnter } from "../ui/keys";
 import { Problem } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
+import { directionOf } from "../words/direction";
+import { plural, t } from "../words/words";
 import { Attached } from "./Attachments";
+import { Choices } from "./Choices";
+import { useCompletion } from "./completion";
 
 interface Props {
   chat: Chat;
@@ -27,12 +30,22 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
   const text = draft.text.value;
   const files = draft.files.value;
   const run = thread.run.value;
+  // Stop appears where Send was, and a double tap must not press both.
+  const stoppable = useSettled(run?.placeholder.runId ?? run?.placeholder.id ?? "");
+  const completion = useCompletion(chat);
   const disabled = Boolean(outage || thread.problem.value?.missing);
   // The server counts code points, of which a string has at most `length`.
   const excess = text.length > mostChars ? [...text].length - mostChars : 0;
   const ready = !disabled && excess <= 0 && text.trim() !== "";
   const problems = [...draft.refusals.value];
-  if (excess > 0) problems.push(`The message is ${formatNumber(excess)} characters too long.`);
+  if (excess > 0)
+    problems.push(
+      plural(
+        excess,
+        "The message is {count} character too long.",
+        "The message is {count} characters too long.",
+      ),
+    );
 
   useLayoutEffect(() => {
     const element = input.current;
@@ -51,9 +64,7 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
     input.current?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    // Enter also accepts an input method's candidate. Safari marks that only with code 229.
-    const composing = event.isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && !event.shiftKey && !composing) send(event);
+    if (!completion.handle(event) && isEnter(event)) send(event);
   };
   const onPaste = (event: ClipboardEvent) => {
     const pasted = event.clipboardData;
@@ -64,7 +75,7 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
     draft.attach([...pasted.files], fileLimits);
   };
   const stop = () => {
-    if (run) attempt(run.stop());
+    if (run && stoppable) attempt(run.stop());
     input.current?.focus();
   };
 
@@ -78,17 +89,18 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
         </div>
       )}
       {files.length > 0 && (
-        <ul class="attachments" aria-label="Files to send">
+        <ul class="attachments" aria-label={t("Files to send")}>
           {files.map((file, index) => (
             <Attached key={index} file={file} onRemove={() => draft.detach(file)} />
           ))}
         </ul>
       )}
+      {completion.view}
       <textarea
         ref={input}
         rows={1}
-        dir="auto"
-        aria-label="Message"
+        dir={directionOf(text)}
+        aria-label={t("Message")}
         enterkeyhint="send"
         placeholder={placeholder(chat, disabled, files.length)}
         disabled={disabled}
@@ -98,13 +110,14 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
         }}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
+        {...completion.aria}
       />
       <fieldset class="composer-bar" disabled={disabled}>
         {fileLimits && (
           <>
             <IconButton
               icon="attach"
-              label="Attach files"
+              label={t("Attach files")}
               onClick={() => picker.current?.click()}
             />
             <input
@@ -120,20 +133,27 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
           </>
         )}
         {children}
-        {catalog && !thread.id.value && <Choices catalog={catalog} draft={draft} />}
+        {catalog && <Choices chat={chat} catalog={catalog} />}
       </fieldset>
       <div class="composer-actions">
         {run && (
           <IconButton
             class="round stop"
             icon="stop"
-            label="Stop"
+            label={t("Stop")}
             disabled={run.stopping.value}
+            aria-disabled={!stoppable}
             onClick={stop}
           />
         )}
         {(!run || ready) && (
-          <IconButton class="round send" type="submit" icon="up" label="Send" disabled={!ready} />
+          <IconButton
+            class="round send"
+            type="submit"
+            icon="up"
+            label={t("Send")}
+            disabled={!ready}
+          />
         )}
       </div>
     </form>
@@ -141,50 +161,9 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
 }
 
 function placeholder(chat: Chat, disabled: boolean, files: number): string {
-  if (disabled) return "Messages cannot be sent now";
-  if (files) return "Add a message to send with this";
-  return chat.surface.kind === "concierge" ? "Ask a question" : `Message ${chat.speaker.value}`;
-}
-
-/** The agent and model of a chat that has not begun. */
-function Choices({ catalog: { agents, models }, draft }: { catalog: Catalog; draft: Draft }) {
-  const choice = draft.choice.value;
-  const choose =
-    (field: "agentId" | "model") =>
-    ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
-      draft.choice.value = { ...choice, [field]: currentTarget.value || undefined };
-    };
-  return (
-    <>
-      {agents.length > 1 && (
-        <select
-          class="pill"
-          aria-label="Agent"
-          value={choice.agentId ?? agents[0]?.id}
-          onChange={choose("agentId")}
-        >
-          {agents.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
-      {models.length > 1 && (
-        <select
-          class="pill"
-          aria-label="Model"
-          value={choice.model ?? ""}
-          onChange={choose("model")}
-        >
-          <option value="">Default model</option>
-          {models.map(({ id, name, provider }) => (
-            <option key={`${provider}/${id}`} value={`${provider}/${id}`}>
-              {name} ({provider})
-            </option>
-          ))}
-        </select>
-      )}
-    </>
-  );
+  if (disabled) return t("Messages cannot be sent now");
+  if (files) return t("Add a message to send with this");
+  return chat.surface.kind === "concierge"
+    ? t("Ask a question")
+    : t("Message {name}", { name: chat.speaker.value });
 }

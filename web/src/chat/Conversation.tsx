@@ -6,7 +6,10 @@ import type { Me, Message } from "../types";
 import { Icon } from "../ui/Icon";
 import { Blank, Hint, Loading, Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
+import { customerText } from "../words/errors";
+import { t } from "../words/words";
 import { Composer } from "./Composer";
+import { Questions } from "./Questions";
 import { Timeline } from "./Timeline";
 
 const ANNOUNCED_CHARS = 1_000;
@@ -19,15 +22,19 @@ interface Props {
   cards?: ComponentChildren;
   /** More controls for the composer. */
   controls?: ComponentChildren;
+  /** The agent waits for an answer. */
+  onAsked?(): void;
 }
 
 /** The open conversation and its composer, on every surface. */
-export function Conversation({ chat, me, autoFocus = true, cards, controls }: Props) {
+export function Conversation({ chat, me, autoFocus = true, cards, controls, onAsked }: Props) {
   const thread = chat.thread.value;
   const { outage, fileLimits } = chat.service.value ?? {};
   const [dropping, setDropping] = useState(false);
   const begun = thread.messages.value.length + thread.outbox.items.value.length > 0;
   const info = thread.info.value;
+  const stranger = chat.stranger.value;
+  const readOnly = stranger && chat.surface.kind !== "operator";
 
   // Always claimed: a file that the browser is left to handle replaces the page.
   const onDrag = (event: DragEvent) => {
@@ -58,32 +65,44 @@ export function Conversation({ chat, me, autoFocus = true, cards, controls }: Pr
             </span>
           </p>
         )}
-        {info?.archived && (
+        {stranger && (
+          <p class="banner">
+            <Icon name={readOnly ? "lock" : "chat"} />
+            {readOnly
+              ? t("This conversation belongs to {name}. You can only read it.", { name: stranger })
+              : t("This chat belongs to {name}, who sees what you send here.", { name: stranger })}
+          </p>
+        )}
+        {info?.archived && !readOnly && (
           <p class="banner">
             <Icon name="archive" />
             <span class="grow">
-              This chat is archived.{chat.surface.restore ? "" : " A new message reopens it."}
+              {t("This chat is archived.")}{" "}
+              {!chat.surface.restore && t("A new message reopens it.")}
             </span>
             {chat.surface.restore && (
               <button type="button" class="link" onClick={() => attempt(chat.restore(info))}>
-                Restore
+                {t("Restore")}
               </button>
             )}
           </p>
         )}
         {cards}
-        <Composer
-          key={thread}
-          chat={chat}
-          thread={thread}
-          mostChars={me.messageChars}
-          autoFocus={autoFocus}
-        >
-          {controls}
-        </Composer>
+        <Questions chat={chat} onNew={onAsked} />
+        {!readOnly && (
+          <Composer
+            key={thread}
+            chat={chat}
+            thread={thread}
+            mostChars={me.messageChars}
+            autoFocus={autoFocus}
+          >
+            {controls}
+          </Composer>
+        )}
         {me.notice && <p class="notice">{me.notice}</p>}
       </div>
-      {dropping && <div class="drop-zone">Drop files to attach them</div>}
+      {dropping && <div class="drop-zone">{t("Drop files to attach them")}</div>}
       <p class="unseen" aria-live="polite" aria-atomic="true">
         {announcement(thread.finished.value, chat.speaker.value)}
       </p>
@@ -101,16 +120,20 @@ function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {
     return (
       <Blank icon="plug" {...outage}>
         <button type="button" class="button" onClick={refresh}>
-          Check again
+          {t("Check again")}
         </button>
       </Blank>
     );
   }
   if (problem?.missing) {
     return (
-      <Blank icon="search" title="No such chat" detail="It was deleted, or it is someone else's.">
+      <Blank
+        icon="search"
+        title={t("No such chat")}
+        detail={t("It was deleted, or it is someone else's.")}
+      >
         <button type="button" class="button" onClick={() => chat.open(null)}>
-          Start a new chat
+          {t("Start a new chat")}
         </button>
       </Blank>
     );
@@ -124,12 +147,18 @@ function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {
   }
   if (!thread.loaded.value) return <Loading />;
   if (chat.surface.kind !== "concierge") {
-    const detail = "Write a message below. You can drop or paste files too.";
-    return <Blank icon="chat" title={`Chat with ${chat.speaker.value}`} detail={detail} />;
+    const detail = t("Write a message below. You can drop or paste files too.");
+    return (
+      <Blank
+        icon="chat"
+        title={t("Chat with {name}", { name: chat.speaker.value })}
+        detail={detail}
+      />
+    );
   }
-  const detail = "Answers come from the data that you may see, and name their sources.";
+  const detail = t("Answers come from the data that you may see, and name their sources.");
   return (
-    <Blank icon="bell" title="What would you like to know?" detail={detail}>
+    <Blank icon="bell" title={t("What would you like to know?")} detail={detail}>
       <div class="suggestions">
         {suggestions.map((text) => (
           <button key={text} type="button" onClick={() => thread.ask(text)}>
@@ -145,8 +174,8 @@ function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {
 /** The one thing that a screen reader says for a reply, when it has ended. */
 function announcement(reply: Message | null, speaker: string): string {
   if (!reply) return "";
-  if (reply.status === "stopped") return "The reply was stopped.";
-  if (reply.error) return `The reply failed. ${reply.error.message}`;
+  if (reply.status === "stopped") return t("The reply was stopped.");
+  if (reply.error) return `${t("The reply failed.")} ${customerText(reply.error)}`;
   const words = reply.content.slice(0, ANNOUNCED_CHARS).replace(/[*`#|]+|-{3,}/g, "");
-  return `${speaker} replied: ${words}`;
+  return t("{name} replied: {text}", { name: speaker, text: words });
 }

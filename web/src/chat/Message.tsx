@@ -1,67 +1,102 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { CheckedAnswer, type Recall } from "../data/Figures";
 import { Reads, Sources } from "../data/Reads";
-import { Markdown } from "../markdown/Markdown";
 import { isUnfinished, type Reply } from "../state/messages";
 import type { LiveRun } from "../state/run";
-import type { Context, Message } from "../types";
+import type { Thread } from "../state/thread";
+import type { Kind } from "../surfaces/surface";
+import type { Message } from "../types";
 import { CopyButton } from "../ui/CopyButton";
-import { Fold } from "../ui/Fold";
-import { formatMoment, formatTime } from "../ui/format";
-import { Icon } from "../ui/Icon";
+import { formatList, formatMoment, formatTime } from "../ui/format";
+import { Icon, IconButton } from "../ui/Icon";
 import { memo } from "../ui/memo";
 import { Problem, RetryButton } from "../ui/Notice";
+import { attempt } from "../ui/Toast";
+import { directionOf } from "../words/direction";
+import { customerText, errorText } from "../words/errors";
+import { msg, t } from "../words/words";
 import { Attachments } from "./Attachments";
+import { GivenRating, Rating } from "./Rating";
+import { Editor, Versions } from "./Revisions";
+import { SentContext } from "./SentContext";
 import { Tools } from "./Tools";
 
 const PHASES = {
-  queued: "Waiting for its turn…",
-  preparing: "Preparing…",
-  thinking: "Thinking…",
-  retrying: "Trying the model again…",
-  reconnecting: "Reconnecting to the agent…",
+  queued: msg("Waiting for its turn…"),
+  preparing: msg("Preparing…"),
+  thinking: msg("Thinking…"),
+  retrying: msg("Trying the model again…"),
+  reconnecting: msg("Reconnecting to the agent…"),
 };
 
 interface Props {
   message: Message;
   /** Who wrote it. */
   name: string;
-  /** The concierge's tools are reads of slices, and are shown as such. */
-  concierge?: boolean;
-  /** Someone else's conversation: its tables cannot be downloaded. */
-  foreign?: boolean;
+  kind: Kind;
   run?: LiveRun;
-  onRetry?(message: Message): void;
-  onCancel?(message: Message): void;
+  /** Absent where the message is only read: it is not of the reader's own turn. */
+  thread?: Thread;
+  recall?: Recall;
 }
 
-export const MessageView = memo((props: Props) => {
-  const { message, name, onCancel } = props;
-  if (message.role === "assistant") return <Answer {...props} />;
+export const MessageView = memo((props: Props) => (
+  <>
+    {props.message.freshStart && (
+      <p class="state fresh-start">{t("The agent remembers nothing from before this line.")}</p>
+    )}
+    {props.message.role === "assistant" ? <Answer {...props} /> : <Asked {...props} />}
+  </>
+));
+
+function Asked(props: Props) {
+  const { message, name, thread } = props;
+  const [editing, setEditing] = useState(false);
+  if (editing && thread) {
+    return <Editor message={message} thread={thread} onClose={() => setEditing(false)} />;
+  }
+  const edit = thread?.canRevise(message) && (
+    <IconButton
+      class="small when-idle"
+      icon="edit"
+      label={t("Edit message")}
+      onClick={() => setEditing(true)}
+    />
+  );
   return (
-    <Question message={message} name={name}>
+    <Question message={message} name={name} controls={edit}>
       {message.status === "queued" && (
         <p class="state">
           <Icon name="clock" />
-          Queued
-          {onCancel && (
-            <button type="button" class="link" onClick={() => onCancel(message)}>
-              Cancel
+          {t("Queued")}
+          {thread && (
+            <button type="button" class="link" onClick={() => attempt(thread.cancel(message))}>
+              {t("Cancel")}
             </button>
           )}
         </p>
       )}
+      {thread && <Versions message={message} thread={thread} />}
       <Ending {...props} />
     </Question>
   );
-});
+}
 
-export function Question(props: { message: Message; name: string; children: ComponentChildren }) {
-  const { message, name, children } = props;
+interface Signed {
+  message: Message;
+  name: string;
+  /** More buttons beside the name. */
+  controls?: ComponentChildren;
+}
+
+export function Question({ children, ...signed }: Signed & { children: ComponentChildren }) {
+  const { message } = signed;
   return (
     <article class="message user" data-status={message.status}>
-      <Byline message={message} name={name} />
+      <Byline {...signed} />
       <Attachments files={message.attachments} />
-      <p class="bubble" dir="auto">
+      <p class="bubble" dir={directionOf(message.content)}>
         {message.content}
       </p>
       {message.context && <SentContext context={message.context} />}
@@ -71,19 +106,29 @@ export function Question(props: { message: Message; name: string; children: Comp
 }
 
 function Answer(props: Props) {
-  const { run, name, concierge, foreign } = props;
+  const { run, name, kind, thread, recall } = props;
   const reply: Reply = run ? run.reply.value : props.message;
   const live = isUnfinished(reply);
-  const doing = live && activity(reply, run, concierge);
+  const doing = live && activity(reply, kind, run);
+  const empty = !reply.content && !reply.tools.length && !reply.attachments.length;
+  const completed = reply.status === "completed";
   return (
     <article class="message assistant" data-status={reply.status} aria-busy={live}>
       <Byline message={reply} name={name} />
-      {concierge ? (
-        <Reads reads={reply.reads} tools={reply.tools} runId={foreign ? null : reply.runId} />
-      ) : (
-        <Tools tools={reply.tools} live={live} />
+      {/* The concierge's tools are reads of slices, and are shown as such. */}
+      {kind !== "concierge" && <Tools tools={reply.tools} live={live} />}
+      <Reads
+        reads={reply.reads}
+        tools={kind === "concierge" ? reply.tools : undefined}
+        runId={thread ? reply.runId : null}
+      />
+      {reply.hidden && (
+        <p class="banner">
+          <Icon name="lock" />
+          {t("This answer is hidden. It drew on data that you may not read.")}
+        </p>
       )}
-      {reply.content && <Markdown text={reply.content} streaming={live} sources={reply.sources} />}
+      {reply.content && <CheckedAnswer reply={reply} streaming={live} recall={recall} />}
       <Attachments files={reply.attachments} />
       {doing && (
         <p class="state activity">
@@ -92,29 +137,40 @@ function Answer(props: Props) {
         </p>
       )}
       <Sources sources={reply.sources} />
-      {reply.status === "completed" &&
-        !reply.content &&
-        !reply.tools.length &&
-        !reply.attachments.length && <p class="state">No reply was written.</p>}
+      {completed && empty && !reply.hidden && <p class="state">{t("No reply was written.")}</p>}
       <Ending {...props} message={reply} />
+      {!thread && reply.feedback && <GivenRating feedback={reply.feedback} />}
+      {thread && !live && reply.runId && (
+        <Rating runId={reply.runId} stored={reply.feedback}>
+          {completed && (
+            <IconButton
+              class="small when-idle"
+              icon="refresh"
+              label={t("Regenerate")}
+              onClick={() => thread.retry(reply)}
+            />
+          )}
+        </Rating>
+      )}
     </article>
   );
 }
 
-function activity(reply: Reply, run?: LiveRun, concierge?: boolean): string {
-  if (run?.stopping.value) return "Stopping…";
-  if (run && !run.connected.value) return "The connection was lost. Reconnecting…";
+function activity(reply: Reply, kind: Kind, run?: LiveRun): string {
+  if (run?.stopping.value) return t("Stopping…");
+  if (run && !run.connected.value) return t("The connection was lost. Reconnecting…");
   const running = reply.tools.filter(({ status }) => status === "running");
-  if (concierge && running.length) {
-    return `Reading ${[...new Set(running.map((tool) => tool.label ?? tool.name))].join(", ")}…`;
+  if (kind === "concierge" && running.length) {
+    const names = new Set(running.map((tool) => tool.label ?? tool.name));
+    return t("Reading {names}…", { names: formatList([...names]) });
   }
-  if (reply.phase) return PHASES[reply.phase];
-  if (running.length) return "Working…";
-  return reply.content ? "Writing…" : PHASES.thinking;
+  if (reply.phase) return t(PHASES[reply.phase]);
+  if (running.length) return t("Working…");
+  return reply.content ? t("Writing…") : t(PHASES.thinking);
 }
 
-function Byline({ message, name }: { message: Message; name: string }) {
-  const { role, content, createdAt } = message;
+function Byline({ message, name, controls }: Signed) {
+  const { role, content, createdAt, sender } = message;
   return (
     <header class="byline">
       {role === "assistant" && (
@@ -125,62 +181,34 @@ function Byline({ message, name }: { message: Message; name: string }) {
       <strong>
         <bdi>{name}</bdi>
       </strong>
+      {sender?.operator && <span class="badge">{t("Operator")}</span>}
       <time dateTime={createdAt} title={formatMoment(createdAt)}>
         {formatTime(createdAt)}
       </time>
-      {content && !isUnfinished(message) && <CopyButton text={content} label="Copy message" />}
+      {controls}
+      {content && !isUnfinished(message) && <CopyButton text={content} label={t("Copy message")} />}
     </header>
   );
 }
 
 /** How a message ended, unless that was well. */
-function Ending({ message, onRetry }: Props) {
+function Ending({ message, kind, thread }: Props) {
   const { status, error, role, truncated } = message;
-  const retry = onRetry && <RetryButton onClick={() => onRetry(message)} />;
+  const retry = thread && <RetryButton class="when-idle" onClick={() => thread.retry(message)} />;
   if (status === "failed" || status === "interrupted") {
-    const unexplained = role === "user" ? "This was not delivered." : "The reply did not finish.";
-    return <Problem message={error?.message ?? unexplained}>{retry}</Problem>;
+    const unexplained =
+      role === "user" ? t("This was not delivered.") : t("The reply did not finish.");
+    const reason = error && (kind === "operator" ? errorText(error) : customerText(error));
+    return <Problem message={reason ?? unexplained}>{retry}</Problem>;
   }
   if (status === "stopped") {
     return (
       <p class="state">
         <Icon name="stop" />
-        Stopped
+        {role === "user" ? t("Cancelled") : t("Stopped")}
         {retry}
       </p>
     );
   }
-  return truncated ? <p class="state">The gateway gave only part of this message.</p> : null;
-}
-
-export const CONTEXT_LABELS: [keyof Context, string][] = [
-  ["appName", "App"],
-  ["repoPath", "Repository"],
-  ["directoryPath", "Directory"],
-  ["extraInstructions", "Extra instructions"],
-];
-
-function SentContext({ context }: { context: Context }) {
-  const given = CONTEXT_LABELS.filter(([field]) => context[field]);
-  if (!given.length) return null;
-  const summary = (
-    <>
-      <Icon name="folder" />
-      <span class="clip grow">Sent with context</span>
-    </>
-  );
-  return (
-    <Fold summary={summary}>
-      {() => (
-        <dl class="facts">
-          {given.map(([field, label]) => (
-            <div key={field}>
-              <dt>{label}</dt>
-              <dd dir="auto">{context[field]}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-    </Fold>
-  );
+  return truncated ? <p class="state">{t("The gateway gave only part of this message.")}</p> : null;
 }

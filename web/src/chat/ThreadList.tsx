@@ -6,6 +6,8 @@ import { isPlainClick } from "../ui/links";
 import { Loading, Problem } from "../ui/Notice";
 import { SearchBox } from "../ui/SearchBox";
 import { attempt } from "../ui/Toast";
+import { directionOf } from "../words/direction";
+import { t } from "../words/words";
 import { ThreadMenu } from "./ThreadMenu";
 
 interface Props {
@@ -22,19 +24,19 @@ export function ThreadList(props: Props) {
     <div class="threads">
       <div class="row tight">
         <SearchBox
-          label={archived ? "Search archive" : "Search chats"}
+          label={archived ? t("Search archive") : t("Search chats")}
           initial={q}
           onSearch={(q) => chat.search({ q })}
         />
         <IconButton
           icon="archive"
-          label="Show archived chats"
+          label={t("Show archived chats")}
           aria-pressed={archived}
           onClick={() => chat.search({ archived: !archived })}
         />
-        <IconButton icon="refresh" label="Refresh" onClick={() => attempt(chat.refresh())} />
+        <IconButton icon="refresh" label={t("Refresh")} onClick={() => attempt(chat.refresh())} />
       </div>
-      <nav class="thread-list" aria-label="Chats">
+      <nav class="thread-list" aria-label={t("Chats")}>
         <Rows {...props} />
       </nav>
     </div>
@@ -48,18 +50,21 @@ function Rows(props: Props) {
   const { q, archived } = chat.filter.value;
   if (!list?.threads.length) {
     const outage = chat.service.value?.outage;
-    if (outage && !outage.lasting) return <p class="nothing">Chats appear once connected.</p>;
+    if (outage && !outage.lasting)
+      return <p class="nothing">{t("Chats appear once connected.")}</p>;
     if (problem) return <Problem message={problem} />;
     if (!list) return <Loading />;
-    const none = archived ? "Nothing is archived." : "No chats yet.";
-    return <p class="nothing">{q ? "No chat matches." : none}</p>;
+    const none = archived ? t("Nothing is archived.") : t("No chats yet.");
+    return <p class="nothing">{q ? t("No chat matches.") : none}</p>;
   }
-  const groups = Map.groupBy(list.threads, ({ updatedAt }) => period(updatedAt));
+  const groups = Map.groupBy(list.threads, ({ pinned, updatedAt }) =>
+    pinned ? t("Pinned") : period(updatedAt),
+  );
   return (
     <>
       {[...groups].map(([heading, threads]) => (
         <div key={heading}>
-          <h2>{archived ? `Archived · ${heading}` : heading}</h2>
+          <h2>{archived ? `${t("Archived")} · ${heading}` : heading}</h2>
           <ul>
             {threads.map((info) => (
               <Row key={info.id} info={info} {...props} />
@@ -69,7 +74,7 @@ function Rows(props: Props) {
       ))}
       {list.hasMore && (
         <button type="button" class="button quiet wide" onClick={() => chat.showOlder()}>
-          Show older chats
+          {t("Show older chats")}
         </button>
       )}
     </>
@@ -78,6 +83,7 @@ function Rows(props: Props) {
 
 function Row({ chat, info, hrefOf, onOpen }: Props & { info: ThreadInfo }) {
   const Tag = hrefOf ? "a" : "button";
+  const { owner } = info;
   const current = chat.thread.value.id.value === info.id;
   const onClick = (event: MouseEvent) => {
     if (!isPlainClick(event)) return;
@@ -88,15 +94,17 @@ function Row({ chat, info, hrefOf, onOpen }: Props & { info: ThreadInfo }) {
     <li class="thread">
       <Tag
         class="thread-title clip"
-        dir="auto"
+        dir={directionOf(info.title)}
         title={info.title}
         aria-current={current ? "page" : undefined}
         onClick={onClick}
         {...(hrefOf ? { href: hrefOf(info.id) } : { type: "button" })}
       >
         {info.title}
+        {owner && owner.id !== chat.userId && <small class="clip">{owner.name ?? owner.id}</small>}
+        {info.snippet && <small class="snippet">{info.snippet}</small>}
       </Tag>
-      <ThreadMenu chat={chat} info={info} label={`Actions for ${info.title}`} />
+      <ThreadMenu chat={chat} info={info} label={t("Actions for {name}", { name: info.title })} />
     </li>
   );
 }

@@ -6,6 +6,7 @@ import { exportName } from "../ui/format";
 import { Menu, type MenuItem } from "../ui/Menu";
 import { download, useClient } from "../ui/remote";
 import { attempt, toast } from "../ui/Toast";
+import { t } from "../words/words";
 
 /** What can be done with one conversation. */
 export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo; label: string }) {
@@ -21,19 +22,33 @@ export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo
     setAsking("rename");
   };
 
+  const pin = () => attempt(chat.pin(info, !info.pinned));
+  // An admin may export and delete someone else's conversation, and no more.
+  const theirs = surface.kind === "concierge" && info.owner?.id !== chat.userId;
+
   const items: MenuItem[] = [
-    { label: "Rename", icon: "edit", choose: rename },
-    { label: "Export as Markdown", icon: "download", choose: save("markdown") },
-    { label: "Export as JSON", icon: "download", choose: save("json") },
+    { label: t("Export as Markdown"), icon: "download", choose: save("markdown") },
+    { label: t("Export as JSON"), icon: "download", choose: save("json") },
   ];
-  if (!info.archived) {
-    const choose = () => attempt(chat.archive(info).then(() => toast("The chat was archived.")));
-    items.push({ label: "Archive", icon: "archive", choose });
-  } else if (surface.restore) {
-    items.push({ label: "Restore", icon: "archive", choose: () => attempt(chat.restore(info)) });
+  if (!theirs) {
+    items.unshift(
+      { label: t("Rename"), icon: "edit", choose: rename },
+      { label: info.pinned ? t("Unpin") : t("Pin"), icon: "pin", choose: pin },
+    );
+  }
+  if (!info.archived && !theirs) {
+    const choose = () => attempt(chat.archive(info).then(() => toast(t("The chat was archived."))));
+    items.push({ label: t("Archive"), icon: "archive", choose });
+  } else if (info.archived && surface.restore) {
+    items.push({ label: t("Restore"), icon: "archive", choose: () => attempt(chat.restore(info)) });
   }
   if (surface.remove) {
-    items.push({ label: "Delete", icon: "trash", danger: true, choose: () => setAsking("delete") });
+    items.push({
+      label: t("Delete"),
+      icon: "trash",
+      danger: true,
+      choose: () => setAsking("delete"),
+    });
   }
 
   return (
@@ -41,13 +56,13 @@ export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo
       <Menu label={label} items={items} />
       {asking === "rename" && (
         <FormDialog
-          title="Rename chat"
-          verb="Rename"
+          title={t("Rename chat")}
+          verb={t("Rename")}
           onClose={close}
           onSubmit={() => chat.rename(info, title.trim())}
         >
           <label class="field">
-            Title
+            {t("Title")}
             <input
               dir="auto"
               required

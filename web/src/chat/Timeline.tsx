@@ -9,6 +9,7 @@ import type { Message } from "../types";
 import { IconButton } from "../ui/Icon";
 import { Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
+import { t } from "../words/words";
 import { MessageView, Question } from "./Message";
 import { Stretches } from "./Stretches";
 import { useFollowing } from "./scrolling";
@@ -20,48 +21,54 @@ export function Timeline({ chat, thread }: { chat: Chat; thread: Thread }) {
   const { older } = thread.history.value;
   const speaker = chat.speaker.value;
   const { box, far, toBottom } = useFollowing(messages[0] && keyOf(messages[0]));
-  const actions = useMemo(
-    () => ({
-      retry: (message: Message) => thread.retry(message),
-      cancel: (message: Message) => attempt(thread.cancel(message)),
-    }),
-    [thread],
-  );
   const newestUnsent = unsent.at(-1)?.message.id;
   useLayoutEffect(() => {
     if (newestUnsent) toBottom();
   }, [newestUnsent]);
 
-  const canRetry = (message: Message) =>
-    (message.role === "user" && message.status === "failed") ||
-    (message === messages.at(-1) && !unsent.length);
+  const { kind } = chat.surface;
+  const stranger = chat.stranger.value;
+  const senders = useMemo(() => sendersByTurn(messages), [messages]);
+  const view = (message: Message) => {
+    const sender = senders.get(message.runId ?? "") ?? message.sender;
+    // A turn that another client sent has no sender, and no run of ours.
+    const elsewhere = kind === "operator" && !message.runId;
+    const mine = sender ? sender.id === chat.userId : !stranger && !elsewhere;
+    const asker = mine ? t("You") : (sender?.name ?? sender?.id ?? stranger ?? t("Another client"));
+    return (
+      <MessageView
+        key={keyOf(message)}
+        message={message}
+        name={message.role === "user" ? asker : speaker}
+        kind={kind}
+        run={message === run?.placeholder ? run : undefined}
+        thread={mine ? thread : undefined}
+        recall={thread.recall}
+      />
+    );
+  };
   return (
-    <div class="timeline-frame">
+    <div class="timeline-frame" data-busy={Boolean(run) || unsent.some((item) => !item.refusal)}>
       {/* biome-ignore lint/a11y: it scrolls. A log would be read out at every delta. */}
-      <div class="timeline" ref={box} role="region" aria-label="Messages" tabIndex={0}>
+      <div class="timeline" ref={box} role="region" aria-label={t("Messages")} tabIndex={0}>
         <div class="messages">
           {older && <Older key={older} thread={thread} box={box} />}
-          <Stretches messages={messages}>
-            {(message) => (
-              <MessageView
-                key={keyOf(message)}
-                message={message}
-                name={message.role === "user" ? "You" : speaker}
-                concierge={chat.surface.kind === "concierge"}
-                run={message === run?.placeholder ? run : undefined}
-                onRetry={canRetry(message) ? actions.retry : undefined}
-                onCancel={actions.cancel}
-              />
-            )}
-          </Stretches>
+          <Stretches messages={messages}>{view}</Stretches>
           {unsent.map((item) => (
             <Unsent key={item.message.id} item={item} thread={thread} />
           ))}
         </div>
       </div>
-      {far && <IconButton class="jump" icon="down" label="Go to the latest" onClick={toBottom} />}
+      {far && (
+        <IconButton class="jump" icon="down" label={t("Go to the latest")} onClick={toBottom} />
+      )}
     </div>
   );
+}
+
+function sendersByTurn(messages: Message[]) {
+  const questions = messages.filter(({ role, runId }) => role === "user" && runId);
+  return new Map(questions.map(({ runId, sender }) => [runId, sender]));
 }
 
 /** Loads the page before the first message as the reader comes near it. */
@@ -88,7 +95,7 @@ function Older({ thread, box }: { thread: Thread; box: RefObject<HTMLElement | n
           <RetryButton onClick={() => setProblem("")} />
         </Problem>
       ) : (
-        <p class="state">Loading older messages…</p>
+        <p class="state">{t("Loading older messages…")}</p>
       )}
     </div>
   );
@@ -96,18 +103,18 @@ function Older({ thread, box }: { thread: Thread; box: RefObject<HTMLElement | n
 
 function Unsent({ item, thread }: { item: Outgoing; thread: Thread }) {
   return (
-    <Question message={item.message} name="You">
+    <Question message={item.message} name={t("You")}>
       {item.refusal ? (
         <Problem message={item.refusal}>
           <RetryButton onClick={() => thread.outbox.retry(item)} />
           <button type="button" class="button small" onClick={() => attempt(thread.edit(item))}>
-            Edit
+            {t("Edit")}
           </button>
         </Problem>
       ) : (
         <p class="state">
           <span class="spinner" />
-          {item.waiting ? "No connection. This is sent as soon as it is back." : "Sending…"}
+          {item.waiting ? t("No connection. This is sent as soon as it is back.") : t("Sending…")}
         </p>
       )}
     </Question>

@@ -2,9 +2,10 @@ import type { Tool } from "../types";
 import { Fold } from "../ui/Fold";
 import { Icon } from "../ui/Icon";
 import { Scroller } from "../ui/Scroller";
+import { msg, t } from "../words/words";
 
 const MOST_LISTED = 3;
-const WORDS = { running: "Running", done: "Done", failed: "Failed" };
+const WORDS = { running: msg("Running"), done: msg("Done"), failed: msg("Failed") };
 
 /** An agent's tool calls. `live` is false once the reply has ended, whatever a call last said. */
 export function Tools({ tools, live }: { tools: Tool[]; live: boolean }) {
@@ -15,7 +16,7 @@ export function Tools({ tools, live }: { tools: Tool[]; live: boolean }) {
   const summary = (
     <>
       <Icon name="terminal" />
-      <strong class="grow">{tools.length} tool calls</strong>
+      <strong class="grow">{t("{count} tool calls", { count: tools.length })}</strong>
     </>
   );
   return (
@@ -34,7 +35,7 @@ function ToolCard({ tool, live }: { tool: Tool; live: boolean }) {
       <strong class="clip">{tool.label ?? tool.name}</strong>
       <code class="clip grow">{gist(tool.arguments)}</code>
       <span class={`tool-status ${tool.status}`}>
-        {running && !live ? "Not finished" : WORDS[tool.status]}
+        {running && !live ? t("Not finished") : t(WORDS[tool.status])}
       </span>
     </>
   );
@@ -43,9 +44,9 @@ function ToolCard({ tool, live }: { tool: Tool; live: boolean }) {
     <Fold summary={summary}>
       {() => (
         <>
-          <Detail label="Input" text={tool.arguments} />
-          <Detail label="Result" text={tool.result} />
-          {tool.truncated && <p class="fold-note">Only the beginning is shown.</p>}
+          <Detail label={t("Input")} text={tool.arguments} />
+          <Detail label={t("Result")} text={tool.result} />
+          {tool.truncated && <p class="fold-note">{t("Only the beginning is shown.")}</p>}
         </>
       )}
     </Fold>

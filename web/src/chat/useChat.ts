@@ -1,13 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
 import { Chat } from "../state/chat";
+import type { User } from "../state/session";
 import type { Surface } from "../surfaces/surface";
-import type { Me } from "../types";
-import { useClient } from "../ui/remote";
 
 /** A `Chat` that lives as long as the component, and starts on the conversation `id`. */
-export function useChat(me: Me, surface: () => Surface, id: string | null): Chat {
-  const client = useClient();
-  const [chat] = useState(() => new Chat(client, me, surface(), id));
+export function useChat(user: User, surface: () => Surface, id: string | null): Chat {
+  const [chat] = useState(() => new Chat(user, surface(), id));
   useEffect(() => () => chat.close(), [chat]);
   return chat;
 }

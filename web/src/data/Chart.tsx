@@ -1,19 +1,15 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Chart as Hint, TableData } from "../types";
 import { humanize } from "../ui/format";
-import { formatter, numberIn } from "./cells";
+import { language, t } from "../words/words";
+import { axisLabels, fitted, seriesOf, widthOf } from "./plot";
 import { ticks } from "./ticks";
 
-const HEIGHT = 190;
-const EDGE = { top: 10, right: 8, bottom: 24, left: 44 };
-const CHAR_PX = 6.4;
-const LONGEST_LABEL = 14;
+const PLOT_HEIGHT = 156;
+const EDGE = { top: 10, right: 8, bottom: 24, left: 48 };
+const LONGEST_LABEL_PX = 120;
+const LINE_PX = 15;
 const WIDEST_BAR = 44;
-const COLOURS = 6;
-const compact = new Intl.NumberFormat(undefined, {
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
 
 /** Bars or lines in plain SVG. The table beside it has the same data for those who cannot see it. */
 export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
@@ -21,56 +17,81 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
   const [width, setWidth] = useState(0);
   const [hovered, setHovered] = useState<number | null>(null);
   useLayoutEffect(() => {
-    const svg = frame.current?.querySelector("svg");
-    const resized = new ResizeObserver(() => setWidth(svg?.clientWidth ?? 0));
-    if (svg) resized.observe(svg);
+    const resized = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (frame.current) resized.observe(frame.current);
     return () => resized.disconnect();
   }, []);
-  const { labels, series, scale } = useMemo(() => plot(table, hint), [table, hint]);
+  const { cells, labels, dated, longest, series, scale, compact } = useMemo(
+    () => plot(table, hint),
+    [table, hint, language.value],
+  );
 
-  const [low = 0, high = 1] = [scale[0], scale.at(-1)];
+  const low = scale[0] ?? 0;
+  const high = scale.at(-1) ?? 1;
   const band = Math.max(width - EDGE.left - EDGE.right, 1) / labels.length;
   const x = (index: number) => EDGE.left + band * (index + 0.5);
-  const y = (value: number) =>
-    EDGE.top + ((high - value) / (high - low)) * (HEIGHT - EDGE.top - EDGE.bottom);
-  const bar = Math.min((band * 0.72) / series.length, WIDEST_BAR);
-  const longest = labels.reduce((most, { length }) => Math.max(most, length), 1);
-  // A few categories each keep a label, cut to fit. A long series labels every so many.
-  const needed = labels.length <= 8 ? Math.min(longest, 5) : Math.min(longest, LONGEST_LABEL);
-  const every = Math.ceil((needed * CHAR_PX + 10) / band);
-  const room = Math.floor((band * every - 4) / CHAR_PX);
+  const y = (value: number) => EDGE.top + ((high - value) / (high - low)) * PLOT_HEIGHT;
+  // Dates can be labelled every so many. Names cannot be guessed, so they slant to make room.
+  const slanted = !dated && longest + 8 > band;
+  const every = Math.ceil((slanted ? LINE_PX : longest + 8) / band);
+  const height = EDGE.top + PLOT_HEIGHT + EDGE.bottom + (slanted ? longest * Math.SQRT1_2 : 0);
 
-  const shape = (values: (number | null)[], order: number) =>
-    values.map((value, index) => {
-      if (value === null) return "";
-      if (hint.kind === "line") {
-        return `${values[index - 1] == null ? "M" : "L"}${x(index)} ${y(value)}h0`;
-      }
-      const left = x(index) + bar * (order - series.length / 2);
-      return `M${left} ${y(0)}V${y(value)}h${bar * 0.92}V${y(0)}z`;
+  const paths = useMemo(() => {
+    const bar = Math.min((band * 0.72) / series.length, WIDEST_BAR);
+    return series.map(({ values }, order) => {
+      const steps = values.map((value, index) => {
+        if (value === null) return "";
+        if (hint.kind === "line") {
+          return `${values[index - 1] == null ? "M" : "L"}${x(index)} ${y(value)}h0`;
+        }
+        const left = x(index) + bar * (order - series.length / 2);
+        return `M${left} ${y(0)}V${y(value)}h${bar * 0.92}V${y(0)}z`;
+      });
+      return steps.join("");
     });
+  }, [series, width]);
+
+  const label = (index: number) => {
+    const room = slanted ? Math.min(longest, x(index) * Math.SQRT2) : longest;
+    const text = fitted(labels[index] ?? "", room);
+    if (!slanted && x(index) + widthOf(text) / 2 > width) return null;
+    const place = `translate(${x(index)} ${y(low) + (slanted ? 12 : 18)})`;
+    return (
+      <text
+        key={index}
+        class={slanted ? "label slanted" : "label"}
+        transform={slanted ? `${place} rotate(-45)` : place}
+      >
+        {text}
+      </text>
+    );
+  };
   const hover = (event: PointerEvent) => {
     const { left } = (event.currentTarget as Element).getBoundingClientRect();
     const index = Math.floor((event.clientX - left - EDGE.left) / band);
     setHovered(index in labels ? index : null);
   };
-  const names = series.map(({ name }) => name).join(", ");
+  const about = { names: series.map(({ name }) => name).join(", "), axis: humanize(hint.x) };
 
   return (
     <figure class={`chart ${hint.kind}`} ref={frame} dir="ltr">
       <figcaption>
-        {series.map(({ name, colour, show }) => (
+        {series.map(({ name, colour, column, format }) => (
           <span key={name} class={`key ${colour}`}>
             {name}
-            {hovered !== null && <strong>{show(hovered)}</strong>}
+            {hovered !== null && <strong>{format(table.rows[hovered]?.[column])}</strong>}
           </span>
         ))}
-        {hovered !== null && <bdi class="clip">{labels[hovered]}</bdi>}
+        {hovered !== null && <bdi class="clip">{cells[hovered]}</bdi>}
       </figcaption>
       <svg
-        height={HEIGHT}
+        height={height}
         role="img"
-        aria-label={`${humanize(hint.kind)} chart of ${names} by ${humanize(hint.x)}`}
+        aria-label={
+          hint.kind === "line"
+            ? t("Line chart of {names} by {axis}", about)
+            : t("Bar chart of {names} by {axis}", about)
+        }
         onPointerMove={hover}
         onPointerDown={hover}
         onPointerLeave={() => setHovered(null)}
@@ -86,21 +107,12 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
               </g>
             ))}
             {hovered !== null && (
-              <rect x={x(hovered) - band / 2} y={y(high)} width={band} height={y(low) - y(high)} />
+              <rect x={x(hovered) - band / 2} y={y(high)} width={band} height={PLOT_HEIGHT} />
             )}
-            {series.map(({ name, colour, values }, order) => (
-              <path key={name} class={`series ${colour}`} d={shape(values, order).join("")} />
+            {series.map(({ name, colour }, order) => (
+              <path key={name} class={`series ${colour}`} d={paths[order]} />
             ))}
-            {labels.map((label, index) => {
-              const text = label.length > room ? `${label.slice(0, room - 1)}…` : label;
-              const fits = x(index) + (text.length * CHAR_PX) / 2 <= width;
-              if (index % every || !fits) return null;
-              return (
-                <text key={index} x={x(index)} y={HEIGHT - 6}>
-                  {text}
-                </text>
-              );
-            })}
+            {Array.from({ length: Math.ceil(labels.length / every) }, (_, n) => label(n * every))}
           </>
         )}
       </svg>
@@ -109,18 +121,23 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
 }
 
 function plot(table: TableData, hint: Hint) {
-  const { columns, rows } = table;
-  const labels = rows.map((row) => String(row[columns.indexOf(hint.x)] ?? ""));
-  const series = hint.y.map((name, order) => {
-    const column = columns.indexOf(name);
-    const format = formatter(table, column);
-    return {
-      name: humanize(name),
-      colour: `colour-${order % COLOURS}`,
-      values: rows.map((row) => numberIn(row[column])),
-      show: (index: number) => format(rows[index]?.[column]),
-    };
+  const column = table.columns.indexOf(hint.x);
+  const cells = table.rows.map((row) => String(row[column] ?? "–"));
+  const labels = axisLabels(cells);
+  const widest = labels.reduce((most, label) => Math.max(most, widthOf(label)), 1);
+  const series = seriesOf(table, hint);
+  const compact = new Intl.NumberFormat(language.value.locale, {
+    style: series.every(({ percent }) => percent) ? "percent" : "decimal",
+    notation: "compact",
+    maximumSignificantDigits: 3,
   });
-  const scale = ticks(series.flatMap(({ values }) => values.filter((value) => value !== null)));
-  return { labels, series, scale };
+  return {
+    cells,
+    labels,
+    dated: labels !== cells || hint.kind === "line",
+    longest: Math.min(widest, LONGEST_LABEL_PX),
+    series,
+    scale: ticks(series.flatMap(({ values }) => values.filter((value) => value !== null))),
+    compact,
+  };
 }

@@ -1,68 +1,113 @@
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { TableData } from "../types";
 import { humanize } from "../ui/format";
-import { Icon } from "../ui/Icon";
+import { Icon, IconButton } from "../ui/Icon";
 import { Scroller } from "../ui/Scroller";
-import { formatter, isNumeric, sorted } from "./cells";
+import { language, t } from "../words/words";
+import { formatter, isQuantity, sorted } from "./cells";
 
-const ROWS_STEP = 100;
+// Only one page is drawn, so a table of any length costs the same.
+const PAGE_ROWS = 100;
 
-export function DataTable({ table, label }: { table: TableData; label: string }) {
-  const [order, setOrder] = useState<{ column: number; descending: boolean }>();
-  const [count, setCount] = useState(ROWS_STEP);
+export interface Order {
+  column: number;
+  descending: boolean;
+}
+
+interface Props {
+  table: TableData;
+  label: string;
+  order: Order | null;
+  onOrder(order: Order): void;
+  /** The cell to open at. Its row counts in the table's own order. */
+  marked?: { row: number; column: number };
+}
+
+export function DataTable({ table, label, order, onOrder, marked }: Props) {
   const columns = useMemo(
     () =>
       table.columns.map((name, index) => ({
         name: humanize(name),
-        align: isNumeric(table.rows, index) ? "right" : null,
+        align: isQuantity(table, index) ? "right" : null,
         format: formatter(table, index),
       })),
-    [table],
+    [table, language.value],
   );
   const rows = useMemo(
-    () => (order ? sorted(table.rows, order.column, order.descending) : table.rows),
+    () => (order ? sorted(table, order.column, order.descending) : table.rows),
     [table, order],
   );
+  const [page, setPage] = useState(Math.floor((marked?.row ?? 0) / PAGE_ROWS));
+  const markedCell = useRef<HTMLElement>(null);
+  useEffect(() => markedCell.current?.scrollIntoView({ block: "center", inline: "center" }), []);
+
+  const markedRow = marked && table.rows[marked.row];
+  const start = page * PAGE_ROWS;
+  const end = Math.min(start + PAGE_ROWS, rows.length);
   const direction = order?.descending ? "descending" : "ascending";
-  const sortBy = (column: number) =>
-    setOrder({ column, descending: order?.column === column && !order.descending });
+  const sortBy = (column: number) => {
+    onOrder({ column, descending: order?.column === column && !order.descending });
+    setPage(0);
+  };
   return (
-    <Scroller class="data-table" label={label}>
-      <table>
-        <thead>
-          <tr>
-            {columns.map(({ name, align }, index) => (
-              <th
-                key={index}
-                scope="col"
-                data-align={align}
-                aria-sort={order?.column === index ? direction : undefined}
-              >
-                <button type="button" onClick={() => sortBy(index)}>
-                  {name}
-                  <Icon name="up" />
-                </button>
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.slice(0, count).map((row, at) => (
-            <tr key={at}>
-              {columns.map(({ align, format }, index) => (
-                <td key={index} data-align={align}>
-                  <bdi>{format(row[index])}</bdi>
-                </td>
+    <>
+      <Scroller key={page} class="data-table" label={label}>
+        <table>
+          <thead>
+            <tr>
+              {columns.map(({ name, align }, index) => (
+                <th
+                  key={index}
+                  scope="col"
+                  data-align={align}
+                  aria-sort={order?.column === index ? direction : undefined}
+                >
+                  <button type="button" onClick={() => sortBy(index)}>
+                    {name}
+                    <Icon name="up" />
+                  </button>
+                </th>
               ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {rows.length > count && (
-        <button type="button" class="button quiet wide" onClick={() => setCount(count * 2)}>
-          Show more rows
-        </button>
+          </thead>
+          <tbody>
+            {rows.slice(start, end).map((row, at) => (
+              <tr key={at} class={row === markedRow ? "marked" : undefined}>
+                {columns.map(({ align, format }, index) => (
+                  <td key={index} data-align={align}>
+                    <bdi>
+                      {row === markedRow && index === marked?.column ? (
+                        <mark ref={markedCell}>{format(row[index])}</mark>
+                      ) : (
+                        format(row[index])
+                      )}
+                    </bdi>
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+      {rows.length > PAGE_ROWS && (
+        <div class="fold-foot pager">
+          <IconButton
+            class="small"
+            icon="back"
+            label={t("Previous rows")}
+            aria-disabled={start === 0}
+            onClick={() => start > 0 && setPage(page - 1)}
+          />
+          {t("{first}–{last} of {count}", { first: start + 1, last: end, count: rows.length })}
+          <IconButton
+            class="small"
+            icon="chevron"
+            label={t("Next rows")}
+            aria-disabled={end === rows.length}
+            onClick={() => end < rows.length && setPage(page + 1)}
+          />
+        </div>
       )}
-    </Scroller>
+    </>
   );
 }

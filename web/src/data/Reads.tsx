@@ -1,107 +1,135 @@
 import { useState } from "preact/hooks";
-import { path } from "../net/client";
+import { path, withQuery } from "../net/client";
 import type { SliceRead, Source, TableData, Tool } from "../types";
 import { Fold } from "../ui/Fold";
-import { formatNumber } from "../ui/format";
+import { formatList } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { safeHref } from "../ui/links";
 import { memo } from "../ui/memo";
 import { download, useClient } from "../ui/remote";
+import { plural, t } from "../words/words";
 import { Chart } from "./Chart";
-import { DataTable } from "./DataTable";
+import { DataTable, type Order } from "./DataTable";
+import { Passages } from "./Passages";
+import { seriesOf } from "./plot";
 
 interface Props {
   reads: SliceRead[];
-  tools: Tool[];
+  /** Calls that were reads, to say which failed. */
+  tools?: Tool[];
   /** Null where the tables cannot be downloaded. */
   runId: string | null;
 }
 
-/** The tables that an answer rests on, as the host gave them. */
-export const Reads = memo(({ reads, tools, runId }: Props) => {
-  const tables = reads.flatMap((read) => (read.table ? [{ read, table: read.table }] : []));
+/** What an answer rests on, as the host gave it. */
+export const Reads = memo(({ reads, tools = [], runId }: Props) => {
+  const first = reads.find(({ table }) => table?.rows.length);
   // The model may correct a bad call, and then the slice was read after all.
   const unread = tools
     .filter(({ status, label }) => status === "failed" && !reads.some((r) => r.label === label))
-    .map(({ label }) => label)
-    .filter(Boolean);
+    .flatMap(({ label }) => label ?? []);
   return (
     <>
-      {tables.map(({ read, table }, index) => (
-        <TableCard key={read.readId} read={read} table={table} runId={runId} first={!index} />
+      {reads.map((read) => (
+        <ReadCard key={read.readId} read={read} runId={runId} startOpen={read === first} />
       ))}
       {unread.length > 0 && (
         <p class="state">
           <Icon name="alert" />
-          Could not read {[...new Set(unread)].join(", ")}.
+          {t("Could not read {names}.", { names: formatList([...new Set(unread)]) })}
         </p>
       )}
     </>
   );
 });
 
-function TableCard(props: {
-  read: SliceRead;
-  table: TableData;
-  runId: string | null;
-  first: boolean;
-}) {
-  const { read, table, runId, first } = props;
-  const client = useClient();
-  const hint = table.rows.length > 1 ? table.chart : null;
-  const [charted, setCharted] = useState(true);
+function ReadCard(props: { read: SliceRead; runId: string | null; startOpen: boolean }) {
+  const { read, runId, startOpen } = props;
+  const { table, passages, text } = read;
   const summary = (
     <>
-      <Icon name={hint ? "chart" : "table"} />
-      <strong class="clip">{read.label}</strong>
-      <span class="clip grow">{extent(table, read.partial)}</span>
-      {read.partial && <span class="badge warn">Partial</span>}
+      <Icon name={table ? "table" : "file"} />
+      <ReadTitle read={read} />
+      {read.partial && <span class="badge warn">{t("Partial")}</span>}
     </>
   );
-  if (!table.rows.length) return <div class="fold fold-head">{summary}</div>;
-  const save = (id: string) => {
-    const route = path`api/concierge/runs/${id}/tables/${read.readId}`;
-    download(client, route, `${read.id}.csv`);
-  };
+  if (!table?.rows.length && !passages.length && !text) {
+    return <div class="fold fold-head">{summary}</div>;
+  }
   return (
-    <Fold summary={summary} startOpen={first}>
-      {() => (
-        <>
-          {hint && charted ? (
-            <Chart table={table} hint={hint} />
-          ) : (
-            <DataTable table={table} label={read.label} />
-          )}
-          <div class="fold-foot">
-            {hint && (
-              <button type="button" class="button quiet small" onClick={() => setCharted(!charted)}>
-                <Icon name={charted ? "table" : "chart"} />
-                {charted ? "Show table" : "Show chart"}
-              </button>
-            )}
-            {runId && (
-              <button type="button" class="button quiet small" onClick={() => save(runId)}>
-                <Icon name="download" />
-                Download CSV
-              </button>
-            )}
-          </div>
-        </>
-      )}
+    <Fold summary={summary} startOpen={startOpen}>
+      {() => (table ? <Rows read={read} table={table} runId={runId} /> : <Passages read={read} />)}
     </Fold>
   );
 }
 
-function extent({ rows: { length }, total }: TableData, partial: boolean): string {
-  const count = formatNumber(length);
-  if (total !== null && total > length) return `${count} of ${formatNumber(total)} rows`;
-  return `${partial ? "First " : ""}${count} ${length === 1 ? "row" : "rows"}`;
+function Rows(props: { read: SliceRead; table: TableData; runId: string | null }) {
+  const { read, table, runId } = props;
+  const client = useClient();
+  const [charted, setCharted] = useState(true);
+  const [order, setOrder] = useState<Order | null>(null);
+  const { chart } = table;
+  const hint = chart && table.rows.length > 1 && seriesOf(table, chart).length ? chart : null;
+  const save = (id: string) => {
+    const route = path`api/runs/${id}/tables/${read.readId}`;
+    const query = { sort: order?.column, descending: order?.descending };
+    download(client, withQuery(route, query), `${read.id}.csv`);
+  };
+  return (
+    <>
+      {hint && charted ? (
+        <Chart table={table} hint={hint} />
+      ) : (
+        <DataTable table={table} label={labelOf(read)} order={order} onOrder={setOrder} />
+      )}
+      <div class="fold-foot">
+        {hint && (
+          <button type="button" class="button quiet small" onClick={() => setCharted(!charted)}>
+            <Icon name={charted ? "table" : "chart"} />
+            {charted ? t("Show table") : t("Show chart")}
+          </button>
+        )}
+        {runId && (
+          <button type="button" class="button quiet small" onClick={() => save(runId)}>
+            <Icon name="download" />
+            {t("Download CSV")}
+          </button>
+        )}
+      </div>
+    </>
+  );
 }
 
-export function Sources({ sources }: { sources: Source[] }) {
+/** A host names its slices. The table that the concierge works out is named here. */
+export function labelOf({ id, label, result }: SliceRead): string {
+  return id === "compute" && result ? t("Calculation") : label;
+}
+
+export function ReadTitle({ read }: { read: SliceRead }) {
+  return (
+    <span class="grow read-title">
+      <span>
+        <strong>{labelOf(read)}</strong> {extent(read)}
+      </span>
+      {read.inWords && <bdi class="arguments">{read.inWords}</bdi>}
+    </span>
+  );
+}
+
+function extent({ table, passages, partial }: SliceRead): string {
+  if (passages.length) return plural(passages.length, "{count} passage", "{count} passages");
+  if (!table) return "";
+  const count = table.rows.length;
+  const { total } = table;
+  if (total !== null && total > count) return t("{count} of {total} rows", { count, total });
+  if (partial) return plural(count, "First {count} row", "First {count} rows");
+  return plural(count, "{count} row", "{count} rows");
+}
+
+export function Sources({ sources }: { sources: Omit<Source, "figures">[] }) {
   if (!sources.length) return null;
   return (
-    <ul class="sources" aria-label="Sources">
+    <ul class="sources" aria-label={t("Sources")}>
       {sources.map(({ label, href, partial }, index) => {
         const target = safeHref(href);
         const Tag = target ? "a" : "span";
@@ -110,7 +138,7 @@ export function Sources({ sources }: { sources: Source[] }) {
             <Tag class="chip" href={target}>
               <Icon name={target ? "link" : "table"} />
               <bdi>{label}</bdi>
-              {partial && <small>partial</small>}
+              {partial && <small>{t("partial")}</small>}
             </Tag>
           </li>
         );

@@ -4,67 +4,94 @@ import { Conversation } from "../chat/Conversation";
 import { ThreadList } from "../chat/ThreadList";
 import { ThreadMenu } from "../chat/ThreadMenu";
 import { useChat } from "../chat/useChat";
-import { Client, hasStatus } from "../net/client";
+import type { Session, User } from "../state/session";
 import { AgentSurface } from "../surfaces/agent";
 import { ConciergeSurface } from "../surfaces/concierge";
-import type { Me } from "../types";
 import { IconButton } from "../ui/Icon";
+import { isPlainClick } from "../ui/links";
 import { Blank, RetryButton } from "../ui/Notice";
-import { Await, ClientContext, useClient, useRemote } from "../ui/remote";
+import { Await, ClientContext } from "../ui/remote";
 import { Toast } from "../ui/Toast";
-import type { Host } from "./mount";
+import { t } from "../words/words";
+import type { Host } from "./host";
 
-export function Panel({ host }: { host: Host }) {
+// The width at which the panel fills the screen, as in drawer.css.
+const phone = matchMedia("(max-width: 520px)");
+const TABBABLE =
+  "a[href], button:enabled, :is(input, select, textarea):enabled, summary, [tabindex='0']";
+
+interface Props {
+  host: Host;
+  session: Session;
+}
+
+export function Panel({ host, session }: Props) {
+  const panel = useRef<HTMLDivElement>(null);
   const onKeyDown = (event: KeyboardEvent) => {
     // Typing here must not set off the page's own shortcuts.
     event.stopPropagation();
-    const nested = (event.target as Element).closest("dialog, [popover]");
-    if (event.key === "Escape" && !event.isComposing && !nested) host.close();
+    if ((event.target as Element).closest("dialog, [popover]")) return;
+    if (event.key === "Escape" && !event.isComposing && !event.defaultPrevented) host.close();
+    if (event.key === "Tab" && phone.matches && panel.current) wrapFocus(panel.current, event);
+  };
+  // The page that a source opens must be seen. The chat is still there behind its button.
+  const makeWay = (event: MouseEvent) => {
+    const covers = (panel.current?.offsetWidth ?? 0) > innerWidth / 2;
+    const leaves = (event.target as Element).closest("a[href]:not([target])");
+    if (covers && leaves && isPlainClick(event)) host.close();
   };
   return (
     <div
+      ref={panel}
       class="panel"
       part="panel"
       role="dialog"
       aria-label={host.heading}
+      aria-modal={phone.matches}
       hidden={!host.open}
       onKeyDown={onKeyDown}
+      onClick={makeWay}
     >
-      <Gate host={host} />
+      <Gate host={host} session={session} />
       <Toast />
     </div>
   );
 }
 
-/** Finds out who is asking. A new token keeps the chat as it is, unless it is someone else's. */
-function Gate({ host }: { host: Host }) {
-  const clients = useRef(new Map<string, Client>()).current;
-  const remote = useRemote(async () => {
-    const fresh = new Client(host.base, host.token);
-    const me = await fresh.get<Me>("api/me").catch((error) => {
-      if (hasStatus(error, 401)) return null;
-      throw error;
-    });
-    if (!me) return null;
-    const who = JSON.stringify([me.team, me.id]);
-    clients.get(who)?.renew(host.token);
-    const client = clients.get(who) ?? fresh;
-    clients.set(who, client);
-    return { me, who, client };
-  }, [host.token]);
-  const user = remote.value;
-  const signedOut = user === null || user?.client.signedOut.value;
+/** Tab goes round inside the panel, since the page behind it cannot be seen. */
+function wrapFocus(panel: HTMLElement, event: KeyboardEvent): void {
+  const stops = [...panel.querySelectorAll<HTMLElement>(TABBABLE)].filter((stop) =>
+    stop.checkVisibility(),
+  );
+  if (event.shiftKey) stops.reverse();
+  const onward = event.shiftKey
+    ? Node.DOCUMENT_POSITION_PRECEDING
+    : Node.DOCUMENT_POSITION_FOLLOWING;
+  const here = event.target as Element;
+  if (stops.some((stop) => here.compareDocumentPosition(stop) & onward)) return;
+  event.preventDefault();
+  stops[0]?.focus();
+}
 
-  if (user && !signedOut && user.me.features[host.agent ? "agentChat" : "concierge"]) {
+/** Shows the chat of whoever is signed in, or why there is none. */
+function Gate({ host, session }: Props) {
+  const user = session.user.value;
+  if (user?.me.features[host.agent ? "agentChat" : "concierge"]) {
     return (
       <ClientContext.Provider value={user.client}>
-        <Chatting key={user.who + host.agent} host={host} me={user.me} />
+        <Chatting key={`${user.key} ${host.agent}`} host={host} user={user} />
       </ClientContext.Provider>
     );
   }
+  const remote = {
+    value: user,
+    problem: session.problem.value ?? undefined,
+    reload: session.check,
+  };
+  const signedOut = user === null;
   const [title, detail] = signedOut
-    ? ["You are signed out", "Sign in to this application, then try again."]
-    : ["This chat is not available", "It is switched off or not set up."];
+    ? [t("You are signed out"), t("Sign in to this application, then try again.")]
+    : [t("This chat is not available"), t("It is switched off or not set up.")];
   return (
     <>
       <Head host={host} />
@@ -81,13 +108,13 @@ function Gate({ host }: { host: Host }) {
   );
 }
 
-function Chatting({ host, me }: { host: Host; me: Me }) {
-  const client = useClient();
+function Chatting({ host, user }: { host: Host; user: User }) {
+  const { me, client } = user;
   const { agent, view } = host;
   const shelf = host.shelf.within(me.team, me.id);
   const surface = () =>
-    agent ? new AgentSurface(client, agent) : new ConciergeSurface(client, view);
-  const chat = useChat(me, surface, shelf.get("thread"));
+    agent ? new AgentSurface(client, agent, view) : new ConciergeSurface(client, view);
+  const chat = useChat(user, surface, shelf.get("thread"));
   const [listing, setListing] = useState(false);
   const [moved, setMoved] = useState(false);
   const { id, info } = chat.thread.value;
@@ -101,15 +128,15 @@ function Chatting({ host, me }: { host: Host; me: Me }) {
   return (
     <>
       <Head host={host}>
-        <IconButton icon="plus" label="New chat" onClick={() => open(null)} />
+        <IconButton icon="plus" label={t("New chat")} onClick={() => open(null)} />
         <IconButton
           icon="clock"
-          label="Past chats"
+          label={t("Past chats")}
           aria-pressed={listing}
           onClick={() => setListing(!listing)}
         />
         {info.value && !listing && (
-          <ThreadMenu chat={chat} info={info.value} label="Chat actions" />
+          <ThreadMenu chat={chat} info={info.value} label={t("Chat actions")} />
         )}
       </Head>
       {listing ? (
@@ -133,7 +160,7 @@ function Head({ host, children }: { host: Host; children?: ComponentChildren }) 
         {host.heading}
       </h2>
       {children}
-      <IconButton icon="close" label="Close the chat" onClick={host.close} />
+      <IconButton icon="close" label={t("Close the chat")} onClick={host.close} />
     </div>
   );
 }

@@ -1,22 +1,24 @@
 // embed.js: only the element and its button. The chat itself is fetched when it first opens.
-import type { Token } from "../net/client";
+
+import type { Token } from "../net/bearer";
+import { csrfHeader } from "../net/csrf";
 import { Shelf } from "../state/shelf";
 import css from "../styles/launcher.css?inline";
 import { addStyles } from "../ui/shadow";
-import type { Drawer, Host } from "./mount";
+import type { Drawer, Host } from "./host";
+import { createLauncher, launcherWords } from "./launcher";
 
 declare const DRAWER_MODULE: string;
 
 const base = new URL(".", (document.currentScript as HTMLScriptElement).src);
-const SVG = "http://www.w3.org/2000/svg";
-const BUBBLE = "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-6l-5 4v-4H6a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3z";
 
 class FrontdeskChat extends HTMLElement {
-  static observedAttributes = ["open", "agent", "token", "heading"];
+  static observedAttributes = ["open", "agent", "token", "heading", "lang"];
 
   readonly #root = this.attachShadow({ mode: "open" });
-  readonly #launcher = document.createElement("button");
   readonly #label = document.createElement("span");
+  readonly #launcher = createLauncher(this.#label);
+  readonly #pageLanguage = new MutationObserver(() => this.#update());
   #drawer?: Drawer;
   #loading = false;
   #failures = 0;
@@ -27,13 +29,6 @@ class FrontdeskChat extends HTMLElement {
 
   constructor() {
     super();
-    const icon = document.createElementNS(SVG, "svg");
-    icon.setAttribute("viewBox", "0 0 24 24");
-    icon.setAttribute("aria-hidden", "true");
-    icon.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", BUBBLE);
-    this.#launcher.className = "launcher";
-    this.#launcher.part.add("launcher");
-    this.#launcher.append(icon, this.#label);
     this.#launcher.onclick = () => {
       this.open = true;
     };
@@ -82,12 +77,14 @@ class FrontdeskChat extends HTMLElement {
       Reflect.set(this, name, value);
     }
     if (this.#shelf.get("open")) this.open = true;
+    this.#pageLanguage.observe(document.documentElement, { attributeFilter: ["lang"] });
     this.#connected = true;
     this.#update();
   }
 
   disconnectedCallback(): void {
     this.#connected = false;
+    this.#pageLanguage.disconnect();
     this.#drawer?.remove();
     this.#drawer = undefined;
   }
@@ -109,18 +106,24 @@ class FrontdeskChat extends HTMLElement {
     return this.getAttribute("agent") || null;
   }
 
-  #update(): void {
-    if (!this.#connected) return;
-    const heading = this.getAttribute("heading") || (this.#agent ? "Chat" : "Concierge");
-    const hadFocus = this.#root.activeElement !== null;
-    this.#label.textContent = heading;
-    this.#launcher.hidden = this.open && this.#drawer !== undefined;
-    this.#shelf.set("open", this.open || null);
-    const host: Host = {
+  get #lang(): string | null {
+    return this.closest("[lang]")?.getAttribute("lang") ?? null;
+  }
+
+  get #host(): Host {
+    const words = launcherWords(this.#lang);
+    return {
       base,
-      heading,
+      heading: this.getAttribute("heading") || (this.#agent ? words.chat : words.concierge),
       agent: this.#agent,
+      lang: this.#lang,
       token: this.token,
+      headers: () =>
+        csrfHeader({
+          header: this.getAttribute("csrf-header"),
+          token: this.getAttribute("csrf-token"),
+          cookie: this.getAttribute("csrf-cookie"),
+        }),
       open: this.open,
       autoFocus: this.open && this.#focusInside,
       shelf: this.#shelf,
@@ -132,6 +135,15 @@ class FrontdeskChat extends HTMLElement {
         this.open = false;
       },
     };
+  }
+
+  #update(): void {
+    if (!this.#connected) return;
+    const host = this.#host;
+    const hadFocus = this.#root.activeElement !== null;
+    this.#label.textContent = host.heading;
+    this.#launcher.hidden = this.open && this.#drawer !== undefined;
+    this.#shelf.set("open", this.open || null);
     if (this.#drawer) this.#drawer.update(host);
     else if (this.open) void this.#load();
     if (hadFocus && !this.open) this.#launcher.focus();
@@ -144,12 +156,14 @@ class FrontdeskChat extends HTMLElement {
       // A browser remembers a failed import, so each new attempt needs an address of its own.
       const url = new URL(DRAWER_MODULE + (this.#failures ? `?${this.#failures}` : ""), base);
       const module: typeof import("./mount") = await import(/* @vite-ignore */ url.href);
-      if (this.#connected) this.#drawer = module.createDrawer(this.#root);
+      const drawer = await module.createDrawer(this.#root, this.#host);
+      if (this.#connected) this.#drawer = drawer;
+      else drawer.remove();
       this.#update();
     } catch (error) {
       this.#failures++;
       this.open = false;
-      this.#label.textContent = "The chat did not load. Try again";
+      this.#label.textContent = launcherWords(this.#lang).failed;
       console.error(error);
     } finally {
       this.#loading = false;

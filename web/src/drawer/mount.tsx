@@ -1,37 +1,31 @@
 import { render } from "preact";
-import type { Token } from "../net/client";
-import type { Shelf } from "../state/shelf";
+import { Session } from "../state/session";
 import css from "../styles/drawer.css?inline";
-import type { View } from "../surfaces/concierge";
+import { guard } from "../ui/guards";
 import { addStyles } from "../ui/shadow";
+import { speak } from "../words/speak";
+import type { Drawer, Host } from "./host";
 import { Panel } from "./Panel";
 
-/** What the `<frontdesk-chat>` element tells its panel. */
-export interface Host {
-  base: URL;
-  heading: string;
-  agent: string | null;
-  token?: Token;
-  open: boolean;
-  autoFocus: boolean;
-  shelf: Shelf;
-  view(): View;
-  close(): void;
-}
-
-export interface Drawer {
-  update(host: Host): void;
-  remove(): void;
-}
-
-export function createDrawer(root: ShadowRoot): Drawer {
-  const container = root.appendChild(document.createElement("div"));
+export async function createDrawer(root: ShadowRoot, first: Host): Promise<Drawer> {
+  const container = document.createElement("div");
+  const session = new Session(first.base, first.token, first.headers);
+  let { lang } = first;
+  await speak(container, first.base, lang);
   container.className = "desk";
+  guard(container);
   addStyles(root, css);
+  root.append(container);
   return {
-    update: (host) => render(<Panel host={host} />, container),
+    update(host) {
+      if (host.lang !== lang) void speak(container, host.base, host.lang);
+      lang = host.lang;
+      session.useToken(host.token);
+      render(<Panel host={host} session={session} />, container);
+    },
     remove() {
       render(null, container);
+      session.close();
       container.remove();
     },
   };

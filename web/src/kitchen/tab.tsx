@@ -1,10 +1,14 @@
 // The tabs inside ClawKitchen. Kitchen's React only holds the element that Preact draws in.
+
 import { type ComponentChildren, render } from "preact";
 import { Client, withQuery } from "../net/client";
 import { ConciergeForm } from "../settings/ConciergeForm";
 import { TeamConversations } from "../settings/TeamConversations";
 import css from "../styles/kitchen.css?inline";
+import type { ConfigReply } from "../types";
+import { Icon } from "../ui/Icon";
 import { mount } from "../ui/mount";
+import { ClientContext, useClient, useRemote } from "../ui/remote";
 import { addStyles } from "../ui/shadow";
 
 interface TabProps {
@@ -40,6 +44,29 @@ class KitchenClient extends Client {
   }
 }
 
+/** Names the Frontdesk team that the tab acts on, and says so if that is nobody. */
+function Team({ kitchenTeam }: { kitchenTeam: string }) {
+  const client = useClient();
+  const { value } = useRemote(() => client.get<ConfigReply>("api/concierge/config"), []);
+  if (!value) return null;
+  const { team, users } = value;
+  const command = `frontdesk plugin install kitchen --team ${kitchenTeam}=default`;
+  return (
+    <p class="banner">
+      <Icon name={users ? "bell" : "alert"} />
+      <span>
+        This tab is for the Frontdesk team <strong>{team}</strong>.{" "}
+        {users === 0 && (
+          <>
+            Nobody in that team has used Frontdesk, so changes here affect nobody yet. To manage
+            another team, such as <code>default</code>, run <code>{command}</code>.
+          </>
+        )}
+      </span>
+    </p>
+  );
+}
+
 function register(tabId: string, view: ComponentChildren): void {
   KitchenPlugin.registerTab("frontdesk", tabId, (props) => {
     const ref = React.useCallback(
@@ -48,7 +75,16 @@ function register(tabId: string, view: ComponentChildren): void {
         const container = Object.assign(document.createElement("div"), { className: "desk" });
         addStyles(root, css);
         root.replaceChildren(container);
-        mount(container, new KitchenClient(props), view);
+        const client = new KitchenClient(props);
+        mount(
+          container,
+          <ClientContext.Provider value={client}>
+            <div class="stack">
+              <Team kitchenTeam={props.teamId} />
+              {view}
+            </div>
+          </ClientContext.Provider>,
+        );
         return () => render(null, container);
       },
       [props.teamId],
@@ -58,4 +94,4 @@ function register(tabId: string, view: ComponentChildren): void {
 }
 
 register("concierge", <ConciergeForm />);
-register("conversations", <TeamConversations unlinked />);
+register("conversations", <TeamConversations outside />);

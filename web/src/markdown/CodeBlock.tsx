@@ -1,23 +1,15 @@
-import { signal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { CopyButton } from "../ui/CopyButton";
+import { onDemand } from "../ui/lazy";
 import { Scroller } from "../ui/Scroller";
+import { t } from "../words/words";
 
 // Longer code stays plain: colouring it again for each delta would stall the page.
 const LONGEST_HIGHLIGHTED = 12_000;
-const highlighter = signal<typeof import("./highlight") | null>(null);
+const useHighlighter = onDemand(() => import("./highlight"));
 
 export function CodeBlock({ code, language }: { code: string; language: string }) {
-  const loaded = highlighter.value;
-  useEffect(() => {
-    if (!language || loaded) return;
-    import("./highlight").then(
-      (module) => {
-        highlighter.value = module;
-      },
-      () => null,
-    );
-  }, [language, loaded]);
+  const loaded = useHighlighter(language !== "");
   const content = useMemo(
     () => (loaded && code.length <= LONGEST_HIGHLIGHTED ? loaded.highlight(code, language) : code),
     [loaded, code, language],
@@ -26,9 +18,9 @@ export function CodeBlock({ code, language }: { code: string; language: string }
     <div class="code" dir="ltr">
       <div class="code-bar">
         <span>{language || "text"}</span>
-        <CopyButton text={code} label="Copy code" />
+        <CopyButton text={code} label={t("Copy code")} />
       </div>
-      <Scroller label="Code">
+      <Scroller label={t("Code")}>
         <pre>
           <code>{content}</code>
         </pre>

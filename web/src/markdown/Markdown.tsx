@@ -1,19 +1,24 @@
 // Tokens become Preact nodes directly. No HTML is ever parsed, so a model's text cannot run or fetch.
+
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Source } from "../types";
+import type { Figure } from "../types";
 import { Icon } from "../ui/Icon";
 import { safeHref } from "../ui/links";
 import { memo } from "../ui/memo";
 import { Scroller } from "../ui/Scroller";
+import { directionOf } from "../words/direction";
+import { t } from "../words/words";
 import { BlockSplitter } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
-import { type Figure, figureFinder } from "./figures";
+import type { MathToken } from "./dialect";
+import { Formula } from "./Formula";
+import { type Cited, cutAtFigures, tagged, untagged } from "./figures";
 
-type Finder = ReturnType<typeof figureFinder>;
+/** Draws a run of plain text. */
+type Writer = (text: string) => ComponentChild;
 
-const NO_FIGURES = figureFinder([]);
 const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 // The parser resolves numeric references itself. These are the named ones that models write.
 const ENTITIES = new Map(
@@ -27,77 +32,101 @@ const decode = (text: string) => text.replace(/&(\w+);/g, (all, name) => ENTITIE
 interface Props {
   text: string;
   streaming: boolean;
-  sources: Source[];
+  figures: Figure[];
+  /** Draws one of `figures`. */
+  cite(cited: Cited): ComponentChild;
 }
 
-export function Markdown({ text, streaming, sources }: Props) {
+export function Markdown({ text, streaming, figures, cite }: Props) {
   const splitter = useMemo(() => new BlockSplitter(), []);
-  const blocks = useMemo(() => splitter.split(text, streaming), [splitter, text, streaming]);
-  const find = useMemo(() => (sources.length ? figureFinder(sources) : NO_FIGURES), [sources]);
+  const blocks = useMemo(
+    () => splitter.split(tagged(text, figures), streaming),
+    [splitter, text, streaming, figures],
+  );
+  const write = useMemo<Writer>(() => {
+    if (!figures.length) return untagged;
+    return (run) =>
+      cutAtFigures(run, figures).map((part) => (typeof part === "string" ? part : cite(part)));
+  }, [figures]);
   return (
     <div class="markdown">
       {blocks.map((token, index) => (
-        <Block key={index} token={token} find={find} />
+        <Block key={index} token={token} write={write} />
       ))}
     </div>
   );
 }
 
-const Block = memo(({ token, find }: { token: Token; find: Finder }) => <>{node(token, find)}</>);
+const Block = memo(({ token, write }: { token: Token; write: Writer }) => (
+  <>{node(token, write)}</>
+));
 
-function nodes(tokens: Token[], find: Finder): ComponentChild[] {
-  return tokens.map((token) => node(token, find));
+function nodes(tokens: Token[], write: Writer): ComponentChild[] {
+  return tokens.map((token) => node(token, write));
 }
 
-function node(anyToken: Token, find: Finder): ComponentChild {
-  const token = anyToken as MarkedToken;
+function node(anyToken: Token, write: Writer): ComponentChild {
+  const token = anyToken as MarkedToken | MathToken;
   switch (token.type) {
     case "text":
-      if (token.tokens) return nodes(token.tokens, find);
-      return find(decode(token.text)).map((part) => (typeof part === "string" ? part : cite(part)));
+      if (token.tokens) return nodes(token.tokens, write);
+      return write(decode(token.text));
     case "paragraph":
-      return <p dir="auto">{nodes(token.tokens, find)}</p>;
+      return <p dir={directionOf(token.raw)}>{nodes(token.tokens, write)}</p>;
     case "heading": {
       // The page's own title is the only first-level heading.
       const tag = `h${Math.min(token.depth + 1, 6)}`;
-      return h(tag, { dir: "auto" }, nodes(token.tokens, find));
+      return h(tag, { dir: directionOf(token.raw) }, nodes(token.tokens, write));
     }
     case "strong":
     case "em":
     case "del":
-      return h(token.type, null, nodes(token.tokens, find));
+      return h(token.type, null, nodes(token.tokens, write));
     case "blockquote":
-      return <blockquote dir="auto">{nodes(token.tokens, find)}</blockquote>;
+      return <blockquote dir={directionOf(token.raw)}>{nodes(token.tokens, write)}</blockquote>;
     case "list": {
-      const items = token.items.map((item) => h("li", null, nodes(item.tokens, find)));
+      const numbers = numbering(token.items);
+      const items = token.items.map((item, index) =>
+        h("li", { value: numbers[index] }, nodes(item.tokens, write)),
+      );
       const start = token.start === "" ? undefined : token.start;
-      return h(token.ordered ? "ol" : "ul", { dir: "auto", start }, items);
+      return h(token.ordered ? "ol" : "ul", { dir: directionOf(token.raw), start }, items);
     }
     case "checkbox": {
-      const label = token.checked ? "Done" : "Not done";
+      const label = token.checked ? t("Done") : t("Not done");
       return <input type="checkbox" checked={token.checked} disabled aria-label={label} />;
     }
     case "table":
-      return table(token, find);
+      return table(token, write);
     case "code":
-      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
-    case "codespan":
-      return <code>{token.text}</code>;
-    case "link":
-      return link(
-        token.autolink ? token.href : decode(token.href),
-        nodes(token.tokens, NO_FIGURES),
+      return (
+        <CodeBlock
+          code={untagged(token.text)}
+          language={untagged(token.lang?.split(/\s/)[0] ?? "")}
+        />
       );
+    case "codespan":
+      return <code>{write(token.text)}</code>;
+    case "math":
+      return (
+        <Formula tex={untagged(token.tex)} source={untagged(token.raw)} display={token.display} />
+      );
+    case "link":
+      return link(token.autolink ? token.href : decode(token.href), nodes(token.tokens, untagged));
     case "image":
       return (
-        <span class="image-placeholder" title="Images in replies are not loaded">
+        <span class="image-placeholder" title={t("Images in replies are not loaded")}>
           <Icon name="image" />
-          {link(token.href, token.text || "Image")}
+          {link(token.href, untagged(token.text) || t("Image"))}
         </span>
       );
     case "html":
       if (/^<br\s*\/?>$/i.test(token.text)) return <br />;
-      return token.block ? <p class="verbatim">{token.text.trimEnd()}</p> : token.text;
+      return token.block ? (
+        <p class="verbatim">{write(token.text.trimEnd())}</p>
+      ) : (
+        write(token.text)
+      );
     case "br":
     case "hr":
       return h(token.type, null);
@@ -109,20 +138,20 @@ function node(anyToken: Token, find: Finder): ComponentChild {
 }
 
 function link(target: string, label: ComponentChild): ComponentChild {
-  const href = safeHref(target);
+  const href = safeHref(untagged(target));
   return href ? h("a", { href, title: href, ...NEW_TAB }, label) : label;
 }
 
-function table({ header, rows }: Tokens.Table, find: Finder): ComponentChild {
+function table({ header, rows, raw }: Tokens.Table, write: Writer): ComponentChild {
   const row = (tag: string, cells: Tokens.TableCell[]) =>
     h(
       "tr",
       null,
-      cells.map((cell) => h(tag, { "data-align": cell.align }, nodes(cell.tokens, find))),
+      cells.map((cell) => h(tag, { "data-align": cell.align }, nodes(cell.tokens, write))),
     );
   return (
-    <Scroller class="table-frame" label="Table">
-      <table dir="auto">
+    <Scroller class="table-frame" label={t("Table")}>
+      <table dir={directionOf(raw)}>
         <thead>{row("th", header)}</thead>
         <tbody>{rows.map((cells) => row("td", cells))}</tbody>
       </table>
@@ -130,9 +159,8 @@ function table({ header, rows }: Tokens.Table, find: Finder): ComponentChild {
   );
 }
 
-/** The source chips offer the same link, so figures stay out of the tab order. */
-function cite({ text, sources }: Figure): ComponentChild {
-  const title = `From ${sources.map((source) => source.label).join(", ")}`;
-  const href = safeHref(sources[0]?.href);
-  return h(href ? "a" : "mark", { class: "figure", title, href, tabIndex: href ? -1 : null }, text);
+/** The numbers as written, since "1, 2, 2, 4" is a ranking. All the same means: count them. */
+function numbering(items: Tokens.ListItem[]): (string | undefined)[] {
+  const written = items.map(({ raw }) => /^\s*(\d+)/.exec(raw)?.[1]);
+  return new Set(written).size > 1 ? written : [];
 }

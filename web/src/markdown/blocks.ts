@@ -1,6 +1,8 @@
-import { Lexer, type Token } from "marked";
+import type { Token } from "marked";
+import { lex } from "./dialect";
 
-const lex = (source: string): Token[] => new Lexer({ gfm: true, breaks: true }).lex(source);
+// A link definition, or the end of a formula, changes earlier blocks: the whole is parsed once more.
+const REACHES_BACK = /^ {0,3}\[.+\]:|\$\$|\\\]/m;
 
 /**
  * Splits growing Markdown into blocks. A finished block is parsed once and keeps its identity, so
@@ -12,8 +14,7 @@ export class BlockSplitter {
 
   split(markdown: string, streaming: boolean): Token[] {
     const text = markdown.replace(/\r\n?/g, "\n");
-    // A link definition reaches back into earlier blocks, so it needs one parse of the whole.
-    if (!text.startsWith(this.settledText) || (!streaming && /^ {0,3}\[.+\]:/m.test(text))) {
+    if (!text.startsWith(this.settledText) || (!streaming && REACHES_BACK.test(text))) {
       this.settled = [];
       this.settledText = "";
     }

@@ -1,16 +1,20 @@
+import { signal } from "@preact/signals";
 import { backoff } from "./backoff";
 import type { Client } from "./client";
 
-export type Topic = "sessions.changed" | "conversations.changed" | "approvals.changed";
+export type Topic = `${"sessions" | "conversations" | "approvals" | "questions" | "team"}.changed`;
 /** Gets the ids that changed, or null when anything may have. */
 type Listener = (ids: Set<string> | null) => void;
 
 const SIGNED_OUT = 4401;
+const USER_CHANGED = 4409;
 const GATHER_MS = 150;
 const POLL_MS = 10_000;
 
 /** Says when to fetch again: from the socket, or by the clock while there is no socket. */
 export class Changes {
+  /** Known only while there is a socket. */
+  readonly gatewayAway = signal(false);
   private readonly listeners = new Set<{ topic: Topic; listener: Listener }>();
   private readonly gathered = new Map<string, Set<string>>();
   private readonly poll = setInterval(() => this.catchUpIfBlind(), POLL_MS);
@@ -42,15 +46,18 @@ export class Changes {
       const code = await this.listen().catch(() => null);
       if (this.live) failures = 0;
       this.live = false;
+      this.gatewayAway.value = false;
       // HTTP has the last word on that, and renews a token that has only expired.
-      if (code === SIGNED_OUT) await this.client.get("api/me").catch(() => null);
+      if (code === SIGNED_OUT || code === USER_CHANGED) {
+        await this.client.get("api/me").catch(() => null);
+      }
       await backoff(failures, 60_000);
     }
   }
 
   /** Resolves with the close code. */
   private async listen(): Promise<number> {
-    const token = await this.client.bearer();
+    const token = await this.client.bearer.get();
     this.closed.signal.throwIfAborted();
     const socket = new WebSocket(new URL("ws", this.client.base).href.replace(/^http/, "ws"));
     this.socket = socket;
@@ -58,11 +65,20 @@ export class Changes {
       const frame = JSON.parse(data);
       if (frame.event === "connect.challenge") {
         const auth = token ? { token } : undefined;
-        const params = { minProtocol: 4, maxProtocol: 4, caps: ["changes-only"], auth };
+        const expectedUser = this.client.actsFor?.user;
+        const params = {
+          minProtocol: 4,
+          maxProtocol: 4,
+          caps: ["changes-only"],
+          auth,
+          expectedUser,
+        };
         socket.send(JSON.stringify({ type: "req", id: "1", method: "connect", params }));
       } else if (frame.type === "res" && frame.ok) {
         this.live = true;
         this.catchUp();
+      } else if (frame.event === "gateway.changed") {
+        this.gatewayAway.value = !frame.payload.reachable;
       } else if (frame.type === "event") {
         this.gather(frame.event, frame.payload?.sessionKey ?? frame.payload?.conversationId ?? "");
       }

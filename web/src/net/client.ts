@@ -1,7 +1,10 @@
-import { signal } from "@preact/signals";
 import type { ErrorReply } from "../types";
+import { humanize } from "../ui/format";
+import { errorText } from "../words/errors";
+import { t } from "../words/words";
+import { Bearer } from "./bearer";
 
-export type Token = string | (() => string | Promise<string>);
+export type ExtraHeaders = () => Record<string, string>;
 type Query = Record<string, string | number | boolean | null | undefined>;
 
 /** A failed call. Without a `code`, Frontdesk never answered: the call may or may not have run. */
@@ -15,7 +18,7 @@ export class ApiError extends Error {
   }
 
   get transient(): boolean {
-    if (this.code) return this.code === "STORE_UNAVAILABLE";
+    if (this.code) return ["STORE_UNAVAILABLE", "SIGN_IN_UNAVAILABLE"].includes(this.code);
     return this.status === 0 || this.status >= 500;
   }
 }
@@ -23,7 +26,13 @@ export class ApiError extends Error {
 export const isTransient = (error: unknown) => error instanceof ApiError && error.transient;
 export const hasStatus = (error: unknown, status: number) =>
   error instanceof ApiError && error.status === status;
-export const explain = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export function explain(error: unknown): string {
+  if (error instanceof ApiError && error.code) {
+    return errorText({ code: error.code, message: error.message });
+  }
+  return error instanceof Error ? error.message : String(error);
+}
 
 /** A template tag for paths: it escapes each value. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
@@ -40,35 +49,32 @@ const CALL_TIMEOUT_MS = 60_000;
 const SLOWEST_UPLOAD_BYTES_PER_MS = 20;
 
 function offline(): never {
-  throw new ApiError("The server cannot be reached. Check your connection.");
+  throw new ApiError(t("The server cannot be reached. Check your connection."));
+}
+
+function reasonOf(reply: Partial<ErrorReply> | null, status: number): string {
+  if (typeof reply?.error === "string") {
+    // A field's path means something to a program, but not to a person.
+    const prefix = `${reply.field}: `;
+    if (!reply.error.startsWith(prefix)) return reply.error;
+    const problem = reply.error.slice(prefix.length);
+    const name = humanize(reply.field?.split(".").findLast((part) => /\D/.test(part)) ?? "");
+    return /^(must|is|has|needs|cannot) /.test(problem) ? `${name} ${problem}` : problem;
+  }
+  if (status === 403) return t("This site refused the request. Its CSRF token may be missing.");
+  return t("The server answered with status {status}.", { status });
 }
 
 /** Frontdesk's HTTP API, wherever it is mounted. */
 export class Client {
-  readonly signedOut = signal(false);
-  private issued?: Promise<string>;
+  /** The server refuses a call if the browser has since signed in as someone else. */
+  actsFor?: { user: string; onLost(): void };
 
   constructor(
     readonly base: URL,
-    private token?: Token,
+    public bearer = new Bearer(),
+    private readonly extraHeaders: ExtraHeaders = () => ({}),
   ) {}
-
-  /** Goes on as the same user, with a newer token. */
-  renew(token?: Token): void {
-    this.token = token;
-    this.issued = undefined;
-    this.signedOut.value = false;
-  }
-
-  /** A function is asked once, and again whenever the server refuses what it gave. */
-  async bearer(): Promise<string | undefined> {
-    if (typeof this.token !== "function") return this.token;
-    this.issued ??= Promise.resolve(this.token());
-    return this.issued.catch((error) => {
-      this.issued = undefined;
-      throw error;
-    });
-  }
 
   get<T>(route: string, query: Query = {}): Promise<T> {
     return this.call("GET", withQuery(route, query));
@@ -90,26 +96,29 @@ export class Client {
     return response.json().catch(offline);
   }
 
-  async blob(route: string): Promise<Blob> {
-    return (await this.request(route)).blob().catch(offline);
+  /** With the name that the server gave it, if that is in ASCII. */
+  async file(route: string): Promise<File> {
+    const response = await this.request(route);
+    const named = /filename="([^"]+)"/.exec(response.headers.get("Content-Disposition") ?? "");
+    return new File([await response.blob().catch(offline)], named?.[1] ?? "download");
   }
 
   async request(route: string, init: RequestInit = {}): Promise<Response> {
     let response = await this.transmit(route, init).catch(offline);
-    if (response.status === 401 && typeof this.token === "function") {
-      this.issued = undefined;
+    if (response.status === 401 && this.bearer.refresh()) {
       response = await this.transmit(route, init).catch(offline);
     }
     if (response.ok) return response;
-    if (response.status === 401) this.signedOut.value = true;
     const reply: Partial<ErrorReply> | null = await response.json().catch(() => null);
-    const message = reply?.error ?? `The server answered with status ${response.status}.`;
-    throw new ApiError(message, response.status, reply?.code);
+    if (response.status === 401 || reply?.code === "USER_CHANGED") this.actsFor?.onLost();
+    throw new ApiError(reasonOf(reply, response.status), response.status, reply?.code);
   }
 
   protected async transmit(route: string, init: RequestInit): Promise<Response> {
     const headers = new Headers(init.headers);
-    const token = await this.bearer();
+    for (const [name, value] of Object.entries(this.extraHeaders())) headers.set(name, value);
+    if (this.actsFor) headers.set("X-Frontdesk-User", this.actsFor.user);
+    const token = await this.bearer.get();
     if (token) headers.set("Authorization", `Bearer ${token}`);
     return fetch(new URL(route, this.base), { ...init, headers });
   }

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../types";
 import { backoff } from "./backoff";
-import { ApiError, type Client, path } from "./client";
+import { ApiError, type Client } from "./client";
 import { FrameParser } from "./sse";
 
 // The server sends keep-alives, so this much silence means that the connection is dead.
@@ -13,7 +13,7 @@ const OUTCOMES = ["done", "stopped", "error"];
  */
 export async function follow(
   client: Client,
-  runId: string,
+  route: string,
   signal: AbortSignal,
   on: { event(event: RunEvent): void; connection(up: boolean): void },
 ): Promise<void> {
@@ -22,7 +22,7 @@ export async function follow(
     const attempt = new AbortController();
     let watchdog = setTimeout(() => attempt.abort(), SILENCE_MS);
     try {
-      const response = await client.request(path`api/runs/${runId}/events`, {
+      const response = await client.request(route, {
         headers: cursor ? { "Last-Event-ID": cursor } : {},
         signal: AbortSignal.any([signal, attempt.signal]),
         cache: "no-store",

@@ -1,22 +1,24 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { hasStatus, path } from "../net/client";
 import type { Chat } from "../state/chat";
 import type { Approval, ApprovalList } from "../types";
+import { useSettled } from "../ui/guards";
 import { Icon } from "../ui/Icon";
 import { useClient, useRemote } from "../ui/remote";
 import { Scroller } from "../ui/Scroller";
 import { attempt, toast } from "../ui/Toast";
+import { msg, t } from "../words/words";
 
 type Decision = Approval["decisions"][number];
 
 const CHOICES: [Decision, string][] = [
-  ["deny", "Deny"],
-  ["allow-always", "Always allow"],
-  ["allow-once", "Allow once"],
+  ["deny", msg("Deny")],
+  ["allow-always", msg("Always allow")],
+  ["allow-once", msg("Allow once")],
 ];
 
 /** The commands that wait for an operator, from every session. */
-export function Approvals({ chat }: { chat: Chat }) {
+export function Approvals({ chat, onNew }: { chat: Chat; onNew(): void }) {
   const client = useClient();
   const down = Boolean(chat.service.value?.outage);
   const { value, reload } = useRemote(
@@ -24,20 +26,27 @@ export function Approvals({ chat }: { chat: Chat }) {
     [down],
   );
   useEffect(() => chat.changes.on("approvals.changed", reload), [chat, reload]);
+  const ids = value?.map(({ id }) => id) ?? [];
+  const settled = useSettled(ids.join());
+  const known = useRef<string[]>([]);
+  useLayoutEffect(() => {
+    if (ids.some((id) => !known.current.includes(id))) onNew();
+    known.current = ids;
+  }, [value]);
 
   const answer = async ({ id }: Approval, decision: Decision) => {
     try {
       await client.post(path`api/openclaw/approvals/${id}`, { decision });
     } catch (error) {
       if (!hasStatus(error, 409) && !hasStatus(error, 404)) throw error;
-      toast("That request was already answered, or has expired.", true);
+      toast(t("That request was already answered, or has expired."), true);
     }
     await reload();
   };
   return (
     <div class="approvals" aria-live="polite" aria-relevant="additions">
       {value?.map((approval) => (
-        <Card key={approval.id} chat={chat} approval={approval} answer={answer} />
+        <Card key={approval.id} chat={chat} approval={approval} settled={settled} answer={answer} />
       ))}
     </div>
   );
@@ -46,32 +55,37 @@ export function Approvals({ chat }: { chat: Chat }) {
 function Card(props: {
   chat: Chat;
   approval: Approval;
+  /** False while the cards have only just moved. */
+  settled: boolean;
   answer(approval: Approval, decision: Decision): Promise<void>;
 }) {
-  const { chat, approval, answer } = props;
+  const { chat, approval, settled, answer } = props;
   const { command, cwd, agentId, sessionKey, decisions, expiresAt } = approval;
   const [busy, setBusy] = useState(false);
   const choose = (decision: Decision) => {
+    if (busy || !settled) return;
     setBusy(true);
     attempt(answer(approval, decision).finally(() => setBusy(false)));
   };
   return (
-    <section class="approval" aria-label={`Approval for ${command}`}>
+    <section class="approval" aria-label={t("Approval for {command}", { command })}>
       <header class="row">
         <Icon name="shield" />
-        <strong class="grow">{agentId ?? "An agent"} asks to run a command</strong>
+        <strong class="grow">
+          {t("{name} asks to run a command", { name: agentId ?? t("An agent") })}
+        </strong>
         <Countdown until={expiresAt} />
       </header>
-      <Scroller label="Command">
+      <Scroller label={t("Command")}>
         <pre dir="ltr">{revealed(command)}</pre>
       </Scroller>
       <footer class="row wrap">
         <span class="clip grow" title={cwd ?? undefined}>
-          {cwd && `in ${revealed(cwd)}`}
+          {cwd && t("in {folder}", { folder: revealed(cwd) })}
         </span>
         {sessionKey && sessionKey !== chat.thread.value.id.value && (
           <button type="button" class="link" onClick={() => chat.open(sessionKey)}>
-            Open its chat
+            {t("Open its chat")}
           </button>
         )}
         <span class="row">
@@ -80,10 +94,10 @@ function Card(props: {
               key={decision}
               type="button"
               class={`button small ${decision === "allow-once" ? "primary" : ""}`}
-              disabled={busy}
+              aria-disabled={busy || !settled}
               onClick={() => choose(decision)}
             >
-              {label}
+              {t(label)}
             </button>
           ))}
         </span>
@@ -108,7 +122,9 @@ function Countdown({ until }: { until: string }) {
   const seconds = Math.max(0, Math.round((Date.parse(until) - now) / 1000));
   return (
     <small role="timer" aria-live="off">
-      {seconds > 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`} left
+      {seconds > 90
+        ? t("{count} min left", { count: Math.round(seconds / 60) })
+        : t("{count} s left", { count: seconds })}
     </small>
   );
 }

@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
-import { CONTEXT_LABELS } from "../chat/Message";
+import { CONTEXT_LABELS } from "../chat/SentContext";
 import type { Draft } from "../state/draft";
 import type { Composed, Context } from "../types";
 import { FormDialog } from "../ui/Dialog";
 import { Icon, IconButton } from "../ui/Icon";
 import { Await, useClient, useRemote } from "../ui/remote";
 import { Scroller } from "../ui/Scroller";
+import { t } from "../words/words";
 
 const NONE: Context = {
   appName: null,
@@ -38,10 +39,14 @@ export function ContextPicker({ draft, offered }: Props) {
       >
         <Icon name="folder" />
         <span class="clip">
-          {context ? `Context: ${nameOf(context) ?? "instructions"}` : "Context"}
+          {context
+            ? t("Context: {name}", { name: nameOf(context) ?? t("Extra instructions") })
+            : t("Context")}
         </span>
       </button>
-      {context && <IconButton class="small" icon="close" label="Remove context" onClick={clear} />}
+      {context && (
+        <IconButton class="small" icon="close" label={t("Remove context")} onClick={clear} />
+      )}
       {open && <ContextDialog draft={draft} offered={offered} onClose={() => setOpen(false)} />}
     </>
   );
@@ -51,7 +56,7 @@ function ContextDialog({ draft, offered, onClose }: Props & { onClose(): void })
   const client = useClient();
   const [fields, setFields] = useState(draft.context.value ?? NONE);
   const context = Object.values(fields).some((value) => value?.trim()) ? fields : null;
-  const message = draft.text.value.trim() ? draft.text.value : "(your message)";
+  const message = draft.text.value.trim() ? draft.text.value : t("(your message)");
   const preview = useRemote(
     () => client.post<Composed>("api/openclaw/context/compose", { message, context }),
     [message, context],
@@ -63,15 +68,21 @@ function ContextDialog({ draft, offered, onClose }: Props & { onClose(): void })
     draft.context.value = context;
   };
   return (
-    <FormDialog title="Context" verb="Use context" wide onClose={onClose} onSubmit={apply}>
+    <FormDialog
+      title={t("Context")}
+      verb={t("Use context")}
+      wide
+      onClose={onClose}
+      onSubmit={apply}
+    >
       {offered.length > 0 && (
         <label class="field">
-          Project
+          {t("Project")}
           <select
             value={picked}
             onChange={(event) => setFields(offered[Number(event.currentTarget.value)] ?? NONE)}
           >
-            <option value={-1}>{context ? "Other" : "None"}</option>
+            <option value={-1}>{context ? t("Other") : t("None")}</option>
             {offered.map((option, index) => (
               <option key={index} value={index}>
                 {[option.appName, option.repoPath].filter(Boolean).join(" · ") || nameOf(option)}
@@ -91,7 +102,7 @@ function ContextDialog({ draft, offered, onClose }: Props & { onClose(): void })
           return (
             // biome-ignore lint/a11y/noLabelWithoutControl: both branches are controls.
             <label key={field} class="field">
-              {label}
+              {t(label)}
               {field === "extraInstructions" ? (
                 <textarea rows={3} {...control} />
               ) : (
@@ -102,10 +113,10 @@ function ContextDialog({ draft, offered, onClose }: Props & { onClose(): void })
         })}
       </div>
       <div class="field">
-        What the agent will get
+        {t("What the agent will get")}
         <Await remote={preview}>
           {({ text }) => (
-            <Scroller class="preview" label="Preview">
+            <Scroller class="preview" label={t("Preview")}>
               <pre dir="auto">{text}</pre>
             </Scroller>
           )}

@@ -7,8 +7,9 @@ import { Grid } from "../ui/Grid";
 import { Icon } from "../ui/Icon";
 import { Blank } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
+import { msg, t } from "../words/words";
 
-const yesNo = (flag: boolean) => (flag ? "Yes" : "No");
+const yesNo = (flag: boolean) => (flag ? t("Yes") : t("No"));
 const when = (iso: string | null) => (iso ? formatTime(iso) : "–");
 
 /** The gateway's state, and the way to what it does in the background. */
@@ -16,14 +17,14 @@ export function Runtime(props: { status: GatewayStatus; onOpen(sessionKey: strin
   const { label, configured, reachable, defaultSession, runtime, transport } = props.status;
   const [shown, setShown] = useState<"Jobs" | "Sub-agents" | null>(null);
   const close = () => setShown(null);
-  const state = reachable ? "Connected" : configured ? "Unreachable" : "Not set up";
+  const state = reachable ? t("Connected") : configured ? t("Unreachable") : t("Not set up");
   const facts = {
-    Configured: yesNo(configured),
-    Reachable: yesNo(reachable),
-    "Default session": defaultSession ?? "None",
-    Version: runtime?.version,
-    Sessions: runtime && formatNumber(runtime.sessionsCount),
-    Transport: transport && { socket: "Socket", http: "HTTP" }[transport],
+    [msg("Configured")]: yesNo(configured),
+    [msg("Reachable")]: yesNo(reachable),
+    [msg("Default session")]: defaultSession ?? t("None"),
+    [msg("Version")]: runtime?.version,
+    [msg("Sessions")]: runtime && formatNumber(runtime.sessionsCount),
+    [msg("Transport")]: transport && { socket: t("Socket"), http: "HTTP" }[transport],
   };
   const summary = (
     <>
@@ -33,12 +34,12 @@ export function Runtime(props: { status: GatewayStatus; onOpen(sessionKey: strin
     </>
   );
   return (
-    <section class="runtime" aria-label="Runtime">
+    <section class="runtime" aria-label={t("Runtime")}>
       {reachable && (
         <div class="row tight">
           <button type="button" class="button quiet small grow" onClick={() => setShown("Jobs")}>
             <Icon name="clock" />
-            Jobs
+            {t("Jobs")}
           </button>
           <button
             type="button"
@@ -46,7 +47,7 @@ export function Runtime(props: { status: GatewayStatus; onOpen(sessionKey: strin
             onClick={() => setShown("Sub-agents")}
           >
             <Icon name="fork" />
-            Sub-agents
+            {t("Sub-agents")}
           </button>
         </div>
       )}
@@ -57,7 +58,7 @@ export function Runtime(props: { status: GatewayStatus; onOpen(sessionKey: strin
               ([name, value]) =>
                 value && (
                   <div key={name}>
-                    <dt>{name}</dt>
+                    <dt>{t(name)}</dt>
                     <dd>{value}</dd>
                   </div>
                 ),
@@ -66,7 +67,7 @@ export function Runtime(props: { status: GatewayStatus; onOpen(sessionKey: strin
         )}
       </Fold>
       {shown && (
-        <Dialog title={shown} wide onClose={close}>
+        <Dialog title={t(shown)} wide onClose={close}>
           {shown === "Jobs" ? (
             <Jobs />
           ) : (
@@ -90,15 +91,22 @@ function Jobs() {
     <Await remote={remote}>
       {({ jobs }) => (
         <Grid
-          label="Jobs"
+          label={t("Jobs")}
           rows={jobs}
-          empty={<Blank icon="clock" title="No jobs" detail="The gateway has nothing scheduled." />}
+          empty={
+            <Blank
+              icon="clock"
+              title={t("No jobs")}
+              detail={t("The gateway has nothing scheduled.")}
+            />
+          }
           columns={{
-            Job: (job) => job.name,
-            Schedule: (job) => <code>{job.schedule}</code>,
-            Agent: (job) => job.agentId ?? "–",
-            "Next run": (job) => (job.enabled ? when(job.nextRunAt) : <Badge word="paused" />),
-            "Last run": (job) => (
+            [msg("Job")]: (job) => job.name,
+            [msg("Schedule")]: (job) => <code>{job.schedule}</code>,
+            [msg("Agent")]: (job) => job.agentId ?? "–",
+            [msg("Next run")]: (job) =>
+              job.enabled ? when(job.nextRunAt) : <span class="badge">{t("Paused")}</span>,
+            [msg("Last run")]: (job) => (
               <>
                 {when(job.lastRunAt)} {job.lastStatus && <Badge word={job.lastStatus} />}
               </>
@@ -113,16 +121,16 @@ function Jobs() {
 function Subagents({ onOpen }: { onOpen(sessionKey: string): void }) {
   const client = useClient();
   const remote = useRemote(() => client.get<SubagentList>("api/openclaw/subagents"), []);
-  const detail = "Tasks that an agent hands to another appear here.";
+  const detail = t("Tasks that an agent hands to another appear here.");
   return (
     <Await remote={remote}>
       {({ subagents }) => (
         <Grid
-          label="Sub-agents"
+          label={t("Sub-agents")}
           rows={subagents}
-          empty={<Blank icon="fork" title="No sub-agents" detail={detail} />}
+          empty={<Blank icon="fork" title={t("No sub-agents")} detail={detail} />}
           columns={{
-            Task: ({ title, sessionKey }) =>
+            [msg("Task")]: ({ title, sessionKey }) =>
               sessionKey ? (
                 <button type="button" class="link" onClick={() => onOpen(sessionKey)}>
                   {title}
@@ -130,10 +138,10 @@ function Subagents({ onOpen }: { onOpen(sessionKey: string): void }) {
               ) : (
                 title
               ),
-            Status: (task) => <Badge word={task.status} />,
-            Agent: (task) => task.agentId ?? "–",
-            Started: (task) => when(task.startedAt),
-            Ended: (task) => when(task.endedAt),
+            [msg("Status")]: (task) => <Badge word={task.status} />,
+            [msg("Agent")]: (task) => task.agentId ?? "–",
+            [msg("Started")]: (task) => when(task.startedAt),
+            [msg("Ended")]: (task) => when(task.endedAt),
           }}
         />
       )}

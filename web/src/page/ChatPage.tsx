@@ -8,24 +8,25 @@ import { Approvals } from "../operator/Approvals";
 import { ContextPicker } from "../operator/ContextPicker";
 import { Runtime } from "../operator/Runtime";
 import type { Chat } from "../state/chat";
+import type { Session, User } from "../state/session";
 import { AgentSurface } from "../surfaces/agent";
 import { ConciergeSurface } from "../surfaces/concierge";
 import { OperatorSurface } from "../surfaces/operator";
 import type { Kind } from "../surfaces/surface";
-import type { Me } from "../types";
 import { Icon } from "../ui/Icon";
 import { Loading } from "../ui/Notice";
-import { useClient } from "../ui/remote";
+import { t } from "../words/words";
+import { callAttention } from "./attention";
 import { threadAt, threadHref } from "./places";
 import { address, linkTo, navigate } from "./route";
 import { Shell } from "./Shell";
 
 const SURFACES = { concierge: ConciergeSurface, agent: AgentSurface, operator: OperatorSurface };
 
-export function ChatPage({ me, kind }: { me: Me; kind: Kind }) {
-  const client = useClient();
+export function ChatPage({ session, user, kind }: { session: Session; user: User; kind: Kind }) {
+  const { me, client } = user;
   const wanted = threadAt(address.value);
-  const chat = useChat(me, () => new SURFACES[kind](client), wanted || null);
+  const chat = useChat(user, () => new SURFACES[kind](client), wanted || null);
   const status = chat.surface instanceof OperatorSurface ? chat.surface.status.value : null;
   const homeless = kind === "operator" && wanted === null;
   const thread = chat.thread.value;
@@ -34,6 +35,9 @@ export function ChatPage({ me, kind }: { me: Me; kind: Kind }) {
 
   useAddress(chat, wanted);
   useLayoutEffect(() => {
+    if (thread.finished.value) callAttention(t("Reply ready"));
+  }, [thread.finished.value]);
+  useLayoutEffect(() => {
     if (homeless && status) navigate(threadHref(kind, status.homeSession), { replace: true });
   }, [homeless, status]);
 
@@ -41,7 +45,7 @@ export function ChatPage({ me, kind }: { me: Me; kind: Kind }) {
     <>
       <a class="button new-chat" {...linkTo(threadHref(kind, null))}>
         <Icon name="plus" />
-        New chat
+        {t("New chat")}
       </a>
       <ThreadList chat={chat} hrefOf={(id) => threadHref(kind, id)} onOpen={open} />
       {status && <Runtime status={status} onOpen={open} />}
@@ -52,18 +56,31 @@ export function ChatPage({ me, kind }: { me: Me; kind: Kind }) {
       <span class="clip grow subtitle">
         {info.agentId && [chat.speaker.value, info.model].filter(Boolean).join(" · ")}
       </span>
-      <ThreadMenu chat={chat} info={info} label="Chat actions" />
+      <ThreadMenu chat={chat} info={info} label={t("Chat actions")} />
     </>
   );
   return (
-    <Shell me={me} place={kind} title={chat.title.value} heading={heading} sidebar={sidebar}>
+    <Shell
+      session={session}
+      me={me}
+      place={kind}
+      title={chat.title.value}
+      heading={heading}
+      sidebar={sidebar}
+    >
       {homeless ? (
         <Loading />
       ) : (
         <Conversation
           chat={chat}
           me={me}
-          cards={kind !== "concierge" && me.features.operatorChat && <Approvals chat={chat} />}
+          onAsked={() => callAttention(t("Answer needed"))}
+          cards={
+            kind !== "concierge" &&
+            me.features.operatorChat && (
+              <Approvals chat={chat} onNew={() => callAttention(t("Approval needed"))} />
+            )
+          }
           controls={
             kind === "operator" && <ContextPicker draft={thread.draft} offered={me.contexts} />
           }

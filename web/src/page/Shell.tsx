@@ -1,8 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Session } from "../state/session";
 import type { Me } from "../types";
 import { Icon, IconButton } from "../ui/Icon";
 import { Menu } from "../ui/Menu";
+import { attempt } from "../ui/Toast";
+import { directionOf } from "../words/direction";
+import { t } from "../words/words";
+import { useTitle } from "./attention";
 import { PLACES, type Place, placesOf } from "./places";
 import { address, linkTo } from "./route";
 import { THEMES, theme } from "./theme";
@@ -10,6 +15,7 @@ import { THEMES, theme } from "./theme";
 const narrow = matchMedia("(max-width: 760px)");
 
 interface Props {
+  session: Session;
   me: Me;
   place: Place;
   title: string;
@@ -20,16 +26,14 @@ interface Props {
 }
 
 /** The two columns. On a narrow screen the sidebar slides over the other. */
-export function Shell({ me, place, title, heading, sidebar, children }: Props) {
+export function Shell({ session, me, place, title, heading, sidebar, children }: Props) {
   const [open, setOpen] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
   const places = placesOf(me);
   const close = () => setOpen(false);
   const focus = (selector: string) => frame.current?.querySelector<HTMLElement>(selector)?.focus();
 
-  useEffect(() => {
-    document.title = `${title} · Frontdesk`;
-  }, [title]);
+  useTitle(title);
   useEffect(close, [address.value]);
   useLayoutEffect(() => {
     if (!open) return;
@@ -47,7 +51,7 @@ export function Shell({ me, place, title, heading, sidebar, children }: Props) {
   }, [open]);
 
   const themes = Object.entries(THEMES).map(([value, label]) => ({
-    label,
+    label: t(label),
     icon: value === theme.value ? ("check" as const) : undefined,
     choose: () => {
       theme.value = value;
@@ -56,22 +60,27 @@ export function Shell({ me, place, title, heading, sidebar, children }: Props) {
   return (
     <div class="shell" data-open={open} ref={frame}>
       <button type="button" class="skip button" onClick={() => focus("main textarea, main h1")}>
-        Skip the sidebar
+        {t("Skip the sidebar")}
       </button>
-      <aside class="sidebar" aria-label="Sidebar">
+      <aside class="sidebar" aria-label={t("Sidebar")}>
         <div class="brand">
           <span class="logo">
             <Icon name="bell" />
           </span>
           <strong class="grow">Frontdesk</strong>
-          <IconButton class="when-narrow" icon="close" label="Close the sidebar" onClick={close} />
+          <IconButton
+            class="when-narrow"
+            icon="close"
+            label={t("Close the sidebar")}
+            onClick={close}
+          />
         </div>
         {places.some((other) => other !== place) && (
-          <nav class="places" aria-label="Places">
+          <nav class="places" aria-label={t("Places")}>
             {places.map((other) => (
               <a key={other} {...linkTo(PLACES[other].href, other === place)}>
                 <Icon name={PLACES[other].icon} />
-                {PLACES[other].label}
+                {t(PLACES[other].label)}
               </a>
             ))}
           </nav>
@@ -85,7 +94,14 @@ export function Shell({ me, place, title, heading, sidebar, children }: Props) {
             {[...(me.name ?? me.id)][0]}
           </span>
           <bdi class="clip grow">{me.name ?? me.id}</bdi>
-          <Menu label="Theme" icon="theme" items={themes} />
+          <Menu label={t("Theme")} icon="theme" items={themes} />
+          {me.canSignOut && (
+            <IconButton
+              icon="leave"
+              label={t("Sign out")}
+              onClick={() => attempt(session.signOut())}
+            />
+          )}
         </div>
       </aside>
       <div class="scrim" aria-hidden="true" onClick={close} />
@@ -94,10 +110,10 @@ export function Shell({ me, place, title, heading, sidebar, children }: Props) {
           <IconButton
             class="when-narrow"
             icon="menu"
-            label="Open the sidebar"
+            label={t("Open the sidebar")}
             onClick={() => setOpen(true)}
           />
-          <h1 class="clip" dir="auto" tabIndex={-1}>
+          <h1 class="clip" dir={directionOf(title)} tabIndex={-1}>
             {title}
           </h1>
           {heading}

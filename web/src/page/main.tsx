@@ -1,7 +1,11 @@
 import "../styles/page.css";
-import { Client } from "../net/client";
+import { Session } from "../state/session";
 import { mount } from "../ui/mount";
+import { speak } from "../words/speak";
 import { App } from "./App";
 import { base } from "./route";
 
-mount(document.body.firstElementChild as Element, new Client(base), <App />);
+const session = new Session(base);
+void speak(document.documentElement, base, null).then(() => {
+  mount(document.body.firstElementChild as HTMLElement, <App session={session} />);
+});

@@ -1,6 +1,7 @@
 import type { Kind } from "../surfaces/surface";
 import type { Features, Me } from "../types";
 import type { IconName } from "../ui/Icon";
+import { msg } from "../words/words";
 
 export type Place = Kind | "settings";
 
@@ -13,10 +14,15 @@ interface About {
 }
 
 export const PLACES: Record<Place, About> = {
-  concierge: { label: "Concierge", icon: "bell", href: "./?conversation=", feature: "concierge" },
-  agent: { label: "Agents", icon: "chat", href: "./?session=", feature: "agentChat" },
+  concierge: {
+    label: msg("Concierge"),
+    icon: "bell",
+    href: "./?conversation=",
+    feature: "concierge",
+  },
+  agent: { label: msg("Agents"), icon: "chat", href: "./?session=", feature: "agentChat" },
   operator: { label: "OpenClaw", icon: "terminal", href: "openclaw", feature: "operatorChat" },
-  settings: { label: "Settings", icon: "settings", href: "settings" },
+  settings: { label: msg("Settings"), icon: "settings", href: "settings" },
 };
 
 // An operator's own sessions and tools are in operator chat.

@@ -3,7 +3,17 @@ import { signal } from "@preact/signals";
 import { isPlainClick } from "../ui/links";
 
 export const base = new URL(".", location.href);
+/** Why the sign-in link that led here was refused, if it was. */
+export const badLink = takeParameter("signedOut");
 export const address = signal(new URL(location.href));
+
+function takeParameter(name: string): string | null {
+  const url = new URL(location.href);
+  const value = url.searchParams.get(name);
+  url.searchParams.delete(name);
+  if (value) history.replaceState(null, "", url);
+  return value;
+}
 
 addEventListener("popstate", () => {
   address.value = new URL(location.href);

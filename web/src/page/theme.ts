@@ -1,7 +1,8 @@
 import { effect, signal } from "@preact/signals";
 import { Shelf } from "../state/shelf";
+import { msg } from "../words/words";
 
-export const THEMES = { "light dark": "System", light: "Light", dark: "Dark" };
+export const THEMES = { "light dark": msg("System"), light: msg("Light"), dark: msg("Dark") };
 
 const shelf = new Shelf();
 /** A value of the CSS property `color-scheme`. */

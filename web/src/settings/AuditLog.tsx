@@ -3,24 +3,26 @@ import { formatMoment } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { Blank } from "../ui/Notice";
 import { useClient } from "../ui/remote";
+import { msg, t } from "../words/words";
 import { Paged } from "./Paged";
+import { Person } from "./Person";
 
 export function AuditLog() {
   const client = useClient();
   const load = (cursor?: string) => client.get<AuditPage>("api/admin/audit", { cursor });
   return (
     <div class="stack">
-      <Paged load={load} older={(page) => page.nextCursor}>
+      <Paged load={load} older={(page) => page.nextCursor} size={(page) => page.entries.length}>
         {({ entries }) => (
           <Grid
-            label="Audit log"
+            label={t("Audit log")}
             rows={entries}
-            empty={<Blank icon="shield" title="Nothing is recorded yet" />}
+            empty={<Blank icon="shield" title={t("Nothing is recorded yet")} />}
             columns={{
-              Time: ({ at }) => <time dateTime={at}>{formatMoment(at)}</time>,
-              User: (entry) => entry.userId,
-              Action: (entry) => <span class="badge">{entry.action}</span>,
-              Detail: detail,
+              [msg("Time")]: ({ at }) => <time dateTime={at}>{formatMoment(at)}</time>,
+              [msg("User")]: (entry) => <Person id={entry.userId} name={entry.userName} />,
+              [msg("Action")]: (entry) => <span class="badge">{entry.action}</span>,
+              [msg("Detail")]: detail,
             }}
           />
         )}
@@ -29,10 +31,26 @@ export function AuditLog() {
   );
 }
 
+const NAMES: Record<string, string> = {
+  slicesOn: msg("Switched on"),
+  slicesOff: msg("Switched off"),
+};
+
 function detail(entry: AuditEntry) {
-  return Object.entries(entry.detail).map(([name, value]) => (
-    <span key={name} class="detail">
-      {name} <code>{typeof value === "string" ? value : JSON.stringify(value)}</code>
-    </span>
-  ));
+  const given = Object.entries(entry.detail).filter(([, value]) => written(value) !== "");
+  return (
+    <>
+      {given.map(([name, value]) => (
+        <span key={name} class="detail">
+          {t(NAMES[name] ?? name)} <code>{written(value)}</code>
+        </span>
+      ))}
+      {entry.hidden && <span class="detail">{t("Its arguments are hidden from you.")}</span>}
+    </>
+  );
+}
+
+function written(value: unknown): string {
+  if (Array.isArray(value)) return value.map(written).join(", ");
+  return typeof value === "string" ? value : JSON.stringify(value);
 }

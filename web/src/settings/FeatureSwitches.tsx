@@ -1,14 +1,25 @@
 import { useState } from "preact/hooks";
 import type { Features } from "../types";
+import { Hint } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
 import { attempt } from "../ui/Toast";
+import { msg, t } from "../words/words";
 import { Switch } from "./Switch";
 
 const ROUTE = "api/admin/features";
 const FEATURES: [keyof Features, string, string][] = [
-  ["concierge", "Concierge", "Cited answers from this application's own data."],
-  ["agentChat", "Agent chat", "Each user's private chats with the agents that are safe to share."],
-  ["operatorChat", "Operator chat", "Every agent and session of the gateway, for operators."],
+  ["concierge", msg("Concierge"), msg("Cited answers from this application's own data.")],
+  [
+    "agentChat",
+    msg("Agent chat"),
+    msg("Each user's private chats with the agents that are safe to share."),
+  ],
+  [
+    "operatorChat",
+    msg("Operator chat"),
+    msg("Every agent and session of the gateway, for operators."),
+  ],
+  ["mcp", "MCP", msg("Each user's slices, for their own AI tools. It needs the `mcp` extra.")],
 ];
 
 export function FeatureSwitches({ onSaved }: { onSaved(): void }) {
@@ -32,8 +43,8 @@ export function FeatureSwitches({ onSaved }: { onSaved(): void }) {
           {FEATURES.map(([feature, label, detail]) => (
             <Switch
               key={feature}
-              label={label}
-              detail={detail}
+              label={t(label)}
+              detail={<Hint text={t(detail)} />}
               on={saving[feature] ?? features[feature]}
               onChange={(on) => attempt(save(feature, on))}
             />

@@ -1,19 +1,28 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Await, useRemote } from "../ui/remote";
+import { t } from "../words/words";
 
 interface Props<Page> {
   /** Fetches the page at a cursor; none gives the newest. */
   load(cursor?: string): Promise<Page>;
   /** The cursor of the next older page. */
   older(page: Page): string | null;
+  /** How many rows the page has. */
+  size(page: Page): number;
   children(page: Page, reload: () => Promise<void>): ComponentChildren;
 }
 
 /** One page at a time of a list that may be very long. */
-export function Paged<Page>({ load, older, children }: Props<Page>) {
+export function Paged<Page>({ load, older, size, children }: Props<Page>) {
   const [trail, setTrail] = useState<string[]>([]);
-  const remote = useRemote(async () => ({ trail, page: await load(trail.at(-1)) }), [trail]);
+  // Deleting a page's last row leaves it empty, and the one before it is shown instead.
+  const reach = async (cursors: string[]): Promise<{ trail: string[]; page: Page }> => {
+    const page = await load(cursors.at(-1));
+    const emptied = cursors.length > 0 && !size(page) && !older(page);
+    return emptied ? reach(cursors.slice(0, -1)) : { trail: cursors, page };
+  };
+  const remote = useRemote(() => reach(trail), [trail]);
   return (
     <Await remote={remote}>
       {({ page, trail: shown }) => {
@@ -29,7 +38,7 @@ export function Paged<Page>({ load, older, children }: Props<Page>) {
                   disabled={!shown.length}
                   onClick={() => setTrail(shown.slice(0, -1))}
                 >
-                  Newer
+                  {t("Newer")}
                 </button>
                 <button
                   type="button"
@@ -37,7 +46,7 @@ export function Paged<Page>({ load, older, children }: Props<Page>) {
                   disabled={!next}
                   onClick={() => next && setTrail([...shown, next])}
                 >
-                  Older
+                  {t("Older")}
                 </button>
               </div>
             )}

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { MessageView } from "../chat/Message";
+import { findRead } from "../state/recall";
 import { ConciergeSurface } from "../surfaces/concierge";
 import type { ConversationInfo, ConversationList, Message } from "../types";
 import { DeleteDialog, Dialog } from "../ui/Dialog";
@@ -9,20 +9,41 @@ import { IconButton } from "../ui/Icon";
 import { Blank } from "../ui/Notice";
 import { download, useClient } from "../ui/remote";
 import { SearchBox } from "../ui/SearchBox";
+import { msg, t } from "../words/words";
 import { Paged } from "./Paged";
+import { Person } from "./Person";
+import { Transcript } from "./Transcript";
+import { type Someone, UserFilter } from "./UserFilter";
 
-/** `unlinked` is for pages outside the host, where a source's relative link leads nowhere. */
-export function TeamConversations({ unlinked }: { unlinked?: boolean }) {
+/** `outside` is for pages outside the host, where a source's relative link leads nowhere. */
+export function TeamConversations({ outside }: { outside?: boolean }) {
   const client = useClient();
   const [q, setQ] = useState("");
-  const load = (cursor?: string) =>
-    client.get<ConversationList>("api/concierge/conversations", { all: true, q, cursor });
+  const [user, setUser] = useState<Someone | null>(null);
+  const load = (cursor?: string) => {
+    const query = { all: true, q, userId: user?.id, cursor };
+    return client.get<ConversationList>("api/concierge/conversations", query);
+  };
   return (
     <div class="stack">
-      <SearchBox label="Search conversations" onSearch={setQ} />
-      <Paged key={q} load={load} older={(page) => page.nextCursor}>
+      <div class="row filters">
+        <SearchBox label={t("Search conversations")} onSearch={setQ} />
+        <UserFilter chosen={user} onChoose={setUser} listed={!outside} />
+      </div>
+      <Paged
+        key={`${q}\n${user?.id}`}
+        load={load}
+        older={(page) => page.nextCursor}
+        size={(page) => page.conversations.length}
+      >
         {({ conversations }, reload) => (
-          <Rows rows={conversations} searched={q !== ""} unlinked={unlinked} reload={reload} />
+          <Rows
+            rows={conversations}
+            narrowed={Boolean(q || user)}
+            outside={outside}
+            reload={reload}
+            onUser={setUser}
+          />
         )}
       </Paged>
     </div>
@@ -31,9 +52,10 @@ export function TeamConversations({ unlinked }: { unlinked?: boolean }) {
 
 function Rows(props: {
   rows: ConversationInfo[];
-  searched: boolean;
-  unlinked?: boolean;
+  narrowed: boolean;
+  outside?: boolean;
   reload(): Promise<void>;
+  onUser(user: Someone): void;
 }) {
   const client = useClient();
   const surface = useMemo(() => new ConciergeSurface(client), [client]);
@@ -41,32 +63,45 @@ function Rows(props: {
   const [deleting, setDeleting] = useState<ConversationInfo | null>(null);
   const save = ({ id, title }: ConversationInfo) =>
     download(client, surface.exportRoute(id, "markdown"), exportName(title, "markdown"));
+  const none = props.narrowed ? t("None matches") : t("No conversations yet");
   return (
     <>
       <Grid
-        label="Conversations"
+        label={t("Conversations")}
         rows={props.rows}
         right={["Actions"]}
-        empty={
-          <Blank icon="chat" title={props.searched ? "None matches" : "No conversations yet"} />
-        }
+        empty={<Blank icon="chat" title={none} />}
         columns={{
-          Title: (row) => (
+          [msg("Title")]: (row) => (
             <>
               <button type="button" class="link" onClick={() => setReading(row)}>
                 {row.title}
               </button>{" "}
-              {row.status === "archived" && <span class="badge">Archived</span>}
+              {row.status === "archived" && <span class="badge">{t("Archived")}</span>}
             </>
           ),
-          User: (row) => row.userId,
-          Updated: (row) => <time dateTime={row.updatedAt}>{formatTime(row.updatedAt)}</time>,
-          Actions: (row) => (
+          [msg("User")]: ({ userId: id, userName: name }) => (
+            <button
+              type="button"
+              title={t("Show only this user's conversations")}
+              onClick={() => props.onUser({ id, name })}
+            >
+              <Person id={id} name={name} />
+            </button>
+          ),
+          [msg("Updated")]: (row) => (
+            <time dateTime={row.updatedAt}>{formatTime(row.updatedAt)}</time>
+          ),
+          [msg("Actions")]: (row) => (
             <span class="row tight end">
-              <IconButton icon="download" label={`Export ${row.title}`} onClick={() => save(row)} />
+              <IconButton
+                icon="download"
+                label={t("Export {name}", { name: row.title })}
+                onClick={() => save(row)}
+              />
               <IconButton
                 icon="trash"
-                label={`Delete ${row.title}`}
+                label={t("Delete {name}", { name: row.title })}
                 onClick={() => setDeleting(row)}
               />
             </span>
@@ -75,25 +110,7 @@ function Rows(props: {
       />
       {reading && (
         <Dialog title={reading.title} wide onClose={() => setReading(null)}>
-          {reading.summary && <p class="banner">{reading.summary}</p>}
-          <Paged
-            load={(before) => surface.history(reading.id, before)}
-            older={(page) => page.older}
-          >
-            {({ messages }) => (
-              <div class="transcript">
-                {messages.map((message) => (
-                  <MessageView
-                    key={message.id}
-                    message={props.unlinked ? withoutLinks(message) : message}
-                    name={message.role === "user" ? reading.userId : "Concierge"}
-                    concierge
-                    foreign
-                  />
-                ))}
-              </div>
-            )}
-          </Paged>
+          <Reading surface={surface} info={reading} outside={props.outside} />
         </Dialog>
       )}
       {deleting && (
@@ -107,6 +124,31 @@ function Rows(props: {
   );
 }
 
+function Reading(props: { surface: ConciergeSurface; info: ConversationInfo; outside?: boolean }) {
+  const { surface, info, outside } = props;
+  const load = async (before?: string) => {
+    const page = await surface.history(info.id, before);
+    return outside ? { ...page, messages: page.messages.map(withoutLinks) } : page;
+  };
+  return (
+    <>
+      {info.summary && <p class="banner">{info.summary}</p>}
+      <Paged load={load} older={(page) => page.older} size={(page) => page.messages.length}>
+        {(page) => (
+          <Transcript
+            messages={page.messages}
+            kind="concierge"
+            owner={info.userName ?? info.userId}
+            recall={(runId, readId) => findRead(runId, readId, page, load)}
+          />
+        )}
+      </Paged>
+    </>
+  );
+}
+
 function withoutLinks(message: Message): Message {
-  return { ...message, sources: message.sources.map((source) => ({ ...source, href: null })) };
+  const unlinked = <T,>(linked: T) => ({ ...linked, href: null });
+  const reads = message.reads.map((read) => ({ ...read, passages: read.passages.map(unlinked) }));
+  return { ...message, reads: reads.map(unlinked), sources: message.sources.map(unlinked) };
 }

@@ -1,26 +1,32 @@
 import { useState } from "preact/hooks";
 import { Chart } from "../data/Chart";
-import type { Chart as Hint, TableData, UsageReport, UsageRow } from "../types";
+import type { TableData, UsageReport, UsageRow } from "../types";
 import { formatNumber } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { Blank } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
+import { msg, t } from "../words/words";
+import { Person } from "./Person";
 
 const DAY_MS = 86_400_000;
 const MEASURES = [
-  ["runs", "Replies"],
-  ["inputTokens", "Input tokens"],
-  ["outputTokens", "Output tokens"],
+  ["runs", msg("Replies")],
+  ["inputTokens", msg("Input tokens")],
+  ["cachedTokens", msg("Of these, cached")],
+  ["outputTokens", msg("Output tokens")],
 ] as const;
-const HINT: Hint = { kind: "bar", x: "day", y: ["inputTokens", "outputTokens"] };
-const dayName = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  timeZone: "UTC",
-});
 
-const total = (rows: UsageRow[], measure: (typeof MEASURES)[number][0]) =>
+type Measure = (typeof MEASURES)[number][0];
+type Counted = Record<Measure, number>;
+
+const total = (rows: Counted[], measure: Measure) =>
   rows.reduce((sum, row) => sum + row[measure], 0);
+const TOTALS = Object.fromEntries(
+  MEASURES.map(([measure, name]) => [
+    name,
+    (rows: Counted[]) => formatNumber(total(rows, measure)),
+  ]),
+);
 
 export function Usage() {
   const client = useClient();
@@ -30,52 +36,53 @@ export function Usage() {
     <div class="stack">
       <div class="row">
         <select
-          aria-label="Period"
+          aria-label={t("Period")}
           value={days}
           onChange={(event) => setDays(Number(event.currentTarget.value))}
         >
           {[7, 30, 90].map((count) => (
             <option key={count} value={count}>
-              Last {count} days
+              {t("Last {count} days", { count })}
             </option>
           ))}
         </select>
       </div>
-      <Await remote={remote}>{({ usage }) => <Report usage={usage} days={days} />}</Await>
+      <Await remote={remote}>{(report) => <Report report={report} days={days} />}</Await>
     </div>
   );
 }
 
-function Report({ usage, days }: { usage: UsageRow[]; days: number }) {
-  const users = [...Map.groupBy(usage, (row) => row.userId)];
-  type User = (typeof users)[number];
-  const columns = Object.fromEntries(
-    MEASURES.map(([measure, name]) => [
-      name,
-      ([, rows]: User) => formatNumber(total(rows, measure)),
-    ]),
-  );
+function Report({ report: { usage, models }, days }: { report: UsageReport; days: number }) {
+  if (!usage.length) return <Blank icon="chart" title={t("Nothing was used in this period")} />;
+  const users = [...Map.groupBy(usage, (row) => row.userId).values()];
+  const table = daily(usage, days);
   return (
     <>
       <dl class="totals">
         {MEASURES.map(([measure, name]) => (
           <div key={measure} class="card">
-            <dt>{name}</dt>
+            <dt>{t(name)}</dt>
             <dd>{formatNumber(total(usage, measure))}</dd>
           </div>
         ))}
       </dl>
-      {usage.length > 0 && (
-        <div class="card">
-          <Chart table={daily(usage, days)} hint={HINT} />
-        </div>
-      )}
+      <div class="card">{table.chart && <Chart table={table} hint={table.chart} />}</div>
       <Grid
-        label="Usage by user"
-        rows={users.sort(([, a], [, b]) => total(b, "runs") - total(a, "runs"))}
-        right={Object.keys(columns)}
-        empty={<Blank icon="chart" title="Nothing was used in this period" />}
-        columns={{ User: ([id]) => id, ...columns }}
+        label={t("Usage by model")}
+        rows={models.map((row) => [row])}
+        right={Object.keys(TOTALS)}
+        empty={null}
+        columns={{ [msg("Model")]: ([row]) => row?.model || t("Not known"), ...TOTALS }}
+      />
+      <Grid
+        label={t("Usage by user")}
+        rows={users.sort((a, b) => total(b, "runs") - total(a, "runs"))}
+        right={Object.keys(TOTALS)}
+        empty={null}
+        columns={{
+          [msg("User")]: ([row]) => row && <Person id={row.userId} name={row.userName} />,
+          ...TOTALS,
+        }}
       />
     </>
   );
@@ -85,9 +92,12 @@ function Report({ usage, days }: { usage: UsageRow[]; days: number }) {
 function daily(usage: UsageRow[], days: number): TableData {
   const byDay = Map.groupBy(usage, (row) => row.day);
   const rows = Array.from({ length: days }, (_, index) => {
-    const date = new Date(Date.now() - (days - 1 - index) * DAY_MS);
-    const used = byDay.get(date.toISOString().slice(0, 10)) ?? [];
-    return [dayName.format(date), total(used, "inputTokens"), total(used, "outputTokens")];
+    const day = new Date(Date.now() - (days - 1 - index) * DAY_MS).toISOString().slice(0, 10);
+    const used = byDay.get(day) ?? [];
+    return [day, total(used, "inputTokens"), total(used, "outputTokens")];
   });
-  return { columns: [HINT.x, ...HINT.y], rows, total: null, chart: HINT };
+  const x = t("Day");
+  const y = [t("Input tokens"), t("Output tokens")];
+  const chart = { kind: "bar" as const, x, y };
+  return { columns: [x, ...y], rows, types: [], formats: [], total: null, chart };
 }

@@ -1,11 +1,19 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { Changes } from "../net/changes";
-import { type Client, explain } from "../net/client";
-import type { Service, Surface, ThreadFilter, ThreadInfo, ThreadPage } from "../surfaces/surface";
-import type { Me } from "../types";
+import { explain } from "../net/client";
+import {
+  gatewayAway,
+  type Service,
+  type Surface,
+  type ThreadFilter,
+  type ThreadInfo,
+  type ThreadPage,
+} from "../surfaces/surface";
+import { t } from "../words/words";
 import { coalesce } from "./coalesce";
+import type { User } from "./session";
 import { Shelf } from "./shelf";
 import { Thread } from "./thread";
+import { forgetUnsent } from "./unsent";
 
 const LIST_STEP = 30;
 const THREADS_KEPT = 8;
@@ -22,35 +30,51 @@ export class Chat {
   readonly refreshList = coalesce(() => this.loadList());
   readonly title = computed(() => {
     const { info, messages } = this.thread.value;
-    return info.value?.title ?? messages.value[0]?.content.slice(0, 80) ?? "New chat";
+    return info.value?.title ?? messages.value[0]?.content.slice(0, 80) ?? t("New chat");
+  });
+  readonly agentId = computed(() => {
+    const { id, info, draft } = this.thread.value;
+    const [first] = this.service.value?.catalog?.agents ?? [];
+    return info.value?.agentId ?? draft.choice.value.agentId ?? (id.value ? undefined : first?.id);
   });
   /** The name over each reply. */
   readonly speaker = computed(() => {
-    if (this.surface.kind === "concierge") return "Concierge";
-    const { info, draft } = this.thread.value;
+    if (this.surface.kind === "concierge") return t("Concierge");
     const agents = this.service.value?.catalog?.agents ?? [];
-    const id = info.value?.agentId ?? draft.choice.value.agentId ?? agents[0]?.id;
-    return agents.find((agent) => agent.id === id)?.name ?? id ?? "Agent";
+    const id = this.agentId.value;
+    return agents.find((agent) => agent.id === id)?.name ?? id ?? t("Agent");
   });
 
+  /** The owner of the open conversation, if that is someone else. */
+  readonly stranger = computed(() => {
+    const owner = this.thread.value.info.value?.owner;
+    return owner && owner.id !== this.userId ? (owner.name ?? owner.id) : null;
+  });
+
+  readonly userId: string;
+  private readonly client;
   private readonly shelf;
+  private readonly stopListening;
   private readonly stopWatching;
+  private readonly stopChecking;
+  private readonly check = coalesce(() => this.checkService());
   private recent: Thread[] = [];
   private listCount = LIST_STEP;
   private nextCheck?: ReturnType<typeof setTimeout>;
   private closed = false;
 
   constructor(
-    private readonly client: Client,
-    me: Me,
+    { client, me, changes }: User,
     readonly surface: Surface,
     id: string | null,
   ) {
+    this.userId = me.id;
+    this.client = client;
     this.shelf = new Shelf().within(client.base.href, me.team, me.id, surface.kind);
     this.thread = signal(this.recall(id));
     this.thread.value.open();
-    this.changes = new Changes(client);
-    this.changes.on(surface.topic, (ids) => {
+    this.changes = changes;
+    this.stopListening = changes.on(surface.topic, (ids) => {
       const thread = this.thread.value;
       void this.refreshList();
       if (!ids || ids.has(thread.id.value ?? "")) void thread.refresh();
@@ -61,7 +85,10 @@ export class Chat {
       void this.thread.value.finished.value;
       untracked(this.refreshList);
     });
-    void this.check();
+    this.stopChecking = effect(() => {
+      void changes.gatewayAway.value;
+      untracked(this.check);
+    });
   }
 
   /** Opens a conversation; null opens a new one. */
@@ -96,6 +123,17 @@ export class Chat {
     await this.changed({ ...info, title });
   }
 
+  async pin(info: ThreadInfo, pinned: boolean): Promise<void> {
+    await this.surface.pin(info.id, pinned);
+    await this.changed({ ...info, pinned });
+  }
+
+  async setModel(info: ThreadInfo, model: string | null): Promise<void> {
+    await this.surface.setModel?.(info.id, model);
+    await this.changed({ ...info, chosenModel: model });
+    await this.thread.value.refresh();
+  }
+
   async restore(info: ThreadInfo): Promise<void> {
     await this.surface.restore?.(info.id);
     await this.changed({ ...info, archived: false });
@@ -103,21 +141,25 @@ export class Chat {
 
   async archive(info: ThreadInfo): Promise<void> {
     await this.surface.archive(info.id);
-    await this.forget(info.id);
+    const { id, draft } = this.thread.value;
+    // Nobody is taken away from what they are typing.
+    if (id.value === info.id && draft.text.value) await this.changed({ ...info, archived: true });
+    else await this.forget(info.id);
   }
 
   async remove(info: ThreadInfo): Promise<void> {
     await this.surface.remove?.(info.id);
-    this.shelf.set(`unsent:${info.id}`, null);
     await this.forget(info.id);
+    forgetUnsent(this.shelf, info.id);
   }
 
   close(): void {
     this.closed = true;
     clearTimeout(this.nextCheck);
     this.stopWatching();
-    this.changes.close();
-    this.thread.value.close();
+    this.stopChecking();
+    this.stopListening();
+    this.keep([]);
   }
 
   private changed(info: ThreadInfo): Promise<void> {
@@ -128,7 +170,7 @@ export class Chat {
 
   private forget(id: string): Promise<void> {
     if (this.thread.value.id.value === id) this.open(null);
-    this.recent = this.recent.filter((thread) => thread.id.value !== id);
+    this.keep(this.recent.filter((thread) => thread.id.value !== id));
     return this.refreshList();
   }
 
@@ -136,12 +178,18 @@ export class Chat {
   private recall(id: string | null): Thread {
     const thread =
       this.recent.find((known) => known.id.value === id) ??
-      new Thread(this.client, this.surface, this.shelf, id);
-    this.recent = [thread, ...this.recent.filter((other) => other !== thread)].filter(
+      new Thread(this.client, this.surface, this.shelf, id, (other) => this.open(other));
+    const kept = [thread, ...this.recent.filter((other) => other !== thread)].filter(
       ({ outbox, draft }, index) =>
         index < THREADS_KEPT || outbox.items.value.length || draft.files.value.length,
     );
+    this.keep(kept);
     return thread;
+  }
+
+  private keep(threads: Thread[]): void {
+    for (const thread of this.recent) if (!threads.includes(thread)) thread.drop();
+    this.recent = threads;
   }
 
   private async loadList(): Promise<void> {
@@ -160,9 +208,12 @@ export class Chat {
   }
 
   /** When Frontdesk itself is away the last answer stands, so that people can go on typing. */
-  private async check(): Promise<void> {
+  private async checkService(): Promise<void> {
     const before = this.service.value;
-    const now = await this.surface.service().catch(() => before);
+    let now = await this.surface.service().catch(() => before);
+    if (now && this.surface.kind === "agent" && this.changes.gatewayAway.value) {
+      now = { ...now, outage: gatewayAway() };
+    }
     this.service.value = now;
     clearTimeout(this.nextCheck);
     if (this.closed) return;

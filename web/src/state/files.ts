@@ -1,5 +1,6 @@
 import type { Attachment, AttachmentInput, FileLimits } from "../types";
 import { formatBytes } from "../ui/format";
+import { t } from "../words/words";
 
 // Other image types are sent as plain files: models do not read them as pictures.
 const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -8,18 +9,24 @@ const kindOf = (file: File) => (isPicture(file.type) ? "image" : "file");
 
 /** Why `file` cannot join `others`, or null if it can. */
 export function refusal(file: File, others: File[], limits: FileLimits): string | null {
-  const kind = kindOf(file);
-  const most = kind === "image" ? limits.imageBytes : limits.fileBytes;
+  const { name } = file;
+  const most = isPicture(file.type) ? limits.imageBytes : limits.fileBytes;
   const total = others.reduce((sum, { size }) => sum + size, file.size);
-  if (file.size === 0) return `${file.name} is empty.`;
+  if (file.size === 0) return t("{name} is empty.", { name });
   if (file.size > most) {
-    return `${file.name} is too large: the limit for each ${kind} is ${formatBytes(most)}.`;
+    return t("{name} is too large: the limit is {size}.", { name, size: formatBytes(most) });
   }
   if (others.length >= limits.count) {
-    return `${file.name} was left out: a message takes at most ${limits.count} files.`;
+    return t("{name} was left out: a message takes at most {count} files.", {
+      name,
+      count: limits.count,
+    });
   }
   if (total > limits.totalBytes) {
-    return `${file.name} was left out: a message takes at most ${formatBytes(limits.totalBytes)}.`;
+    return t("{name} was left out: a message takes at most {size}.", {
+      name,
+      size: formatBytes(limits.totalBytes),
+    });
   }
   return null;
 }
@@ -32,7 +39,8 @@ export function describeFile(file: File): Attachment {
 export function encodeFile(file: File): Promise<AttachmentInput> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach it again.`));
+    reader.onerror = () =>
+      reject(new Error(t("{name} could not be read. Attach it again.", { name: file.name })));
     reader.onload = () => {
       const url = String(reader.result);
       const data = url.slice(url.lastIndexOf(",") + 1);

@@ -1,5 +1,5 @@
 // How events and pages of history become one list of messages. No I/O.
-import type { HistoryPage } from "../surfaces/surface";
+import type { HistoryPage, Replaced } from "../surfaces/surface";
 import type { Message, RunEvent, Status } from "../types";
 
 /** A reply as it streams. `phase` is what it waits for; text or a tool clears it. */
@@ -22,7 +22,14 @@ export function newMessage(fields: Pick<Message, "id" | "role"> & Partial<Messag
     tools: [],
     reads: [],
     sources: [],
+    unchecked: [],
+    figures: [],
     error: null,
+    sender: null,
+    hidden: false,
+    feedback: null,
+    versions: [],
+    freshStart: false,
     truncated: false,
     ...fields,
   };
@@ -42,8 +49,10 @@ export function applyEvent(reply: Reply, event: RunEvent): Reply {
       const blank = { ...reply, content: event.text, tools: [], reads: [], phase: null };
       return event.marks.reduce<Reply>(applyEvent, blank);
     }
-    case "done":
-      return { ...reply, status: "completed", sources: event.sources };
+    case "done": {
+      const { sources, unchecked, figures, attachments = [] } = event;
+      return { ...reply, status: "completed", sources, unchecked, figures, attachments };
+    }
     case "stopped":
       return { ...reply, status: "stopped" };
     case "error":
@@ -67,9 +76,20 @@ export function withReply(messages: Message[], reply: Message): Message[] {
   const others = messages.filter((message) => keyOf(message) !== keyOf(reply));
   const index = others.findLastIndex(({ runId }) => runId === reply.runId);
   const question = others[index];
-  if (!question) return [...others, reply];
+  if (!question || !reply.runId) return [...others, reply];
   const asked: Message = isUnfinished(question) ? { ...question, status: "completed" } : question;
   return others.toSpliced(index, 1, asked, reply);
+}
+
+/** `messages` with `question` last, and without the turns that it sets aside. */
+export function withQuestion(messages: Message[], question: Message, old?: Replaced): Message[] {
+  if (messages.some((known) => keyOf(known) === keyOf(question))) return messages;
+  const inTurn = ({ id, runId }: Message) => (old?.runId ? runId === old.runId : id === old?.id);
+  const start = messages.findIndex(inTurn);
+  if (start < 0) return [...messages, question];
+  // A failed attempt only moves to the end. An answered one takes all that built on it along.
+  if (old?.how === "retry") return [...messages.filter((it) => !inTurn(it)), question];
+  return [...messages.slice(0, start), question];
 }
 
 /** Lays the newest page over what is loaded. Older pages stay if they join it without a gap. */

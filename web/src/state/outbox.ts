@@ -1,16 +1,20 @@
 import { signal } from "@preact/signals";
 import { backoff } from "../net/backoff";
 import { explain, isTransient } from "../net/client";
-import type { Choice, Send } from "../surfaces/surface";
+import type { Choice, Relation, Send, View } from "../surfaces/surface";
 import type { Context, Message } from "../types";
+import { t } from "../words/words";
 import { describeFile, encodeFile, heldFiles } from "./files";
+import { newKey } from "./keys";
 import { newMessage } from "./messages";
 
 /** A message that the server has not acknowledged. Its `id` is its idempotency key. */
 export interface Outgoing {
   message: Message;
   choice: Choice;
-  retryOf?: string | null;
+  /** What the user was looking at when they wrote it. */
+  view?: View;
+  relation?: Relation;
   /** An attempt got no answer, and another will follow. */
   waiting?: boolean;
   /** Why the server turned it down. */
@@ -22,11 +26,8 @@ export interface Written {
   files: File[];
   context: Context | null;
   choice: Choice;
-  retryOf?: string | null;
+  relation?: Relation;
 }
-
-// crypto.randomUUID is missing on plain HTTP, where many internal tools live.
-const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
 
 /** Sends messages in order, each under one key until the server has answered for it. */
 export class Outbox {
@@ -36,9 +37,12 @@ export class Outbox {
   private readonly files = new Map<string, File[]>();
   private draining = false;
 
-  constructor(private readonly deliver: (item: Outgoing, send: Send) => Promise<void>) {}
+  constructor(
+    private readonly deliver: (item: Outgoing, send: Send) => Promise<void>,
+    private readonly view: () => View | undefined,
+  ) {}
 
-  add({ text: content, files, context, choice, retryOf }: Written): void {
+  add({ text: content, files, context, choice, relation }: Written): void {
     const id = newKey();
     const attachments = files.map(describeFile);
     const message = newMessage({
@@ -53,7 +57,7 @@ export class Outbox {
       this.files.set(id, files);
       void heldFiles.put(id, files);
     }
-    this.resume([{ message, choice, retryOf }]);
+    this.resume([{ message, choice, relation, ...this.look() }]);
   }
 
   resume(items: Outgoing[]): void {
@@ -62,7 +66,7 @@ export class Outbox {
   }
 
   retry(item: Outgoing): void {
-    this.change(item, { refusal: undefined });
+    this.change(item, { refusal: undefined, ...(item.view ? {} : this.look()) });
     void this.drain();
   }
 
@@ -74,6 +78,15 @@ export class Outbox {
 
   async filesOf({ message: { id, attachments } }: Outgoing): Promise<File[]> {
     return attachments.length ? (this.files.get(id) ?? (await heldFiles.get(id)) ?? []) : [];
+  }
+
+  /** A copy, since the page may change its filters in place. A page's faulty one is a refusal. */
+  private look(): Pick<Outgoing, "view" | "refusal"> {
+    try {
+      return { view: JSON.parse(JSON.stringify(this.view() ?? {})) };
+    } catch (error) {
+      return { refusal: explain(error) };
+    }
   }
 
   private async drain(): Promise<void> {
@@ -103,11 +116,11 @@ export class Outbox {
     const { id: idempotencyKey, content: message, context } = item.message;
     const files = await this.filesOf(item);
     if (files.length < item.message.attachments.length) {
-      throw new Error("The browser no longer has this message's files. Attach them again.");
+      throw new Error(t("The browser no longer has this message's files. Attach them again."));
     }
     const attachments = files.length ? await Promise.all(files.map(encodeFile)) : undefined;
-    const { retryOf } = item;
-    await this.deliver(item, { message, idempotencyKey, context, attachments, retryOf });
+    const { relation, view } = item;
+    await this.deliver(item, { message, idempotencyKey, context, attachments, view, ...relation });
   }
 
   private change({ message }: Outgoing, fields: Partial<Outgoing>): void {

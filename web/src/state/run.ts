@@ -1,43 +1,45 @@
 import { signal } from "@preact/signals";
 import { type Client, explain, path } from "../net/client";
 import { follow } from "../net/follow";
+import type { ReplyRoutes } from "../surfaces/surface";
 import type { Message } from "../types";
 import { applyEvent, newMessage, type Reply } from "./messages";
 
 // Drawing costs more as a reply grows, so a long one is drawn less often.
 const redrawMs = (reply: Reply) => Math.min(30 + reply.content.length / 1000, 250);
 
-export const stopRun = (client: Client, runId: string) => client.post(path`api/runs/${runId}/stop`);
+export const routesOf = (runId: string): ReplyRoutes => ({
+  events: path`api/runs/${runId}/events`,
+  stop: path`api/runs/${runId}/stop`,
+});
 
 /** The reply that is being written now. Only its own view reads `reply`. */
 export class LiveRun {
   readonly reply;
   readonly connected = signal(true);
   readonly stopping = signal(false);
-  /** Stands for the reply in the list of messages while it streams. */
-  readonly placeholder: Message;
   private readonly left = new AbortController();
 
+  /** `placeholder` stands for the reply in the list of messages while it streams. */
   constructor(
     private readonly client: Client,
-    readonly id: string,
-    stored?: Message,
+    private readonly routes: ReplyRoutes,
+    readonly placeholder: Message,
   ) {
-    this.placeholder = stored ?? newMessage({ id, runId: id, role: "assistant" });
-    this.reply = signal<Reply>(this.placeholder);
+    this.reply = signal<Reply>(placeholder);
   }
 
   /** Resolves with the finished reply, or with null after `leave`. */
   async follow(): Promise<Message | null> {
-    const { id, createdAt } = this.placeholder;
-    let reply: Reply = newMessage({ id, createdAt, runId: this.id, role: "assistant" });
+    const { id, runId, createdAt } = this.placeholder;
+    let reply: Reply = newMessage({ id, createdAt, runId, role: "assistant" });
     let redraw: ReturnType<typeof setTimeout> | undefined;
     const draw = () => {
       redraw = undefined;
       this.reply.value = reply;
     };
     try {
-      await follow(this.client, this.id, this.left.signal, {
+      await follow(this.client, this.routes.events, this.left.signal, {
         connection: (up) => {
           this.connected.value = up;
         },
@@ -59,7 +61,7 @@ export class LiveRun {
   async stop(): Promise<void> {
     this.stopping.value = true;
     try {
-      await stopRun(this.client, this.id);
+      await this.client.post(this.routes.stop);
     } catch (error) {
       this.stopping.value = false;
       throw error;

@@ -17,6 +17,24 @@ export class Shelf {
     }
   }
 
+  /** The names in use that begin with `start`. */
+  names(start: string): string[] {
+    try {
+      return Object.keys(window[this.area])
+        .filter((key) => key.startsWith(`${this.prefix}:${start}`))
+        .map((key) => key.slice(this.prefix.length + 1));
+    } catch {
+      return [];
+    }
+  }
+
+  /** Calls `listener` when another tab changes a name that begins with `start`. */
+  watch(start: string, listener: () => void, signal: AbortSignal): void {
+    const heard = ({ key }: StorageEvent) =>
+      key?.startsWith(`${this.prefix}:${start}`) && listener();
+    addEventListener("storage", heard, { signal });
+  }
+
   /** Null removes. */
   set(name: string, value: unknown): void {
     try {

@@ -1,6 +1,8 @@
-import { ApiError, type Client, path } from "../net/client";
+import { ApiError, type Client, explain, path } from "../net/client";
 import type {
   Accepted,
+  Asking,
+  AskingList,
   Bootstrap,
   CreateParams,
   GatewayMessage,
@@ -11,45 +13,51 @@ import type {
   SessionPage,
   SessionPayload,
 } from "../types";
+import { t } from "../words/words";
 import {
+  type Answers,
   type Choice,
   collect,
   type ExportFormat,
+  forAgent,
+  gatewayAway,
   type Send,
   type Service,
   type Surface,
   type ThreadFilter,
   type ThreadInfo,
+  type View,
 } from "./surface";
 
 /** A user's own chats with agents. With `only`, the chats with that one agent. */
 export class AgentSurface implements Surface {
   readonly kind = "agent";
+  readonly forks = true;
   readonly topic = "sessions.changed";
   private firstAgent?: string;
 
   constructor(
     private readonly client: Client,
     private readonly only?: string,
+    readonly view: () => View = () => ({}),
   ) {}
 
   async service(): Promise<Service> {
-    const unavailable = (title: string, detail: string, lasting = false) => ({
-      outage: { title, detail, lasting },
-      fileLimits: null,
-      catalog: null,
-    });
     try {
       const { agents: all, models, fileLimits } = await this.rpc<Bootstrap>("currychat.bootstrap");
       const agents = all.filter(({ id }) => !this.only || id === this.only);
       if (!agents[0]) {
-        return unavailable("No agent is available", "Ask an administrator for one.", true);
+        const detail = t("Ask an administrator for one.");
+        const outage = { title: t("No agent is available"), detail, lasting: true };
+        return { outage, fileLimits: null, catalog: null };
       }
       this.firstAgent = agents[0].id;
       return { outage: null, fileLimits, catalog: { agents, models: this.only ? [] : models } };
     } catch (error) {
       if (!(error instanceof ApiError) || error.transient) throw error;
-      return unavailable("The agents cannot be reached", error.message);
+      const outage = gatewayAway();
+      if (!error.code?.startsWith("OPENCLAW_")) outage.detail = explain(error);
+      return { outage, fileLimits: null, catalog: null };
     }
   }
 
@@ -67,9 +75,12 @@ export class AgentSurface implements Surface {
     const messages = page.messages.map(plain);
     for (const message of page.pending) {
       const question = messages.findIndex(({ runId }) => runId === message.runId);
+      // Never between a question and its answer.
       const later =
         question < 0
-          ? messages.findIndex(({ createdAt }) => createdAt > message.createdAt)
+          ? messages.findIndex(
+              (other) => other.role === "user" && other.createdAt > message.createdAt,
+            )
           : question + 1;
       messages.splice(later < 0 ? messages.length : later, 0, message);
     }
@@ -84,8 +95,8 @@ export class AgentSurface implements Surface {
     return (await this.rpc<SessionPayload>("currychat.sessions.create", params)).session.sessionKey;
   }
 
-  send(sessionKey: string, { message, idempotencyKey, attachments, retryOf }: Send) {
-    const params: SendParams = { sessionKey, message, idempotencyKey, attachments, retryOf };
+  send(sessionKey: string, send: Send) {
+    const params: SendParams = { sessionKey, ...forAgent(send) };
     return this.rpc<Accepted>("chat.send", params);
   }
 
@@ -99,6 +110,26 @@ export class AgentSurface implements Surface {
 
   restore(sessionKey: string) {
     return this.rpc("currychat.sessions.patch", { sessionKey, archived: false });
+  }
+
+  pin(sessionKey: string, pinned: boolean) {
+    return this.rpc("currychat.sessions.patch", { sessionKey, pinned });
+  }
+
+  setModel(sessionKey: string, modelOverride: string | null) {
+    return this.rpc("currychat.sessions.patch", { sessionKey, modelOverride });
+  }
+
+  remove(sessionKey: string) {
+    return this.rpc("currychat.sessions.delete", { sessionKey });
+  }
+
+  async questions(sessionKey: string) {
+    return (await this.rpc<AskingList>("currychat.questions.list", { sessionKey })).questions;
+  }
+
+  answer({ id, sessionKey }: Asking, answers: Answers) {
+    return this.rpc("currychat.questions.answer", { sessionKey, id, answers });
   }
 
   exportRoute(id: string, format: ExportFormat) {
@@ -120,7 +151,9 @@ export class AgentSurface implements Surface {
 function describe(session: Session): ThreadInfo {
   const { sessionKey: id, displayName, label, updatedAt, archived, agentId, model } = session;
   const title = label ?? displayName;
-  return { id, title, updatedAt: new Date(updatedAt).toISOString(), archived, agentId, model };
+  const updated = new Date(updatedAt).toISOString();
+  const { pinned, modelOverride: chosenModel } = session;
+  return { id, title, updatedAt: updated, archived, agentId, model, chosenModel, pinned };
 }
 
 function plain({ content, ...message }: GatewayMessage): Message {

@@ -5,58 +5,68 @@ import type {
   ConversationInfo,
   ConversationList,
   Question,
+  SliceList,
 } from "../types";
 import {
-  collect,
   type ExportFormat,
+  pinnedFirst,
   type Send,
   type Service,
   type Surface,
   type ThreadFilter,
   type ThreadInfo,
+  type View,
+  zone,
 } from "./surface";
-
-/** What the user is looking at when they ask. */
-export type View = Pick<Question, "route" | "filters">;
 
 const conversation = (id: string) => path`api/concierge/conversations/${id}`;
 
 export class ConciergeSurface implements Surface {
   readonly kind = "concierge";
+  readonly forks = false;
   readonly topic = "conversations.changed";
 
   constructor(
     private readonly client: Client,
-    private readonly view: () => View = () => ({}),
+    readonly view: () => View = () => ({}),
   ) {}
 
   async service(): Promise<Service> {
-    return { outage: null, fileLimits: null, catalog: null };
+    const { fileLimits } = await this.client.get<SliceList>("api/concierge/slices");
+    return { outage: null, fileLimits, catalog: null };
   }
 
   list({ q, archived }: ThreadFilter, count: number) {
     // Idle conversations archive themselves, so a search has to look there too.
     const status = archived ? "archived" : q ? null : "active";
-    return collect(count, async (limit, cursor) => {
-      const query = { q, status, limit, cursor };
+    return pinnedFirst(count, async (pinned, limit, cursor) => {
+      // A pinned one stays in the list when it archives itself.
+      const query = { q, status: pinned && !archived ? null : status, pinned, limit, cursor };
       const page = await this.client.get<ConversationList>("api/concierge/conversations", query);
       return [page.conversations.map(describe), page.nextCursor];
     });
   }
 
-  async history(id: string, before?: string) {
-    const detail = await this.client.get<ConversationDetail>(conversation(id), { before });
+  async history(id: string, before?: string, version?: string) {
+    const detail = await this.client.get<ConversationDetail>(conversation(id), { before, version });
     return { messages: detail.messages, older: detail.nextBefore, info: describe(detail) };
   }
 
-  send(conversationId: string | null, { message, idempotencyKey }: Send) {
-    const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-    const body: Question = { message, conversationId, idempotencyKey, timeZone, ...this.view() };
+  send(conversationId: string | null, { view, replaces, context: _, ...send }: Send) {
+    const body: Question = { ...send, conversationId, timeZone: zone() };
+    if (replaces?.how === "edit") Object.assign(body, view, { editOf: replaces.runId });
+    // Asked again, it keeps the page and filters that it was first asked with.
+    else if (replaces) body.retryOf = replaces.runId;
+    else Object.assign(body, view);
     return this.client.post<Accepted>("api/concierge/runs", body);
   }
 
   rename(id: string, title: string) {
     return this.client.call("PATCH", conversation(id), { title });
+  }
+
+  pin(id: string, pinned: boolean) {
+    return this.client.call("PATCH", conversation(id), { pinned });
   }
 
   archive(id: string) {
@@ -72,6 +82,8 @@ export class ConciergeSurface implements Surface {
   }
 }
 
-function describe({ id, title, updatedAt, status }: ConversationInfo): ThreadInfo {
-  return { id, title, updatedAt, archived: status === "archived" };
+function describe(info: ConversationInfo): ThreadInfo {
+  const { id, title, updatedAt, status, pinned, userId, userName } = info;
+  const owner = { id: userId, name: userName };
+  return { id, title, updatedAt, archived: status === "archived", pinned, owner };
 }

@@ -2,20 +2,36 @@ import { signal } from "@preact/signals";
 import { type Client, path } from "../net/client";
 import type {
   Accepted,
+  Asking,
+  AskingList,
   Catalog,
+  CommandList,
   GatewayStatus,
   MessagePage,
   NewSession,
   OperatorSend,
+  OperatorSession,
   SessionList,
   SessionReply,
 } from "../types";
-import type { Choice, ExportFormat, Send, Service, Surface, ThreadFilter } from "./surface";
+import { t } from "../words/words";
+import {
+  type Answers,
+  type Choice,
+  type ExportFormat,
+  forAgent,
+  type Send,
+  type Service,
+  type Surface,
+  type ThreadFilter,
+  type ThreadInfo,
+} from "./surface";
 
 const session = (id: string) => path`api/openclaw/sessions/${id}`;
 
 export class OperatorSurface implements Surface {
   readonly kind = "operator";
+  readonly forks = true;
   readonly topic = "sessions.changed";
   readonly status = signal<GatewayStatus | null>(null);
 
@@ -26,7 +42,9 @@ export class OperatorSurface implements Surface {
     this.status.value = status;
     const { configured, reachable, label, message: detail, fileLimits } = status;
     if (!reachable) {
-      const title = configured ? `${label} cannot be reached` : "OpenClaw is not set up yet";
+      const title = configured
+        ? t("{name} cannot be reached", { name: label })
+        : t("OpenClaw is not set up yet");
       return { outage: { title, detail }, fileLimits, catalog: null };
     }
     // Chat works without the catalog; only the choice of agent and model is lost.
@@ -36,13 +54,15 @@ export class OperatorSurface implements Surface {
 
   async list(filter: ThreadFilter, limit: number) {
     const page = await this.client.get<SessionList>("api/openclaw/sessions", { ...filter, limit });
-    const threads = page.sessions.map((row) => ({ ...row, updatedAt: row.lastMessageAt }));
-    return { threads, hasMore: page.hasMore };
+    return { threads: page.sessions.map(describe), hasMore: page.hasMore };
   }
 
   async history(id: string, before?: string) {
     const page = await this.client.get<MessagePage>(`${session(id)}/messages`, { before });
-    return { messages: page.messages, older: page.nextBefore };
+    const info = page.session ? describe(page.session) : undefined;
+    const routes = { events: `${session(id)}/live`, stop: `${session(id)}/stop` };
+    const live = page.live ? routes : undefined;
+    return { messages: page.messages, older: page.nextBefore, info, live };
   }
 
   async create(choice: Choice, { idempotencyKey }: Send) {
@@ -52,7 +72,9 @@ export class OperatorSurface implements Surface {
   }
 
   send(id: string, send: Send) {
-    return this.client.post<Accepted>(`${session(id)}/runs`, send satisfies OperatorSend);
+    const body: OperatorSend = forAgent(send);
+    if (body.message) body.context = send.context;
+    return this.client.post<Accepted>(`${session(id)}/runs`, body);
   }
 
   rename(id: string, title: string) {
@@ -67,7 +89,31 @@ export class OperatorSurface implements Surface {
     return this.client.call("PATCH", session(id), { archived: false });
   }
 
+  pin(id: string, pinned: boolean) {
+    return this.client.call("PATCH", session(id), { pinned });
+  }
+
+  setModel(id: string, model: string | null) {
+    return this.client.call("PATCH", session(id), { model });
+  }
+
+  async commands(agentId?: string) {
+    return (await this.client.get<CommandList>("api/openclaw/commands", { agentId })).commands;
+  }
+
+  async questions() {
+    return (await this.client.get<AskingList>("api/openclaw/questions")).questions;
+  }
+
+  answer({ id }: Asking, answers: Answers) {
+    return this.client.post(path`api/openclaw/questions/${id}`, { answers });
+  }
+
   exportRoute(id: string, format: ExportFormat) {
     return `${session(id)}/export?format=${format}`;
   }
+}
+
+function describe(row: OperatorSession): ThreadInfo {
+  return { ...row, updatedAt: row.lastMessageAt, chosenModel: row.model };
 }

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { t } from "../words/words";
 import { IconButton } from "./Icon";
 import { attempt } from "./Toast";
 
@@ -13,7 +14,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
     <IconButton
       class="small"
       icon={copied ? "check" : "copy"}
-      label={copied ? "Copied" : label}
+      label={copied ? t("Copied") : label}
       onClick={() => attempt(copy(text).then(() => setCopied(true)))}
     />
   );
@@ -29,6 +30,6 @@ async function copy(text: string): Promise<void> {
   document.addEventListener("copy", fill, { once: true });
   if (!document.execCommand("copy")) {
     document.removeEventListener("copy", fill);
-    throw new Error("The browser did not allow copying.");
+    throw new Error(t("The browser did not allow copying."));
   }
 }

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { explain } from "../net/client";
+import { directionOf } from "../words/direction";
+import { t } from "../words/words";
 import { IconButton } from "./Icon";
 import { Problem } from "./Notice";
 
@@ -18,7 +20,7 @@ export function Dialog({ title, wide, onClose, children }: Props) {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    const first = element?.querySelector<HTMLElement>("input, select");
+    const first = element?.querySelector<HTMLElement>("input, select, textarea");
     first?.focus();
     if (first instanceof HTMLInputElement) first.select();
     return () => element?.close();
@@ -26,10 +28,10 @@ export function Dialog({ title, wide, onClose, children }: Props) {
   return (
     <dialog ref={dialog} class={wide ? "wide" : ""} aria-labelledby={heading} onClose={onClose}>
       <div class="dialog-head">
-        <h2 id={heading} dir="auto">
+        <h2 id={heading} dir={directionOf(title)} tabIndex={-1}>
           {title}
         </h2>
-        <IconButton icon="close" label="Close" onClick={onClose} />
+        <IconButton icon="close" label={t("Close")} onClick={onClose} />
       </div>
       {children}
     </dialog>
@@ -61,7 +63,7 @@ export function FormDialog({ verb, danger, onSubmit, children, ...dialog }: Form
         {problem && <Problem message={problem} />}
         <div class="row end">
           <button type="button" class="button" onClick={dialog.onClose}>
-            Cancel
+            {t("Cancel")}
           </button>
           <button type="submit" class={`button ${danger ? "danger" : "primary"}`} disabled={busy}>
             {verb}
@@ -75,13 +77,8 @@ export function FormDialog({ verb, danger, onSubmit, children, ...dialog }: Form
 export function DeleteDialog(props: { name: string } & Pick<FormProps, "onClose" | "onSubmit">) {
   const { name, ...actions } = props;
   return (
-    <FormDialog title="Delete this conversation?" verb="Delete" danger {...actions}>
-      <p>
-        <strong>
-          <bdi>{name}</bdi>
-        </strong>{" "}
-        and all its messages are removed for good.
-      </p>
+    <FormDialog title={t("Delete this conversation?")} verb={t("Delete")} danger {...actions}>
+      <p>{t("“{name}” and all its messages are removed for good.", { name })}</p>
     </FormDialog>
   );
 }

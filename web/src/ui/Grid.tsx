@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
+import { t } from "../words/words";
 import { Scroller } from "./Scroller";
 
 interface Props<Row> {
   label: string;
   rows: Row[];
-  /** Each heading, with what a row shows under it. */
+  /** Each heading, marked with `msg`, and what a row shows under it. */
   columns: Record<string, (row: Row) => ComponentChildren>;
   /** The headings of the columns that are set flush right. */
   right?: string[];
@@ -22,7 +23,7 @@ export function Grid<Row>({ label, rows, columns, right = [], empty }: Props<Row
           <tr>
             {Object.keys(columns).map((heading) => (
               <th key={heading} scope="col" data-align={align(heading)}>
-                {heading}
+                {t(heading)}
               </th>
             ))}
           </tr>
@@ -31,7 +32,7 @@ export function Grid<Row>({ label, rows, columns, right = [], empty }: Props<Row
           {rows.map((row, index) => (
             <tr key={index}>
               {Object.entries(columns).map(([heading, cell]) => (
-                <td key={heading} data-align={align(heading)} data-heading={heading}>
+                <td key={heading} data-align={align(heading)} data-heading={t(heading)}>
                   <bdi>{cell(row)}</bdi>
                 </td>
               ))}

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { t } from "../words/words";
 import { Icon, type IconName } from "./Icon";
 
 /** Text from the server, in which commands and settings stand between backticks. */
@@ -46,17 +47,17 @@ export function Blank({ icon, title, detail, children }: BlankProps) {
 
 export function Loading() {
   return (
-    <div class="loading" role="img" aria-label="Loading">
+    <div class="loading" role="img" aria-label={t("Loading")}>
       <span class="spinner" />
     </div>
   );
 }
 
-export function RetryButton({ onClick }: { onClick(): void }) {
+export function RetryButton(props: { onClick(): void; class?: string }) {
   return (
-    <button type="button" class="button small" onClick={onClick}>
+    <button type="button" class={`button small ${props.class ?? ""}`} onClick={props.onClick}>
       <Icon name="refresh" />
-      Retry
+      {t("Retry")}
     </button>
   );
 }

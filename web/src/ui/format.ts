@@ -1,14 +1,27 @@
-const DAY_MS = 86_400_000;
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const dayAndClock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-const decimal = new Intl.NumberFormat(undefined, { maximumFractionDigits: 20 });
+import { computed } from "@preact/signals";
+import { language, t } from "../words/words";
 
-export const formatNumber = (value: number) => decimal.format(value);
-export const formatMoment = (iso: string) => dayAndClock.format(new Date(iso));
+const DAY_MS = 86_400_000;
+
+/** A formatter that follows the reader's language. */
+export const inLocale = <T>(make: (locale?: string) => T) =>
+  computed(() => make(language.value.locale));
+
+const clock = inLocale((locale) => new Intl.DateTimeFormat(locale, { timeStyle: "short" }));
+const dayAndClock = inLocale(
+  (locale) => new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" }),
+);
+const decimal = inLocale((locale) => new Intl.NumberFormat(locale, { maximumFractionDigits: 20 }));
+
+const list = inLocale((locale) => new Intl.ListFormat(locale));
+
+export const formatList = (items: string[]) => list.value.format(items);
+export const formatNumber = (value: number) => decimal.value.format(value);
+export const formatMoment = (iso: string) => dayAndClock.value.format(new Date(iso));
 
 /** The time alone for today, and the date with it otherwise. */
 export function formatTime(iso: string): string {
-  return daysAgo(iso) === 0 ? clock.format(new Date(iso)) : formatMoment(iso);
+  return daysAgo(iso) === 0 ? clock.value.format(new Date(iso)) : formatMoment(iso);
 }
 
 export function formatBytes(count: number): string {
@@ -19,9 +32,9 @@ export function formatBytes(count: number): string {
 /** The heading that a conversation is listed under. */
 export function period(iso: string | null): string {
   const days = iso ? daysAgo(iso) : Number.POSITIVE_INFINITY;
-  if (days <= 0) return "Today";
-  if (days === 1) return "Yesterday";
-  return days <= 7 ? "Previous 7 days" : "Earlier";
+  if (days <= 0) return t("Today");
+  if (days === 1) return t("Yesterday");
+  return days <= 7 ? t("Previous 7 days") : t("Earlier");
 }
 
 function daysAgo(iso: string): number {

@@ -1,15 +1,15 @@
 import { type ComponentChildren, render } from "preact";
-import type { Client } from "../net/client";
-import { ClientContext } from "./remote";
+import { guard } from "./guards";
 import { Toast } from "./Toast";
 
 /** Draws `view` into `element`, with what every part of it expects around it. */
-export function mount(element: Element, client: Client, view: ComponentChildren): void {
+export function mount(element: HTMLElement, view: ComponentChildren): void {
+  guard(element);
   render(
-    <ClientContext.Provider value={client}>
+    <>
       {view}
       <Toast />
-    </ClientContext.Provider>,
+    </>,
     element,
   );
 }

@@ -55,12 +55,12 @@ export function Await<T>(props: { remote: Remote<T>; children(value: T): Compone
 }
 
 /** Saves through `fetch`, since a plain link cannot carry a bearer token. */
-export function download(client: Client, route: string, name: string): void {
-  attempt(
-    client.blob(route).then((blob) => {
-      const href = URL.createObjectURL(new Blob([blob], { type: "application/octet-stream" }));
-      Object.assign(document.createElement("a"), { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    }),
-  );
+export function download(client: Client, route: string, name?: string): void {
+  const save = async () => {
+    const file = await client.file(route);
+    const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name ?? file.name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  attempt(save());
 }

@@ -27,6 +27,12 @@ function isKnownHost({ headers }) {
   return literal || listed.includes(name);
 }
 
+/** `frontdesk plugin install kitchen --team` maps a Kitchen team, or with "*" all the others. */
+function frontdeskTeam({ teams }, kitchenTeam) {
+  const mapped = new Map(Object.entries(teams ?? {}));
+  return mapped.get(kitchenTeam) ?? mapped.get("*") ?? kitchenTeam;
+}
+
 exports.handleRequest = async (request) => {
   if (request.path !== "/call") return refuse(404, "No such route.");
   if (!isFromTab(request)) return refuse(403, "Only the Frontdesk tab may call this.");
@@ -54,7 +60,7 @@ exports.handleRequest = async (request) => {
       headers: {
         Authorization: `Bearer ${connection.token}`,
         "Content-Type": "application/json",
-        "X-Frontdesk-Team": encodeURIComponent(team),
+        "X-Frontdesk-Team": encodeURIComponent(frontdeskTeam(connection, team)),
       },
       redirect: "error",
       cache: "no-store",

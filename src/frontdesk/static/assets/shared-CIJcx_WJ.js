@@ -1,0 +1,1 @@
+function e(e,t){let n=new CSSStyleSheet;n.replaceSync(t),e.adoptedStyleSheets=[...e.adoptedStyleSheets,n]}export{e as t};

@@ -1,0 +1,73 @@
+// Editing a question, and going between its versions.
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Thread } from "../state/thread";
+import type { Message } from "../types";
+import { IconButton } from "../ui/Icon";
+import { isEnter } from "../ui/keys";
+import { attempt } from "../ui/Toast";
+import { directionOf } from "../words/direction";
+import { t } from "../words/words";
+
+interface Props {
+  message: Message;
+  thread: Thread;
+}
+
+export function Editor({ message, thread, onClose }: Props & { onClose(): void }) {
+  const [text, setText] = useState(thread.textOf(message));
+  const input = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => input.current?.focus(), []);
+  const ready = text.trim() !== "";
+  const send = (event: Event) => {
+    event.preventDefault();
+    if (!ready) return;
+    thread.revise(message, text);
+    onClose();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (isEnter(event)) send(event);
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    onClose();
+  };
+  return (
+    <form class="message editor" onSubmit={send}>
+      <textarea
+        ref={input}
+        rows={3}
+        dir={directionOf(text)}
+        aria-label={t("Edit message")}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <div class="row end wrap">
+        <small class="grow">{t("The earlier version is kept.")}</small>
+        <button type="button" class="button small" onClick={onClose}>
+          {t("Cancel")}
+        </button>
+        <button type="submit" class="button small primary" disabled={!ready}>
+          {t("Save and send")}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+export function Versions({ message, thread }: Props) {
+  const { versions } = message;
+  const at = thread.versionOf(message);
+  if (versions.length < 2 || at < 0) return null;
+  const step = (version: string | undefined) => ({
+    class: "small when-idle",
+    "aria-disabled": !version,
+    onClick: () => version && attempt(thread.showVersion(version)),
+  });
+  return (
+    <p class="state versions">
+      <IconButton icon="back" label={t("Previous version")} {...step(versions[at - 1])} />
+      {t("{number} of {count}", { number: at + 1, count: versions.length })}
+      <IconButton icon="chevron" label={t("Next version")} {...step(versions[at + 1])} />
+    </p>
+  );
+}

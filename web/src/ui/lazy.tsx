@@ -1,0 +1,32 @@
+// Heavy code is fetched when it is first needed.
+import { signal } from "@preact/signals";
+import type { ComponentType } from "preact";
+import { useEffect } from "preact/hooks";
+import { t } from "../words/words";
+import { Await, useRemote } from "./remote";
+
+/** A component that shows a spinner until its code has come. */
+export function lazy<P extends object>(load: () => Promise<ComponentType<P>>) {
+  const fetchCode = () =>
+    load().catch(() => {
+      throw new Error(t("This part did not load. Reload the page."));
+    });
+  return (props: P) => {
+    const remote = useRemote(async () => ({ View: await fetchCode() }), []);
+    return <Await remote={remote}>{({ View }) => <View {...props} />}</Await>;
+  };
+}
+
+/** A hook for a module that only improves on something plain. It gives null until that has come. */
+export function onDemand<Module>(load: () => Promise<Module>) {
+  const loaded = signal<Module | null>(null);
+  const fetchCode = async () => {
+    loaded.value = await load().catch(() => null);
+  };
+  return function useModule(wanted: boolean): Module | null {
+    useEffect(() => {
+      if (wanted && !loaded.value) void fetchCode();
+    }, [wanted]);
+    return loaded.value;
+  };
+}
