@@ -7,7 +7,7 @@ from frontdesk import Actor, testing
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.core.wire import new_id
 from frontdesk.testing import programs
-from tests.browser.host import Host, cookie_of
+from tests.browser.host import Host
 from tests.browser.tab import Tab
 
 expect.set_options(timeout=30_000)
@@ -62,11 +62,9 @@ def visit(new_tab, host):
     """Opens a path of the host as one of its users. Each test has a team of its own."""
     team = new_id()
 
-    def visit(path, *roles, user="clerk", **options):
+    def visit(path, *roles, user="clerk", name=None, **options):
         tab = new_tab(**options)
-        tab.user = Actor(user, team=team, roles=roles)
-        login = {"name": "login", "value": cookie_of(tab.user), "url": host.url}
-        tab.page.context.add_cookies([login])
+        tab.log_in(Actor(user, name=name, team=team, roles=roles), host.url)
         tab.page.goto(host.url + path)
         return tab
 

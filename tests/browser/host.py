@@ -1,22 +1,45 @@
 """An application that mounts Frontdesk at /desk, has its own login, and embeds the drawer."""
 
 import asyncio
+import base64
 import json
 import threading
+import time
+from datetime import date
 from urllib.parse import quote, unquote
 
+import jwt
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from frontdesk import Actor, Desk, SliceContext, Table
+from frontdesk.api.hmac_keys import hmac_key
+from frontdesk.slices.documents.define import document_slice
 
+SECRET = "a-secret-that-only-these-tests-know-of"
 SUGGESTION = "How are sales today?"
 SALES = [
     {"store": "North", "revenue": 4217.5, "orders": 31},
     {"store": "South", "revenue": 980.25, "orders": 7},
     {"store": "=Harbour", "revenue": 12040, "orders": 96},
 ]
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+)
+SIZES = {
+    "id": "size",
+    "header": "Size",
+    "question": "Which tent?",
+    "options": [{"label": "Small", "description": "For two"}, {"label": "Large"}],
+}
+HANDBOOK = {
+    "title": "Returns",
+    "text": "😀 Tents can be returned within 45 days, with a <b>receipt</b>.",
+    "href": "/shop/returns",
+}
+STRINGS = {"de": {"Send": "Abschicken"}, "ar": {"Ask a question": "اطرح سؤالاً"}}
 # Rules that would wreck the drawer if they reached into it.
 HOSTILE_CSS = """
 html { font-size: 40px }
@@ -26,8 +49,14 @@ frontdesk-chat { --frontdesk-accent: rgb(0, 110, 80) }
 """
 
 
+def token_for(user, seconds=600, **claims):
+    claims |= {"sub": user, "exp": int(time.time()) + seconds}
+    return jwt.encode(claims, hmac_key(SECRET.encode()), "HS256")
+
+
 def cookie_of(user):
-    return quote(json.dumps({"id": user.id, "team": user.team, "roles": sorted(user.roles)}))
+    login = {"id": user.id, "name": user.name, "team": user.team, "roles": sorted(user.roles)}
+    return quote(json.dumps(login))
 
 
 async def authenticate(request):
@@ -44,7 +73,7 @@ def page_with(head, body):
 
 
 class Host:
-    """The ASGI app. Tests hold its slice back, and cut its streams."""
+    """The ASGI app. Tests hold its slice back, cut its streams and ask for a CSRF token."""
 
     url: str
 
@@ -53,12 +82,14 @@ class Host:
             authenticate=authenticate,
             suggestions=[SUGGESTION],
             contexts=[{"appName": "Shop", "repoPath": "/srv/shop"}],
+            strings=STRINGS,
             **settings,
         )
         self.reads = []
         self.may_read = threading.Event()
         self.may_read.set()
         self.cutting = False
+        self.csrf_token = None
         self._define_slices()
         self._app = Starlette(
             lifespan=self.desk.lifespan,
@@ -77,7 +108,13 @@ class Host:
                 raise asyncio.CancelledError
             await send(message)
 
-        await self._app(scope, receive, send_or_cut)
+        app = Response("Forbidden", 403) if self._is_forged(scope) else self._app
+        await app(scope, receive, send_or_cut)
+
+    def _is_forged(self, scope):
+        if not self.csrf_token or scope.get("method", "GET") == "GET":
+            return False
+        return Headers(scope=scope).get("x-csrftoken") != self.csrf_token
 
     async def _shop(self, request):
         head = '<script src="/desk/embed.js" defer></script>'
@@ -100,6 +137,31 @@ class Host:
         def orders(ctx: SliceContext) -> Table:
             """The newest orders."""
             return Table([{"order_id": 1000 + n} for n in range(509)], max_rows=20)
+
+        @self.desk.slice(label="Daily sales", href="/shop/daily")
+        def daily(ctx: SliceContext, store: str, since: date) -> Table:
+            """A week of one store."""
+            rows = [
+                {
+                    "day": since.replace(day=since.day + n),
+                    "fiscalYear": 2026,
+                    "area": "90210",
+                    "revenue": 26190.6 - 1500 * n,
+                    "margin": 0.245,
+                }
+                for n in range(7)
+            ]
+            chart = {"x": "day", "y": ["fiscalYear", "revenue"]}
+            return Table(rows, formats={"revenue": "money", "margin": "percent"}, chart=chart)
+
+        @self.desk.slice(label="Stock")
+        def stock(ctx: SliceContext) -> Table:
+            """Units of each product."""
+            return Table([{"product": f"Tent P{n}", "units": 5000 + 7 * n} for n in range(2000)])
+
+        self.desk.add_slice(
+            document_slice("handbook", lambda ctx: [HANDBOOK], description="The shop's rules.")
+        )
 
         @self.desk.slice(label="Payroll", role="finance")
         def payroll(ctx: SliceContext) -> str:

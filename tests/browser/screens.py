@@ -3,8 +3,10 @@
 from playwright.sync_api import expect
 
 from frontdesk.testing import Call, Fail, Hold, Together
+from tests.browser.host import SIZES
 
-ANSWER = """North made **$4,217.50** from 31 orders. [The handbook](https://example.com) has more.
+ANSWER = """North made **$4,217.50** from 31 orders, Harbour about $12k and South $890.25.
+So $\\bar{x} = \\frac{1}{n}\\sum x_i$. [The handbook](https://example.com) has more.
 
 | Store | Trend |
 |---|--:|
@@ -28,6 +30,19 @@ def concierge(tab, model, url):
     model.on("Compare the stores", Together(Call("read_sales"), Call("read_orders")), ANSWER)
     expect(tab.ask("Compare the stores").locator(".hljs-keyword").first).to_be_visible()
     yield "answer"
+    tab.button("$12k").click()
+    expect(tab.dialog.locator("mark")).to_be_visible()
+    yield "figure"
+    tab.button("Close").click()
+    tab.button("Regenerate").click()
+    expect(tab.questions).to_contain_text("2 of 2")
+    tab.button("Bad answer").click()
+    tab.page.get_by_label("Comment").fill("South is wrong.")
+    yield "rating"
+    tab.button("Save").click()
+    tab.button("Edit message").click()
+    yield "edit"
+    tab.button("Cancel").click()
     tab.button("Show table").click()
     tab.send(model.script(Fail(402)).marker)
     expect(tab.button("Retry")).to_be_visible()
@@ -44,16 +59,23 @@ def operator(tab, model, url):
     tab.page.get_by_label("Agent", exact=True).select_option("careful")
     tab.attach("deploy notes.txt", b"Notes.")
     yield "new-chat"
+    tab.composer.fill("/s")
+    expect(tab.page.get_by_role("listbox")).to_be_visible()
+    yield "commands"
+    tab.composer.fill("")
     tab.button("Context").click()
     tab.dialog.get_by_label("Project").select_option(index=1)
     expect(tab.dialog.get_by_label("Preview")).to_contain_text("/srv/shop")
     yield "context"
     tab.button("Use context").click()
-    model.on("Check the disk", "I will look.", Call("exec", {"command": "df -h ."}), Hold())
+    steps = Call("exec", {"command": "df -h ."}), Call("ask_user", {"questions": [SIZES]})
+    model.on("Check the disk", "I will look.", *steps, Hold())
     tab.send("Check the disk")
     expect(tab.button("Deny")).to_be_visible()
     yield "approval"
     tab.button("Deny").click()
+    expect(tab.button("Skip")).to_be_enabled()
+    yield "question"
     tab.button("Stop").click()
     expect(tab.replies.last).to_contain_text("Stopped")
     tab.button("Jobs").click()
@@ -62,7 +84,7 @@ def operator(tab, model, url):
 
 
 def settings(tab, model, url):
-    for section in ("features", "concierge", "conversations", "usage", "audit"):
+    for section in ("features", "concierge", "conversations", "reviews", "usage", "users", "audit"):
         tab.page.goto(f"{url}/desk/settings?section={section}")
         expect(tab.page.locator(".switch, tbody").first).to_be_visible()
         yield f"settings-{section}"
@@ -78,6 +100,12 @@ def drawer(tab, model, url):
     tab.button("Compare the stores").click()
     expect(tab.answers).to_be_visible()
     yield "drawer"
+    tab.button("New chat").click()
+    week = Call("read_daily", {"store": "North", "since": "2026-05-04"})
+    search = Call("read_handbook", {"query": "tents"})
+    model.on("How was the week?", Together(week, search), "It began with $26,190.60.")
+    tab.ask("How was the week?").get_by_text("Handbook").first.click()
+    yield "drawer-week"
 
 
 def signed_out(tab, model, url):

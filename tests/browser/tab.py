@@ -1,8 +1,21 @@
 """A browser tab, in the words of someone who uses the chat."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.browser.host import cookie_of
+
+SET_HIDDEN = """(hidden) => {
+  Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
+
+
+def echo_of(text):
+    """The scripted model's answer to a question that no script is for."""
+    return re.compile(f"^You said: {re.escape(text)}")
 
 
 class Tab:
@@ -12,10 +25,26 @@ class Tab:
         self.composer = page.get_by_role("textbox", name="Message", exact=True)
         self.timeline = page.get_by_role("region", name="Messages")
         self.questions = page.locator(".message.user")
+        self.bubbles = self.questions.locator(".bubble")
         self.replies = page.locator(".message.assistant")
         self.answers = self.replies.locator(".markdown")
         self.chats = page.get_by_role("navigation", name="Chats")
         self.dialog = page.locator("dialog[open]")
+
+    def log_in(self, user, url):
+        """To the host, and so in every tab of this profile."""
+        self.user = user
+        self.page.context.add_cookies([{"name": "login", "value": cookie_of(user), "url": url}])
+
+    def beside(self, url=None):
+        """Another tab of the same profile."""
+        tab = Tab(self.page.context.new_page(), self.user)
+        tab.page.goto(url or self.page.url)
+        return tab
+
+    def hide(self, hidden=True):
+        """A headless browser has no tab in the background, so the page is told that it is."""
+        self.page.evaluate(SET_HIDDEN, hidden)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -41,7 +70,7 @@ class Tab:
 
     def choose(self, item, menu="Chat actions"):
         self.button(menu).click()
-        self.page.get_by_role("menuitem", name=item).click()
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
 
     def downloaded(self, action):
         with self.page.expect_download() as download:

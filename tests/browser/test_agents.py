@@ -1,7 +1,6 @@
 """Operator chat and users' agent chat, on the real gateway."""
 
 import asyncio
-import base64
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,11 +11,9 @@ from frontdesk.core.actor import ADMIN, OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Call, Hold
 from frontdesk.testing.gateway_config import SECOND_MODEL
+from tests.browser.host import PIXEL
 
 NEW_CHAT = "/desk/openclaw?session="
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
-)
 HAND_OVER = """(element, [how, name]) => {
   const data = new DataTransfer();
   data.items.add(new File(["text"], name, { type: "text/plain" }));
@@ -47,12 +44,14 @@ def test_operator_chat_opens_on_the_main_session_and_shows_the_runtime(visit, ga
     expect(tab.dialog.locator(".blank, table")).to_be_visible()
 
 
-def test_a_new_chat_has_the_chosen_agent_model_and_context(visit, model):
+def test_a_new_chat_has_the_chosen_agent_model_and_context_also_after_a_reload(visit, model):
     script = model.script("Noted.")
     tab = visit(NEW_CHAT, OPERATOR)
     tab.page.get_by_label("Agent", exact=True).select_option("desk")
     tab.page.get_by_label("Model", exact=True).select_option(SECOND_MODEL)
     tab.composer.fill(script.marker)
+    tab.page.reload()
+    expect(tab.page.get_by_label("Agent", exact=True)).to_have_value("desk")
     tab.button("Context").click()
     tab.dialog.get_by_label("Project").select_option(label="Shop · /srv/shop")
     tab.dialog.get_by_label("Extra instructions").fill("Change nothing.")
@@ -133,8 +132,11 @@ def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, pa
     tab.button("Show archived chats").click()
     tab.link(title).click()
     expect(tab.answers).to_have_text(["Kept for the record."])
-    tab.button("Restore").click()
-    expect(tab.chats).to_have_text("No chat matches.")
+    tab.page.reload()
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text(title)
+    tab.choose("Restore")
+    expect(tab.page.get_by_text("This chat is archived.")).to_be_hidden()
+    expect(tab.chats).to_contain_text(title)
 
 
 def test_a_users_chat_is_live_in_their_other_tab_and_closed_to_others(visit, model):
@@ -167,11 +169,13 @@ def test_a_lost_answer_to_the_first_send_makes_no_second_chat(visit, model):
     assert made == [made[0]] * 2
 
 
-async def ask_for_a_brief_approval(desk):
+async def ask_for_approvals(desk, *commands, seconds):
     """As a worker of the same desk: the gateway shows a device only its own approvals."""
     async with desk.lifespan():
         socket = (await desk.parts()).gateways.for_team("default").socket
-        await socket.call("exec.approval.request", command="echo", timeoutMs=4000, twoPhase=True)
+        for command in commands:
+            params = {"command": command, "timeoutMs": seconds * 1000, "twoPhase": True}
+            await socket.call("exec.approval.request", **params)
 
 
 def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
@@ -188,7 +192,7 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
 
     # This one is never answered, and expires.
     with ThreadPoolExecutor() as pool:
-        pool.submit(asyncio.run, ask_for_a_brief_approval(host.desk)).result()
+        pool.submit(asyncio.run, ask_for_approvals(host.desk, "echo", seconds=4)).result()
     expect(tab.page.locator(".approval")).to_have_count(2)
     expect(tab.page.locator(".approval")).to_have_count(1)
 
@@ -206,6 +210,29 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
     tab.link("Settings").click()
     tab.link("Audit log").click()
     expect(tab.page.get_by_role("row", name="allow-once")).to_contain_text("clerk")
+
+
+def test_a_double_click_answers_one_approval_and_a_hidden_tab_says_that_one_waits(visit, host):
+    tab = visit(NEW_CHAT, OPERATOR)
+    expect(tab.composer).to_be_enabled()
+    tab.hide()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, ask_for_approvals(host.desk, "one", "two", seconds=90)).result()
+    expect(tab.page).to_have_title(re.compile("^● Approval needed"))
+    cards = tab.page.locator(".approval")
+    expect(cards).to_have_count(2)
+    answers = []
+    tab.page.on("request", lambda request: "/approvals/" in request.url and answers.append(request))
+
+    tab.button("Allow once").last.click()
+    expect(cards).to_have_count(1)
+    # However late the second click comes, it is not for the card that has moved under it.
+    expect(tab.button("Allow once")).to_be_enabled()
+    tab.page.mouse.down(click_count=2)
+    tab.page.mouse.up(click_count=2)
+    tab.button("Deny").click()
+    expect(cards).to_have_count(0)
+    assert [request.post_data_json["decision"] for request in answers] == ["allow-once", "deny"]
 
 
 def test_the_drawer_can_hold_an_agent_chat(visit, model):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from frontdesk.core.actor import ADMIN, OPERATOR
+from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
 from frontdesk.testing import programs
 from tests.browser.screens import every_screen
 
@@ -44,13 +44,13 @@ def axe():
 
 
 @pytest.mark.parametrize("path", ["/desk/", "/desk/openclaw?session="])
-def test_a_usable_composer_costs_under_150_kb_from_this_server_alone(visit, host, path):
-    tab = visit(path, OPERATOR)
-    expect(tab.composer).to_be_enabled()
+def test_a_usable_composer_costs_under_100_kb_from_this_server_alone(visit, host, path):
+    tab = visit(path, OPERATOR, locale="ja")
+    expect(tab.page.locator(".composer textarea")).to_be_enabled()
     sizes = tab.page.evaluate(TRANSFERRED)
     assert any("/assets/" in url for url in sizes)
     assert all(url.startswith(f"{host.url}/desk/") for url in sizes)
-    assert sum(sizes.values()) < 150_000
+    assert sum(sizes.values()) < 100_000
 
 
 def test_a_closed_drawer_costs_under_10_kb(visit, host):
@@ -63,7 +63,7 @@ def test_a_closed_drawer_costs_under_10_kb(visit, host):
 
 def test_every_screen_passes_axe_and_fits_in_both_themes_and_widths(visit, host, model, axe):
     """With SCREENSHOTS set to a folder, it also saves a picture of each."""
-    tab = visit("/desk/", ADMIN, OPERATOR, user="manager", viewport=WIDE)
+    tab = visit("/desk/", ADMIN, AUDITOR, OPERATOR, user="manager", name="Kim", viewport=WIDE)
     page, found, folder = tab.page, {}, os.environ.get("SCREENSHOTS")
     page.add_init_script(axe)
     looks = [("dark", NARROW), ("light", WIDE)]
@@ -119,3 +119,12 @@ def test_a_chosen_theme_beats_the_systems_and_is_kept(visit):
     tab.choose("Dark", menu="Theme")
     tab.page.reload()
     expect(tab.page.locator(".desk")).to_have_css("background-color", "rgb(22, 23, 28)")
+
+
+def test_the_page_can_be_installed(visit, host):
+    tab = visit("/desk/")
+    devtools = tab.page.context.new_cdp_session(tab.page)
+    assert devtools.send("Page.getAppManifest")["manifest"]["startUrl"] == f"{host.url}/desk/"
+    errors = devtools.send("Page.getInstallabilityErrors")["installabilityErrors"]
+    # A test's profile is a private one.
+    assert {error["errorId"] for error in errors} <= {"in-incognito"}

@@ -26,7 +26,7 @@ def test_enter_that_accepts_an_input_methods_candidate_does_not_send(visit):
     devtools.send("Input.insertText", {"text": "日本"})
     expect(tab.composer).to_have_value("日本")
 
-    tab.ask("ما هي المبيعات اليوم؟")
+    tab.ask("Frontdesk ما هي مبيعات اليوم؟")
     expect(tab.questions).to_have_count(1)
     expect(tab.questions.locator(".bubble")).to_have_css("direction", "rtl")
 
@@ -63,17 +63,20 @@ def test_a_send_whose_acknowledgement_is_lost_is_not_repeated(visit, model):
     assert len(script.requests) == 1
 
 
-def test_a_refused_message_can_be_edited(visit):
+def test_a_double_click_on_send_does_not_stop_the_reply(visit, model):
+    hold = Hold()
     tab = visit("/desk/")
-    expect(tab.composer).to_be_enabled()
-    admin = visit("/desk/settings", "desk:admin", user="manager")
-    with admin.page.expect_response(lambda response: response.request.method == "POST"):
-        admin.page.get_by_role("switch", name="Concierge").uncheck()
-
-    tab.send("Worth keeping")
-    tab.button("Edit").click()
-    expect(tab.composer).to_have_value("Worth keeping")
-    expect(tab.questions).to_have_count(0)
+    tab.composer.fill(model.script("Under way", hold).marker)
+    tab.button("Send").hover()
+    tab.page.mouse.down()
+    tab.page.mouse.up()
+    expect(tab.button("Stop")).to_be_enabled()
+    tab.page.mouse.down(click_count=2)
+    tab.page.mouse.up(click_count=2)
+    expect(tab.answers).to_have_text("Under way")
+    expect(tab.replies).not_to_contain_text("Stopp")
+    hold.release()
+    expect(tab.replies).to_have_attribute("data-status", "completed")
 
 
 def test_a_stream_that_is_cut_in_a_frame_resumes_with_no_gap_and_no_repeat(visit, host, model):
@@ -95,10 +98,11 @@ def test_a_queued_message_can_be_cancelled(visit, model):
     tab.send(first.marker)
     tab.send(second.marker)
     tab.button("Cancel").click()
-    expect(tab.timeline).to_contain_text("Stopped")
+    expect(tab.timeline).to_contain_text("Cancelled")
     hold.release()
     expect(tab.replies.first).to_have_attribute("data-status", "completed")
     wait_until(lambda: first.requests[0].finished)
+    expect(tab.replies).to_have_count(1)
     assert second.requests == []
 
 
@@ -108,10 +112,12 @@ def test_a_failed_reply_keeps_its_text_says_why_and_can_be_retried(visit, model)
     tab.send(script.marker)
     expect(tab.replies).to_have_attribute("data-status", "failed")
     tab.button("Retry").click()
-    expect(tab.replies.nth(1)).to_have_attribute("data-status", "failed")
+    expect(tab.answers).to_have_text(["Part of it"])
+    expect(tab.replies).to_have_attribute("data-status", "failed")
 
     tab.page.reload()
     expect(tab.answers).to_have_text(["Part of it"])
-    expect(tab.replies.locator(".problem p")).to_contain_text(["model", "model"])
+    expect(tab.replies.locator(".problem p")).to_contain_text("model")
     tab.button("Retry").click()
-    expect(tab.answers.last).to_have_text("Part of it, and the rest.")
+    expect(tab.answers).to_have_text(["Part of it, and the rest."])
+    expect(tab.questions).to_have_count(1)

@@ -1,8 +1,5 @@
 """`<frontdesk-chat>` in a host's page."""
 
-import time
-
-import jwt
 import pytest
 from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
@@ -10,14 +7,10 @@ from starlette.responses import HTMLResponse
 from frontdesk import Desk, SliceContext, testing
 from frontdesk.testing import Call, Hold
 from frontdesk.testing.process import free_port
-from tests.browser.host import page_with
+from tests.browser.host import SECRET, SUGGESTION, page_with, token_for
+from tests.browser.tab import echo_of
 
-SECRET = "a-secret-that-only-these-tests-know-of"
 SET_TOKEN = "(chat, token) => chat.setAttribute('token', token)"
-
-
-def token_for(user, seconds=600):
-    return jwt.encode({"sub": user, "exp": int(time.time()) + seconds}, SECRET)
 
 
 @pytest.fixture(scope="module")
@@ -150,4 +143,51 @@ def test_a_token_function_is_asked_again_when_its_token_has_expired(other_origin
         "(chat, tokens) => { chat.token = async () => tokens.shift(); chat.open = true }",
         [token_for("manager", -600), token_for("manager")],
     )
-    expect(tab.ask("Hello")).to_contain_text("You said: Hello")
+    expect(tab.ask("Hello")).to_contain_text(echo_of("Hello"))
+
+
+def test_on_a_phone_it_keeps_the_focus_and_makes_way_for_a_source(visit, host, model):
+    model.on(SUGGESTION, Call("read_sales"), "North leads.")
+    tab = visit("/shop/stock", viewport={"width": 375, "height": 700})
+    tab.button("Ask us").click()
+    tab.button(SUGGESTION).press("Enter")
+    expect(tab.composer).to_be_focused()
+    expect(tab.replies).to_have_attribute("data-status", "completed")
+    tab.page.keyboard.press("Tab")
+    tab.page.keyboard.press("Tab")
+    expect(tab.button("New chat")).to_be_focused()
+    tab.page.keyboard.press("Shift+Tab")
+    expect(tab.button("Attach files")).to_be_focused()
+
+    tab.link("Sales").click()
+    expect(tab.page).to_have_url(f"{host.url}/shop/sales")
+    expect(tab.button("Ask us")).to_be_visible()
+    tab.button("Ask us").click()
+    expect(tab.answers).to_have_text(["North leads."])
+
+    tab.choose("Delete")
+    tab.button("Delete").press("Enter")
+    expect(tab.questions).to_have_count(0)
+    expect(tab.composer).to_be_focused()
+    tab.page.keyboard.press("Escape")
+    expect(tab.button("Ask us")).to_be_focused()
+
+
+def test_it_sends_the_hosts_csrf_token(visit, host, monkeypatch):
+    monkeypatch.setattr(host, "csrf_token", "a=b")
+    tab = visit("/shop/sales")
+    element = tab.page.locator("frontdesk-chat")
+    tab.button("Ask us").click()
+    tab.send("Hello")
+    expect(tab.questions).to_contain_text("CSRF token")
+    element.evaluate("chat => chat.setAttribute('csrf-token', 'a=b')")
+    tab.button("Retry").click()
+    expect(tab.answers).to_have_text([echo_of("Hello")])
+
+    host.csrf_token = "rotated"
+    element.evaluate("""chat => {
+      document.cookie = "csrftoken=rotated";
+      chat.removeAttribute("csrf-token");
+      chat.setAttribute("csrf-cookie", "csrftoken");
+    }""")
+    tab.ask("Again")

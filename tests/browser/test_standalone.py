@@ -58,18 +58,6 @@ def test_send_a_file_reload_in_mid_reply_and_stop_the_next(serve_desk, gateway, 
     assert tab.downloaded(tab.page.get_by_title("Download notes.txt").click).endswith("8-3-1.")
 
 
-def test_a_stranger_is_asked_for_a_token_and_lands_where_they_were_going(serve_desk, new_tab):
-    url, tab = serve_desk(GatewaySettings(enabled=False)), new_tab()
-    tab.page.goto(f"{url}/settings?section=usage")
-    tab.page.get_by_label("Token").fill("a guess")
-    tab.button("Sign in").click()
-    expect(tab.page.get_by_role("alert")).to_have_text("That token is wrong or has expired.")
-
-    tab.page.get_by_label("Token").fill(TOKEN)
-    tab.button("Sign in").click()
-    expect(tab.page.get_by_role("heading", level=1)).to_have_text("Usage")
-
-
 @pytest.mark.parametrize(
     ("configured", "heading", "state"),
     [

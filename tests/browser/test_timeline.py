@@ -23,6 +23,20 @@ HOSTILE = """![chart]({url}/beacon.png)
 [safe](https://example.com/docs)
 
 """
+SIGNS = r"""From $5 to $9: 10~20 tents and 30~40 packs, where $x^2 \ge 0$.
+
+$$
+\frac{a}{b} = \begin{pmatrix} 1 & 2 \end{pmatrix}
+$$
+
+**合计：**42件 $\nonsense{x}$
+
+Frontdesk هو مساعد للبيانات
+
+1. North
+1. South
+3. Harbour
+"""
 GAP_BELOW = "box => box.scrollHeight - box.scrollTop - box.clientHeight"
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -121,3 +135,15 @@ def test_a_long_conversation_opens_small_and_loads_the_rest_in_place(visit, host
         tab.page.evaluate(TWO_FRAMES)
         expect(tab.timeline.get_by_text(top, exact=True)).to_be_in_viewport()
     assert bubbles.all_text_contents() == [f"Question {number}" for number in range(110)]
+
+
+def test_maths_is_typeset_and_signs_between_numbers_stay(visit, model):
+    tab = visit("/desk/")
+    reply = tab.ask(model.script(Say(SIGNS, pieces=20)).marker)
+    expect(reply.locator("math")).to_have_count(2)
+    expect(reply.locator("math[display=block] mfrac")).to_be_visible()
+    expect(reply).to_contain_text("From $5 to $9: 10~20 tents and 30~40 packs")
+    expect(reply.locator(".formula").last).to_have_text(r"$\nonsense{x}$")
+    expect(reply.locator(".markdown strong")).to_have_text("合计：")
+    expect(reply.get_by_text("هو مساعد")).to_have_css("direction", "rtl")
+    assert reply.locator("ol li").evaluate_all("all => all.map(it => it.value)") == [1, 1, 3]
