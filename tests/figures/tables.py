@@ -383,3 +383,72 @@ def results(dice):
     costs = round(income * dice.uniform(1.03, 1.2), 2)
     rows = [["Income", income], ["Expenses", costs], ["Net result", round(income - costs, 2)]]
     return read(["item", "amount"], rows, "accounts")
+
+
+@table
+def hotels(dice):
+    rows = [
+        [name, dice.randint(900, 5200), money(dice, 70, 260), round(dice.uniform(3.2, 4.9), 2)]
+        for name in ["Seaview", "The Grand", "Alpenhof", "Casa Azul", "Station Inn"]
+    ]
+    return read(["hotel", "nights_booked", "adr", "review_score"], ranked(rows, 1), "bookings")
+
+
+@table
+def donors(dice):
+    rows = [
+        [name, money(dice, 4e3, 9e4), dice.randint(25, 900)]
+        for name in ["Online", "Direct mail", "Events", "Corporate", "Legacies"]
+    ]
+    return read(["channel", "raised", "gifts"], ranked(rows, 1), "donations")
+
+
+@table(of="donors")
+def raised(rows):
+    row = [summed(rows, 1), summed(rows, 2), summed(rows, 1) / summed(rows, 2)]
+    return read(["total_raised", "gift_count", "mean_gift"], [row], "compute")
+
+
+@table
+def projects(dice):
+    rows = [
+        [name, lead, dice.randint(60, 1400), money(dice, 9e3, 15e4), dice.uniform(0.1, 0.97)]
+        for name, lead in [
+            *(("Apollo", "Ines"), ("Birch", "Tomas"), ("Comet", "Ines")),
+            *(("Delta Migration", "Priya"), ("Echo", "Kwame")),
+        ]
+    ]
+    columns = ["project", "lead", "hours_logged", "billed", "complete"]
+    return read(columns, ranked(rows, 3), "projects", [None, None, None, "money", "percent"])
+
+
+@table
+def traffic(dice):
+    days = [str(date(2026, 9, 14) + timedelta(each)) for each in range(14)]
+    rows = [[day, dice.randint(2000, 19_000), dice.uniform(0.25, 0.7)] for day in days]
+    return read(["date", "pageviews", "bounce_rate"], rows, "traffic")
+
+
+@table
+def states(dice):
+    rows = [
+        [name, dice.randint(12, 480), money(dice, 2e5, 6e6)]
+        for name in ["CA", "TX", "NY", "FL", "WA", "IL", "OH", "GA", "AZ"]
+    ]
+    return read(["customer.state", "policies", "premium"], ranked(rows, 2), "policies")
+
+
+@table
+def lines(dice):
+    rows = [
+        [line, shift, dice.randint(2000, 9000), dice.randint(8, 190)]
+        for line in ["Line A", "Line B"]
+        for shift in ["Early", "Late", "Night"]
+    ]
+    return read(["line", "shift", "produced", "rejects"], rows, "output")
+
+
+@table
+def cash(dice):
+    rows = [[2026, quarter, money(dice, 3e5, 9e5), money(dice, 2e5, 8e5)] for quarter in (1, 2, 3)]
+    return read(["year", "quarter", "inflow", "outflow"], rows, "cash")

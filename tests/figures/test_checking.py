@@ -24,9 +24,9 @@ def one(cell, column="value"):
     return read([column], [[cell]])
 
 
-@pytest.mark.parametrize("name", ["tuning"])
+@pytest.mark.parametrize("name", ["tuning", "unseen"])
 def test_the_labelled_answers_meet_the_targets_in_each_language(name):
-    by_language = scores(name, seeds=range(2), most_altered=12)
+    by_language = scores(name, seeds=range(2), most_altered=8)
     assert by_language.keys() == {"en", "de", "es"}
     for score in by_language.values():
         assert score.share("true") >= 0.95
