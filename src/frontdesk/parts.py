@@ -19,7 +19,7 @@ from frontdesk.api.services import Services
 from frontdesk.api.signin import Authenticate, SignIn
 from frontdesk.commons import Commons
 from frontdesk.concierge.service import Concierge
-from frontdesk.config import owner_token, prepare_data_dir, resolve_gateway
+from frontdesk.config import own_dir, owner_token, prepare_data_dir, resolve_gateway
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Settings
@@ -45,7 +45,9 @@ async def assemble(
 ) -> AsyncIterator[Parts]:
     async with AsyncExitStack() as stack:
         token = _prepare_files(settings, authenticate)
-        database = Database(settings.database_url, settings.data_dir / "frontdesk")
+        database = Database(
+            settings.database_url, own_dir(settings), settings.limits.database_seconds
+        )
         stack.callback(database.close)
         await database.migrate()
         seed = await database.read(meta.get, "device")
@@ -69,6 +71,7 @@ async def assemble(
 
         operator = OperatorChat(commons, gateways)
         services = Services(commons, gateways, operator, AppChat(commons, gateways), concierge)
+        stack.push_async_callback(services.mcp.close)
         sign_in = SignIn(
             settings,
             http,

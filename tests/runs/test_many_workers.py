@@ -31,7 +31,7 @@ async def test_a_cursor_from_the_owner_resumes_on_a_worker_that_is_behind(cluste
     turn = await cluster.concierge.turn((await send(one)).run_id)
     turn.write("First.")
     cursor, _ = (await one.follow(ALICE, turn.run.id)).take()[-1]
-    follower = await two.follow(ALICE, turn.run.id, cursor)
+    follower = await two.follow(ALICE, turn.run.id, str(cursor))
     assert follower.take() == []
     turn.write(" Second.")
     assert [event.text for _, event in await anext(follower)] == [" Second."]
@@ -44,7 +44,7 @@ async def test_one_queue_spans_workers(cluster):
     assert second.status == "queued"
     cluster.concierge.end(await cluster.concierge.turn(first.run_id), Done())
     await cluster.concierge.turn(second.run_id)
-    assert (await two.database.read(run_rows.get, first.run_id)).status == "completed"
+    assert (await two._database.read(run_rows.get, first.run_id)).status == "completed"
 
 
 async def test_a_silent_workers_concierge_run_is_interrupted_with_its_text(cluster):
@@ -73,7 +73,7 @@ async def test_a_silent_workers_agent_run_is_adopted_and_not_sent_again(cluster)
     new = await cluster.agent.turn(old.run.id)
     new.set_text("Begun. Finished by another worker.")
     cluster.agent.end(new, Done())
-    seen = await events(two, old.run.id, cursor)
+    seen = await events(two, old.run.id, str(cursor))
     assert seen[0].type == "snapshot"
     assert text_of(seen) == "Begun. Finished by another worker."
     assert cluster.agent.prompts == ["hello"]
@@ -87,9 +87,9 @@ async def test_time_in_which_nobody_can_write_is_not_silence(cluster, monkeypatc
         raise StoreError("The disk is full.")
 
     with monkeypatch.context() as for_one:
-        for_one.setattr(one.database, "write", full)
+        for_one.setattr(one._database, "write", full)
         with monkeypatch.context() as for_two:
-            for_two.setattr(two.database, "write", full)
+            for_two.setattr(two._database, "write", full)
             await asyncio.sleep(1.4)  # Most of a lease.
         await asyncio.sleep(0.3)  # The observer is the first to find room again.
     cluster.concierge.end(turn, Done())
@@ -107,7 +107,7 @@ async def test_closing_hands_over_agent_runs_and_lets_concierge_runs_end(cluster
     cluster.concierge.end(concierge, Done())
     await closing
 
-    assert (await one.database.read(run_rows.get, concierge.run.id)).status == "completed"
+    assert (await one._database.read(run_rows.get, concierge.run.id)).status == "completed"
     assert (await cluster.agent.turn(agent.run.id)).feed.text() == "Begun."
 
 
@@ -115,7 +115,7 @@ async def test_deleting_a_conversation_ends_its_run_everywhere(cluster):
     one, two = await cluster.worker(), await cluster.worker()
     turn = await cluster.concierge.turn((await send(one)).run_id)
     followers = [await runs.follow(ALICE, turn.run.id) for runs in (one, two)]
-    await two.database.write(conversations.remove, turn.run.conversation_id)
+    await two._database.write(conversations.remove, turn.run.conversation_id)
     for follower in followers:
         assert [batch async for batch in follower][-1][-1][1] == Stopped()
     assert not one.worker.jobs

@@ -1,53 +1,76 @@
-"""Connections, transactions, and the threads that they run in."""
+"""Transactions, their deadlines, and the threads that they run in."""
 
 import asyncio
 import logging
+import math
+import os
+import random
 import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy import Connection
+from sqlalchemy.exc import SQLAlchemyError
 
-from frontdesk.core.errors import SettingsError, StoreError
-from frontdesk.store import migrations
+from frontdesk.core.errors import StoreError
+from frontdesk.store import engines, migrations
+from frontdesk.store.pool import Pool
+from frontdesk.store.watchdog import Watchdog
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Query = Callable[Concatenate[Connection, P], T]
+_Work = Callable[[Connection], T]
 
 SQLITE_FILE = "frontdesk.sqlite"
 _READERS = 4
 _POSTGRES_WRITERS = 4
-_LOCK_WAIT_SECONDS = 15
-_DEADLOCK = "40P01"
+_IDLE_SECONDS = 3
+_TRIES = 3
+_LONGEST_PAUSE_SECONDS = 2.0
+_FAULTS = (SQLAlchemyError, sqlite3.Error, OSError)
+_UNAVAILABLE = "The database is not available. Try again."
 _log = logging.getLogger("frontdesk.store")
 
 
-class Database:
-    """PostgreSQL at `url`, or else a SQLite file in `folder`. Every fault is a `StoreError`."""
+class _Locked(StoreError):
+    """Someone else holds what the transaction needs. Nothing of it was stored."""
 
-    def __init__(self, url: str | None, folder: Path) -> None:
+
+class _Lost(StoreError):
+    """The connection was of no use, and nothing was stored. A new one may do."""
+
+
+class Database:
+    """PostgreSQL at `url`, or else a SQLite file in `folder`. Every fault is a `StoreError`.
+
+    A call ends within about `seconds`, with its wait for a thread, a connection and locks.
+    """
+
+    def __init__(self, url: str | None, folder: Path, seconds: float = 10) -> None:
         self.sqlite_file = None if url else folder / SQLITE_FILE
-        self.engine = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
-        self._reading = self.engine
         if url:
-            self._reading = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+            self.engine = engines.postgres(url)
+        else:
+            self._opened = _ensure_file(folder / SQLITE_FILE)
+            self.engine = engines.sqlite(folder / SQLITE_FILE, seconds)
+        self._seconds = seconds
+        self._begin = engines.BEGIN_ON_POSTGRES if url else engines.BEGIN_ON_SQLITE
+        self._pool = Pool(self.engine, _IDLE_SECONDS if url else math.inf)
+        self._watchdog = Watchdog()
         self._readers = ThreadPoolExecutor(_READERS, "frontdesk-read")
         self._writers = ThreadPoolExecutor(_POSTGRES_WRITERS if url else 1, "frontdesk-write")
 
     async def migrate(self) -> None:
         if await self.read(migrations.version) != migrations.HEAD:
-            await self.write(migrations.upgrade)
+            loop = asyncio.get_running_loop()
+            await loop.run_in_executor(self._writers, self.run, True, migrations.upgrade)
 
     async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        work = partial(self.run, False, query, *args, **kwargs)
-        return await asyncio.get_running_loop().run_in_executor(self._readers, work)
+        return await self._in_thread(False, lambda connection: query(connection, *args, **kwargs))
 
     async def peek(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`read` for a few small rows found by key: on SQLite, less work than a thread hop."""
@@ -57,98 +80,98 @@ class Database:
 
     async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `query` in one transaction. It is on disk when this returns."""
-        work = partial(self.run, True, query, *args, **kwargs)
-        return await asyncio.get_running_loop().run_in_executor(self._writers, work)
+        return await self._in_thread(True, lambda connection: query(connection, *args, **kwargs))
 
     def run(self, writes: bool, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """`read` or `write` in the caller's thread."""
-        retries = 2
-        while True:
-            committing = False
-            try:
-                with (self.engine if writes else self._reading).connect() as connection:
-                    if writes and self.sqlite_file:
-                        connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    result = query(connection, *args, **kwargs)
-                    if writes:
-                        committing = True
-                        connection.commit()
-                    return result
-            except (SQLAlchemyError, sqlite3.Error) as error:
-                # A commit that failed may have happened, so it is never repeated here.
-                if committing or not retries or not _passing(error):
-                    _log.warning("The database failed: %s", _cause(error))
-                    raise StoreError("The database is not available. Try again.") from error
-                retries -= 1
+        """`read` or `write` in the caller's thread, for as long as it takes."""
+        return self._run(writes, lambda connection: query(connection, *args, **kwargs), math.inf)
 
     def close(self) -> None:
-        self._readers.shutdown(cancel_futures=True)
-        self._writers.shutdown()
-        self.engine.dispose()
+        for threads in (self._readers, self._writers):
+            threads.shutdown(wait=False, cancel_futures=True)
+        self._watchdog.close()
+        for threads in (self._readers, self._writers):
+            threads.shutdown()
+        self._pool.close_idle()
+
+    async def _in_thread(self, writes: bool, work: _Work[T]) -> T:
+        loop = asyncio.get_running_loop()
+        threads = self._writers if writes else self._readers
+        deadline = time.monotonic() + self._seconds
+        pause = 0.05
+        while True:
+            try:
+                return await loop.run_in_executor(threads, self._run, writes, work, deadline)
+            except _Locked:
+                if time.monotonic() + pause > deadline:
+                    _log.warning("The database failed: a lock was held for too long")
+                    raise
+            await asyncio.sleep(pause * random.random())
+            pause = min(4 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def _run(self, writes: bool, work: _Work[T], deadline: float) -> T:
+        for _ in range(_TRIES - 1):
+            try:
+                return self._attempt(writes, work, deadline)
+            except _Lost:
+                continue
+        return self._attempt(writes, work, deadline)
+
+    def _attempt(self, writes: bool, work: _Work[T], deadline: float) -> T:
+        try:
+            if writes:
+                self._require_same_file()
+            connection = self._pool.take(min(deadline, time.monotonic() + self._seconds))
+        except _FAULTS as error:
+            raise _failure(StoreError, error) from error
+        usable = True
+        committing = False
+        try:
+            with self._watchdog.watching(connection, deadline) as call:
+                try:
+                    if writes:
+                        connection.exec_driver_sql(self._begin)
+                    result = work(connection)
+                    committing = writes
+                    connection.commit()
+                    return result
+                except BaseException as error:
+                    usable = not engines.is_read_only(error) and _rolls_back(connection)
+                    raise
+        except _FAULTS as error:
+            # A commit that failed may have happened, so it is never repeated here.
+            if committing or call.cutting:
+                raise _failure(StoreError, error) from error
+            if engines.is_locked(error):
+                raise _Locked(_UNAVAILABLE) from error
+            raise _failure(StoreError if usable else _Lost, error) from error
+        finally:
+            if usable and not call.cutting:
+                self._pool.give(connection)
+            else:
+                self._pool.discard(connection)
+
+    def _require_same_file(self) -> None:
+        """SQLite would go on writing to a file that has lost its name, and lose it all."""
+        if self.sqlite_file and not os.path.samestat(self.sqlite_file.stat(), self._opened):
+            raise OSError(f"{self.sqlite_file} has been replaced. Restart Frontdesk.")
 
 
-def _passing(error: Exception) -> bool:
-    return isinstance(error, DBAPIError) and (
-        error.connection_invalidated or getattr(error.orig, "sqlstate", None) == _DEADLOCK
-    )
+def _failure(kind: type[StoreError], error: BaseException) -> StoreError:
+    _log.warning("The database failed: %s", engines.cause(error))
+    return kind(_UNAVAILABLE)
 
 
-def _cause(error: Exception) -> str:
-    # Later lines of PostgreSQL's message quote the row.
-    cause = getattr(error, "orig", error)
-    return f"{type(cause).__name__}: {str(cause).partition(chr(10))[0]}"
+def _rolls_back(connection: Connection) -> bool:
+    lost = connection.invalidated
+    try:
+        connection.rollback()
+    except _FAULTS:
+        return False
+    return not lost
 
 
-def _engine(url: URL, **connect_args: Any) -> Engine:
-    return create_engine(
-        url,
-        connect_args=connect_args,
-        pool_size=_READERS + _POSTGRES_WRITERS,
-        pool_use_lifo=True,
-        hide_parameters=True,
-        json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
-        json_deserializer=from_json,
-    )
-
-
-def _sqlite(file: Path) -> Engine:
+def _ensure_file(file: Path) -> os.stat_result:
     if not file.exists():  # Opening and closing a file drops this process's locks on it.
         file.touch(0o600)
-    url = URL.create("sqlite", database=str(file))
-    engine = _engine(url, isolation_level=None, timeout=_LOCK_WAIT_SECONDS)
-    event.listen(engine, "connect", _prepare_sqlite)
-    return engine
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # SQLite does not wait for this lock, which workers race for on a new file.
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-    for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _postgres(address: str) -> Engine:
-    try:
-        url = make_url(address).set(drivername="postgresql+psycopg")
-    except (SQLAlchemyError, ValueError):
-        raise SettingsError("database_url is not a PostgreSQL URL") from None
-    try:
-        engine = _engine(url, connect_timeout=10, tcp_user_timeout=30_000, client_encoding="utf8")
-    except ImportError:
-        raise SettingsError("database_url needs the extra: install frontdesk[postgres]") from None
-    event.listen(engine, "connect", _prepare_postgres)
-    return engine
-
-
-def _prepare_postgres(connection: Any, _: object) -> None:
-    # A worker that is paused in a transaction must not hold its locks for ever.
-    connection.execute("SET idle_in_transaction_session_timeout = '10s'")
-    connection.commit()
+    return file.stat()

@@ -76,4 +76,5 @@ def _snapshot(source: Database) -> Iterator[Connection]:
 
 def _allow_pauses(connection: Connection) -> None:
     if connection.dialect.name == "postgresql":
+        connection.execute(text("SET LOCAL lock_timeout = 0"))
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))

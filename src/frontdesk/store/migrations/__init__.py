@@ -1,13 +1,15 @@
 """Brings a database to this release's schema, once, however many workers start together."""
 
-from pathlib import Path
+from importlib import import_module
 
 from sqlalchemy import Connection, inspect, text
 
 from frontdesk.core.errors import StoreError
 
-HEAD = "0002"
+_STEPS = ("0001_first_schema", "0002_trust")
+HEAD = _STEPS[-1][:4]
 VERSION_TABLE = "fd_version"
+_VERSION_COLUMN = "version_num VARCHAR(32) NOT NULL PRIMARY KEY"
 _POSTGRES_LOCK = 0x66726F6E74
 
 
@@ -28,10 +30,10 @@ def upgrade(connection: Connection) -> None:
         return
     if found and found > HEAD:
         raise StoreError("The database was written by a newer Frontdesk. Upgrade this one.")
-    # Alembic takes longer to import than a start without it takes in all.
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    command.upgrade(config, HEAD)
+    if not found:
+        connection.execute(text(f"CREATE TABLE {VERSION_TABLE} ({_VERSION_COLUMN})"))
+        connection.execute(text(f"INSERT INTO {VERSION_TABLE} VALUES ('')"))
+    for name in _STEPS:
+        if name[:4] > (found or ""):
+            import_module(f"{__name__}.versions.{name}").upgrade(connection)
+    connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = :head"), {"head": HEAD})

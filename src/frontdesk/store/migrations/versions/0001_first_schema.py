@@ -1,9 +1,6 @@
 """The first schema."""
 
-from alembic import op
-
-revision = "0001"
-down_revision = None
+from sqlalchemy import Connection, text
 
 _TABLES = """
 CREATE TABLE fd_meta (name TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);
@@ -110,11 +107,11 @@ CREATE INDEX fd_search_index ON fd_search USING gin (lexemes);
 """
 
 
-def upgrade() -> None:
-    if op.get_bind().dialect.name == "sqlite":
+def upgrade(connection: Connection) -> None:
+    if connection.dialect.name == "sqlite":
         serial = "INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT"
         script = _TABLES.format(serial=serial, bytes="BLOB") + _SQLITE_SEARCH
     else:
         script = _TABLES.format(serial="BIGSERIAL PRIMARY KEY", bytes="BYTEA") + _POSTGRES_SEARCH
     for statement in script.split("\n\n"):
-        op.execute(statement)
+        connection.execute(text(statement))

@@ -3,13 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from alembic import op
 from sqlalchemy import JSON, Connection, Row, column, select, table, text, update
 
 from frontdesk.store import search
-
-revision = "0002"
-down_revision = "0001"
 
 _ROWS_AT_ONCE = 200
 _SCRIPT = """
@@ -105,8 +101,7 @@ _search = table(
 )
 
 
-def upgrade() -> None:
-    connection = op.get_bind()
+def upgrade(connection: Connection) -> None:
     for statement in _SCRIPT.split("\n\n"):
         connection.execute(text(statement))
     for conversation in _each(connection, _conversations):

@@ -1,8 +1,0 @@
-"""Alembic's entry point. It runs inside the caller's transaction."""
-
-from alembic import context
-
-from frontdesk.store.migrations import VERSION_TABLE
-
-context.configure(context.config.attributes["connection"], version_table=VERSION_TABLE)
-context.run_migrations()
