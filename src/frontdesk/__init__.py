@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from frontdesk.slices.contract import SliceContext as SliceContext
     from frontdesk.slices.datasets.dataset import Field as Field
     from frontdesk.slices.datasets.dataset import sql_dataset as sql_dataset
+    from frontdesk.slices.documents import Document as Document
+    from frontdesk.slices.documents import document_slice as document_slice
     from frontdesk.slices.sql import sql_slice as sql_slice
     from frontdesk.slices.tables import Table as Table
 
@@ -23,10 +25,12 @@ _HOMES = {
     "Chart": "core.reads",
     "Desk": "desk",
     "DeskError": "core.errors",
+    "Document": "slices.documents",
     "Field": "slices.datasets.dataset",
     "Slice": "slices.contract",
     "SliceContext": "slices.contract",
     "Table": "slices.tables",
+    "document_slice": "slices.documents",
     "sql_dataset": "slices.datasets.dataset",
     "sql_slice": "slices.sql",
 }

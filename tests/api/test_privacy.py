@@ -23,6 +23,7 @@ ROUTES = [
 ]
 # One body that every route and method accepts, so that only access can refuse it.
 BODY = {"message": "Hi", "title": "Mine", "decision": "deny", "agentId": "desk", "tool": "read"}
+BODY |= {"rating": "up", "before": "2020-01-01"}
 NEEDS_A_ROLE = re.compile("/api/openclaw/|/api/admin/|/api/concierge/config|/metrics")
 OUTSIDERS = {
     "another user": {"name": "bob", "roles": []},
@@ -59,6 +60,8 @@ def world(gateway, model, tmp_path_factory):
             "conversations": answer["conversationId"],
             "api/runs": run_id,
             "concierge/runs": answer["runId"],
+            "reviews": answer["runId"],
+            "users": "alice",
             "tables": read["readId"],
             "files": alice.messages(key)[0]["attachments"][0]["id"],
             "approvals": approvals[-1]["id"],
@@ -110,6 +113,8 @@ def test_no_route_gives_an_outsider_what_is_hers(world, outsider):
             assert response.status_code == 403, path
         elif path.startswith("/api/openclaw/sessions/"):  # To an operator, any other key is new.
             assert response.status_code == 404, path
+        elif path == "/api/admin/users/{id}":  # It is the other team's Alice.
+            assert response.json()["conversations"] == 0
         elif "{" in path:
             other = outsider.request(method, filled(path, unknown), json=BODY)
             assert answer(response) == answer(other), path
@@ -145,12 +150,14 @@ def test_no_method_gives_an_outsider_what_is_hers(world, outsider, method):
 
 def test_a_feature_that_is_switched_off_refuses_all_of_its_routes(world):
     admin = world.site.user("root", ADMIN, OPERATOR, team="switched")
-    off = dict.fromkeys(["operatorChat", "agentChat", "concierge"], False)
+    off = dict.fromkeys(["operatorChat", "agentChat", "concierge", "mcp"], False)
     admin.ok("POST", "/api/admin/features", off)
     assert admin.ok("GET", "/api/me")["features"] == off
     calls = [each for each in ROUTES if re.match("/api/(openclaw|concierge|sessions)/", each[1])]
     calls += [("POST", f"/api/rpc/{method}") for method in METHODS]
     for method, path in calls:
+        if path == "/api/concierge/config":  # An admin can set it up before switching it on.
+            continue
         response = admin.request(method, filled(path, world.ids), json=BODY | {"sessionKey": "x"})
         expected = "NOT_FOUND" if "/tables/" in path else "FEATURE_DISABLED"
         assert response.json()["code"] == expected, path

@@ -17,7 +17,8 @@ PAYROLL = testing.Call("read_payroll")
 async def by_headers(request):
     if user := request.headers.get("x-user"):
         roles = request.headers.get("x-roles", "").split()
-        return Actor(user, roles=roles, team=request.headers["x-team"], scope=f"scope of {user}")
+        team = request.headers["x-team"]
+        return Actor(user, user.title(), roles=roles, team=team, scope=f"scope of {user}")
     return None
 
 
@@ -56,8 +57,8 @@ class User(httpx.Client):
         body = {"message": message, "conversationId": conversation, **fields}
         return Answer.of(self.post(f"{API}/chat", json=body))
 
-    def begin(self, message, conversation=None):
-        body = {"message": message, "conversationId": conversation}
+    def begin(self, message, conversation=None, **fields):
+        body = {"message": message, "conversationId": conversation, **fields}
         return self.post(f"{API}/runs", json=body).raise_for_status().json()
 
     def follow(self, run_id):
@@ -68,6 +69,17 @@ class User(httpx.Client):
 
     def archive(self, id):
         return self.post(f"{API}/conversations/{id}/archive")
+
+    def summarize(self, id):
+        """Archive, and wait for the summary."""
+        self.archive(id).raise_for_status()
+        return testing.wait_until(lambda: self.read(f"conversations/{id}")["summary"])
+
+    def messages(self, id, **params):
+        return self.read(f"conversations/{id}", **params)["messages"]
+
+    def found(self, **query):
+        return [each["id"] for each in self.read("conversations", **query)["conversations"]]
 
     def configure(self, **config):
         return self.post(f"{API}/config", json=config)

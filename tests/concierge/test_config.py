@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from frontdesk.testing import Fail
@@ -13,11 +15,11 @@ def test_settings_hold_for_one_team_and_are_audited(host, lab):
 
     host.user().ask("hi")
     host.user(team="rival").ask("hi")
-    ours, theirs = lab.requests
+    _, ours, theirs = lab.requests
     assert (ours.body["model"], ours.tools) == ("bigger", [])
-    assert (theirs.body["model"], theirs.tools) == ("scripted", ["read_daily_sales"])
-    assert ["pirate" in each.body["instructions"] for each in lab.requests] == [True, False]
-    assert admin.audit("settings.change")[0]["detail"] == {"enabledSlices": ["payroll"]}
+    assert (theirs.body["model"], theirs.tools) == ("scripted", ["read_daily_sales", "compute"])
+    assert ["pirate" in each.body["instructions"] for each in (ours, theirs)] == [True, False]
+    assert admin.audit("settings.change")[0]["detail"] == {"slicesOff": ["daily_sales"]}
 
     reset = admin.configure(model=None, enabledSlices=None).json()
     assert (reset["persona"], reset["model"]) == ("Speak like a pirate.", None)
@@ -81,3 +83,38 @@ def test_a_responses_server_gets_its_key_and_may_refuse_optional_fields(open_hos
     lab.default = lambda request: refusal if "include" in request.body else "Fine."
     assert open_host(model_key="the-model-key").user().ask("hi").text == "Fine."
     assert lab.requests[-1].headers["Authorization"] == "Bearer the-model-key"
+
+
+def test_two_admins_changes_both_hold(open_host, database_url):
+    host = open_host(database_url=database_url)
+    one, two = host.admin(), host.user("second", "desk:admin")
+    one.configure(switches={"payroll": False})
+    assert two.configure(persona="Be brief.").json()["enabledSlices"] == ["daily_sales"]
+    assert two.configure(switches={"payroll": True}).json()["enabledSlices"] is None
+    details = [entry["detail"] for entry in one.audit("settings.change")]
+    assert details == [
+        {"slicesOn": ["payroll"]},
+        {"persona": "Be brief."},
+        {"slicesOff": ["payroll"]},
+    ]
+
+    with ThreadPoolExecutor(2) as pool:
+        for on in [False, True] * 5:
+            switches = [{"payroll": on}, {"daily_sales": on}]
+            list(pool.map(lambda admin, it: admin.configure(switches=it), (one, two), switches))
+            assert one.read("config")["enabledSlices"] == (None if on else [])
+
+
+def test_settings_can_be_changed_while_the_concierge_is_off(host):
+    admin = host.admin()
+    admin.post("/api/admin/features", json={"concierge": False}).raise_for_status()
+    assert admin.configure(persona="Be brief.").json() == admin.read("config")
+    assert (admin.read("config")["team"], admin.read("config")["users"]) == ("acme", 1)
+
+
+def test_a_model_that_the_server_does_not_have_is_not_saved(host, lab):
+    unknown = Fail(404, {"error": {"code": "model_not_found", "message": "No such model."}})
+    lab.default = lambda request: unknown if request.body["model"] == "biger" else "Yes."
+    refused = host.admin().configure(model="biger", persona="Be brief.")
+    assert (refused.status_code, refused.json()["error"][:6]) == (400, "model:")
+    assert host.admin().read("config")["persona"] is None

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import frontdesk
-from frontdesk.concierge.archive import SUMMARY_CHARS
 from frontdesk.concierge.prompt import SUMMARY_RULES
 from frontdesk.concierge.recall import SUMMARIES
+from frontdesk.concierge.summary import SUMMARY_CHARS
 from frontdesk.testing import Fail, Hold, wait_until
 from tests.concierge.host import API, SALES, sent
 
@@ -25,22 +25,19 @@ def test_lists_page_search_and_keep_to_their_owner(host):
     ids = [clerk.ask(f"About {topic}").id for topic in ("apples", "crème brûlée", "pears")]
     host.user("other").ask("About apples")
 
-    def found(user, **query):
-        return [each["id"] for each in user.read("conversations", **query)["conversations"]]
-
     cursor = clerk.read("conversations", limit=2)["nextCursor"]
-    assert found(clerk, limit=2) + found(clerk, cursor=cursor) == ids[::-1]
-    assert found(clerk, q="CREME") == [ids[1]]
-    assert len(found(host.admin(), q="apples", all=True)) == 2
+    assert clerk.found(limit=2) + clerk.found(cursor=cursor) == ids[::-1]
+    assert clerk.found(q="CREME") == [ids[1]]
+    assert len(host.admin().found(q="apples", all=True)) == 2
     assert clerk.get(f"{API}/conversations?all=true").status_code == 403
     clerk.patch(f"{API}/conversations/{ids[2]}", json={"title": "Quinces"}).raise_for_status()
-    assert found(clerk, q="quince") == [ids[2]]
+    assert clerk.found(q="quince") == [ids[2]]
     clerk.archive(ids[0])
-    assert (found(clerk, status="archived"), len(found(clerk, status="active"))) == ([ids[0]], 2)
+    assert (clerk.found(status="archived"), len(clerk.found(status="active"))) == ([ids[0]], 2)
 
 
 def test_every_message_is_reachable_by_pages_and_by_export(host, lab, monkeypatch):
-    monkeypatch.setattr("frontdesk.core.limits.PAGE_MAX", 4)
+    monkeypatch.setattr("frontdesk.concierge.chats._EXPORTED_AT_ONCE", 2)
     lab.default = lambda request: "It was 4217." if request.results else SALES
     clerk, id = host.user(), None
     for number in range(5):
@@ -54,7 +51,10 @@ def test_every_message_is_reachable_by_pages_and_by_export(host, lab, monkeypatc
     assert [each["content"] for each in messages[::2]] == [f"question {n}" for n in range(5)]
     assert clerk.read(f"conversations/{id}/export", format="json")["messages"] == messages
     markdown = clerk.get(f"{API}/conversations/{id}/export?format=markdown").text
-    assert markdown.count("It was 4217.\n\nSources: Sales") == 5
+    link = "[Sales](/sales?day=2026-05-04)"
+    for part in ("It was 4217.", f"### {link}", "| North | 4217 |", f"Sources: {link}"):
+        assert markdown.count(part) == 5
+    assert markdown.count(messages[1]["reads"][0]["inWords"]) >= 5
     assert clerk.get(f"{API}/conversations/{id}?before=x").json()["code"] == "VALIDATION_ERROR"
 
 
@@ -63,9 +63,9 @@ def test_archiving_keeps_every_message_and_a_new_question_reopens(host, lab):
     clerk = host.user()
     id = clerk.ask("hello").id
     messages = clerk.read(f"conversations/{id}")["messages"]
-    for _ in range(2):
-        archived = clerk.archive(id).json()
-        assert (archived["status"], archived["summary"]) == ("archived", "They said hello.")
+    assert clerk.summarize(id) == "They said hello."
+    archived = clerk.archive(id).json()
+    assert (archived["status"], archived["summary"]) == ("archived", "They said hello.")
     assert (clerk.read(f"conversations/{id}")["messages"], len(lab.requests)) == (messages, 2)
     clerk.ask("more", id)
     assert clerk.read(f"conversations/{id}")["status"] == "active"
@@ -75,7 +75,7 @@ def test_only_the_newest_summaries_inform_a_thread_and_each_is_capped(open_host,
     clerk = open_host().user()
     for number in range(SUMMARIES + 1):
         summarizing(lab, f"summary {number} " + "x" * 5000)
-        clerk.archive(clerk.ask("hello").id)
+        clerk.summarize(clerk.ask("hello").id)
     clerk.ask("hello")
     told = sent(lab.requests[-1])
     assert sorted(re.findall(r"summary (\d)", told)) == list("12345")
@@ -115,14 +115,18 @@ def test_a_busy_conversation_cannot_be_archived_but_can_be_deleted(host, lab):
     assert (entry["userId"], entry["detail"]) == ("admin", {"conversationId": id, "owner": "clerk"})
 
 
-def test_one_path_removes_a_conversation():
+def test_only_deleting_and_erasing_remove_a_conversation():
     package = Path(frontdesk.__file__).parent
     removal = re.compile(
-        r"conversations\.remove\b|delete\((tables\.conversations|_table)\)|FROM fd_conversations"
+        r"conversations\.remove\b|delete\((tables\.conversations|_table)\)|DELETE FROM fd_conv"
     )
     found = [
         (file.relative_to(package).as_posix(), len(removals))
         for file in sorted(package.rglob("*.py"))
         if (removals := removal.findall(file.read_text()))
     ]
-    assert found == [("concierge/service.py", 1), ("store/conversations.py", 1)]
+    assert found == [
+        ("runs/conversations.py", 1),
+        ("store/conversations.py", 1),
+        ("store/erasure.py", 1),
+    ]

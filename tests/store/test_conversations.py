@@ -1,7 +1,7 @@
 import pytest
 
 from frontdesk.core.errors import Invalid
-from frontdesk.store import conversations, search
+from frontdesk.store import conversations, search, summaries
 from frontdesk.store.conversations import Filter
 from frontdesk.store.records import Conversation
 
@@ -81,8 +81,8 @@ async def test_a_session_is_bound_once(database):
 
 
 async def test_an_idle_conversation_is_claimed_by_one_worker_at_a_time(database):
-    idle = await database.write(store, idle_since=10)
-    await database.write(store, idle_since=99)
-    assert (await database.write(conversations.claim_idle, 50, 60)).id == idle
-    assert await database.write(conversations.claim_idle, 50, 60) is None
+    idle = await database.write(store, idle_since=10, status="archived")
+    await database.write(store, idle_since=99, status="archived")
+    assert (await database.write(summaries.claim, 50, 60)).id == idle
+    assert await database.write(summaries.claim, 50, 60) is None
     assert await database.write(conversations.change, idle, at_revision=7, summary="x") is None

@@ -33,9 +33,13 @@ def copy(settings: Settings, url: str | None) -> None:
     print("Copied. Frontdesk uses the copy when FRONTDESK_DATABASE_URL names it.")
 
 
-def _existing(url: str | None, settings: Settings) -> Database:
-    """Opening a SQLite file makes it, and the backup of a mistyped folder must not succeed."""
+def require_database(url: str | None, settings: Settings) -> None:
+    """Opening a SQLite file makes it, and a command on a mistyped folder must not succeed."""
     file = own_dir(settings) / SQLITE_FILE
     if not url and not file.exists():
         raise SettingsError(f"There is no database at {file}. Name its folder with --data-dir.")
-    return Database(url, file.parent)
+
+
+def _existing(url: str | None, settings: Settings) -> Database:
+    require_database(url, settings)
+    return Database(url, own_dir(settings))

@@ -32,9 +32,11 @@ class Config:
             unknown = set(named or ()).difference(ids)
             if unknown:
                 raise Invalid(field, f"there is no slice called {min(unknown)}")
-        problem = change.model and self._destinations.objection(change.model)
-        if problem:
-            raise Invalid("model", problem)
+        before = await self._commons.teams.settings(actor.team)
+        if change.model and change.model != before.model:
+            problem = await self._destinations.problem_with(actor.team, change.model)
+            if problem:
+                raise Invalid("model", problem)
         changed = await self._commons.teams.change(actor, lambda now: _edit(now, change, ids))
         return await self._reply(actor, changed)
 

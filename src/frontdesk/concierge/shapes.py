@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from frontdesk.core.attachments import Attachments, FileLimits
 from frontdesk.core.messages import Message
 from frontdesk.core.wire import FreeJson, Line, MessageText, Name, Prose, Wire
 
@@ -19,6 +20,8 @@ class Question(Wire):
     time_zone: Name | None = None
     """An IANA name, such as Europe/Paris. The default is UTC."""
     idempotency_key: Name | None = None
+    attachments: Attachments | None = None
+    """Files with text in them. An edit that names none keeps those of the run that it replaces."""
     edit_of: Name | None = None
     """The run whose place this takes. That one stays, as an earlier version."""
     retry_of: Name | None = None
@@ -47,6 +50,7 @@ class SliceInfo(Wire):
 
 class SliceList(Wire):
     slices: list[SliceInfo]
+    file_limits: FileLimits = FileLimits()
 
 
 class Listing(Wire):

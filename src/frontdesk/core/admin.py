@@ -1,5 +1,6 @@
 """What an admin sees and sets for a team."""
 
+from datetime import date
 from typing import Any, Literal
 
 from frontdesk.core.messages import Kind, Message
@@ -99,9 +100,15 @@ class ReviewPage(Wire):
     next_cursor: str | None
 
 
+class Erasure(Wire):
+    before: date
+    """From 00:00 UTC of this day on, everything stays."""
+
+
 class Erased(Wire):
     conversations: int
     files: int
     audit_entries: int
+    """Those that lost their arguments. The entries stay."""
     gateway_sessions: list[str]
     """The sessions whose transcripts stay on the gateway until its owner deletes them."""

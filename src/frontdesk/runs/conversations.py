@@ -15,7 +15,6 @@ from frontdesk.store import audit, conversations, run_rows, traces
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation
 
-_TITLE_CHARS = 60
 _TITLE_SOURCE_CHARS = 2_000
 _ENDING_SECONDS = 3
 _POLL_SECONDS = 0.02
@@ -45,8 +44,7 @@ class Conversations:
         # A stream holds back the start of a secret that the cut would leave unrecognized.
         whole = len(text) <= _TITLE_SOURCE_CHARS
         start = RedactedStream(self._redact).feed(text[:_TITLE_SOURCE_CHARS], last=whole)
-        line = " ".join(start.split()) or (text and MASK)
-        return line if len(line) <= _TITLE_CHARS else line[: _TITLE_CHARS - 1].rstrip() + "…"
+        return conversations.title_of(start) or (text and MASK)
 
     async def change(self, conversation: Conversation, change: Change) -> Conversation:
         label = change.title and self._redact(change.title)

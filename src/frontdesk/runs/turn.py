@@ -7,7 +7,6 @@ from typing import Any, Protocol
 from frontdesk.core import limits
 from frontdesk.core.actor import Actor
 from frontdesk.core.events import Failed, Mark, Outcome, Status, Tool
-from frontdesk.core.reads import SliceRead
 from frontdesk.core.redaction import RedactedStream, Redactor
 from frontdesk.core.view import View
 from frontdesk.core.wire import new_id
@@ -94,7 +93,8 @@ class Turn:
             return
         if isinstance(mark, Status) and marks and marks[-1] == (self.feed.chars, mark):
             return
-        self.feed.add(redacted(mark, self._redact))
+        # A read comes masked: its table may be too large to mask on the event loop.
+        self.feed.add(mark.redacted(self._redact) if isinstance(mark, Tool) else mark)
 
     async def checkpoint(self, **values: Any) -> None:
         """Store fields of `run` before going on. It raises if this worker has lost the run."""
@@ -119,12 +119,3 @@ class Turn:
         if len(text) > room:
             problem = f"The reply was cut at the limit of {self._most_chars} characters."
             self.stop(Failed(code="REPLY_TOO_LONG", message=problem))
-
-
-def redacted(mark: Mark, redact: Redactor) -> Mark:
-    if isinstance(mark, Tool):
-        return mark.redacted(redact)
-    if isinstance(mark, SliceRead) and mark.table:
-        rows = [[redact(c) if isinstance(c, str) else c for c in row] for row in mark.table.rows]
-        return mark.model_copy(update={"table": mark.table.model_copy(update={"rows": rows})})
-    return mark

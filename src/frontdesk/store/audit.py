@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from frontdesk.core.actor import Actor
 from frontdesk.core.admin import AuditEntry, AuditPage
@@ -54,15 +54,16 @@ def about(conversation: Conversation) -> dict[str, str]:
     return {"conversationId": conversation.id, "owner": conversation.user_id, **session}
 
 
-def forget_content(connection: Connection, conversation_ids: Collection[str]) -> None:
-    """Keep that something was read, and drop what was asked for."""
-    query = select(_c.id, _c.detail).where(_c.conversation_id.in_(conversation_ids))
+def forget_content(connection: Connection, entries: ColumnElement[bool]) -> int:
+    """Keep that something was read, and drop what was asked for. Returns how many had that."""
     rewritten = [
         {"entry": row.id, "detail": _without_content(row.detail), "taint": []}
-        for row in connection.execute(query)
+        for row in connection.execute(select(_c.id, _c.detail).where(entries))
+        if any(name in row.detail for name in _CONTENT)
     ]
     if rewritten:
         connection.execute(_REWRITE, rewritten)
+    return len(rewritten)
 
 
 def page(

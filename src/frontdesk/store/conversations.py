@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, tuple_, update
 
 from frontdesk.core.errors import Invalid, NotFound
 from frontdesk.core.messages import Kind
@@ -28,6 +28,8 @@ _SUMMARIZED = (
 )
 _CURSOR = re.compile(r"([0-9]{1,18})(?:\.([0-9a-f]{1,64}))?")
 _KEYS_AT_ONCE = 500
+_TITLE_CHARS = 60
+_NOBODY = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ def of_session(connection: Connection, gateway: str, key: str) -> Conversation |
 def of_sessions(connection: Connection, gateway: str, keys: Iterable[str]) -> list[Conversation]:
     found: list[Conversation] = []
     remaining = iter(keys)
-    while batch := list(islice(remaining, _KEYS_AT_ONCE)):
+    for batch in iter(lambda: list(islice(remaining, _KEYS_AT_ONCE)), []):
         query = _ALL.where(_c.gateway == gateway, _c.session_key.in_(batch))
         found += (Conversation(*row) for row in connection.execute(query))
     return found
@@ -114,9 +116,26 @@ def edit(
 
 def remove(connection: Connection, *conversation_ids: str) -> int:
     """Delete conversations with their runs, files and audited arguments. Returns how many."""
-    removed = connection.execute(delete(_table).where(_c.id.in_(conversation_ids))).rowcount
-    audit.forget_content(connection, conversation_ids)
-    return removed
+    query = delete(_table).where(_c.id.in_(conversation_ids))
+    removed = connection.execute(query.returning(_c.kind, _c.gateway, _c.session_key)).all()
+    audit.forget_content(connection, tables.audit.c.conversation_id.in_(conversation_ids))
+    for kind, gateway, key in removed:
+        # The gateway keeps the transcript. Without a row, any team's operator could read it.
+        if kind == "agent":
+            add(
+                connection,
+                Conversation(kind, _NOBODY, _NOBODY, "", gateway=gateway, session_key=key),
+            )
+    return len(removed)
+
+
+def title_of(message: str) -> str:
+    line = " ".join(message.split(maxsplit=_TITLE_CHARS)[:_TITLE_CHARS])
+    return line if len(line) <= _TITLE_CHARS else line[: _TITLE_CHARS - 1].rstrip() + "…"
+
+
+def where(connection: Connection, condition: ColumnElement[bool], limit: int) -> list[Conversation]:
+    return [Conversation(*row) for row in connection.execute(_ALL.where(condition).limit(limit))]
 
 
 def page(
@@ -163,15 +182,3 @@ def summarized(connection: Connection, team: str, user_id: str, limit: int) -> l
     """A user's newest archived concierge conversations that have a summary."""
     rows = connection.execute(_SUMMARIZED, {"team": team, "id": user_id, "limit": limit})
     return [Conversation(*row) for row in rows]
-
-
-def claim_idle(connection: Connection, before: int, postpone_to: int) -> Conversation | None:
-    """One conversation with no run under way that has been idle since `before`.
-
-    Its `idle_since` becomes `postpone_to`, so no other worker takes it, and it comes up again
-    unless the caller then sets `idle_since` to None.
-    """
-    busy = exists().where(tables.leases.c.conversation_id == _c.id)
-    idle = select(_c.id).where(_c.idle_since <= before, ~busy).order_by(_c.idle_since).limit(1)
-    found = connection.scalar(idle.with_for_update(skip_locked=True))
-    return change(connection, found, idle_since=postpone_to) if found else None

@@ -4,7 +4,9 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, bindparam, exists, select
 
-from frontdesk.store import conversations, tables
+from frontdesk.core.attachments import File
+from frontdesk.core.wire import new_id
+from frontdesk.store import conversations, tables, versions
 from frontdesk.store.records import Chunk, Conversation, Run, select_as
 
 _c = tables.runs.c
@@ -78,6 +80,14 @@ def at(connection: Connection, conversation_id: str, seqs: Sequence[int]) -> lis
     return [Run(*row) for row in rows]
 
 
+def questions_before(connection: Connection, run: Run, limit: int) -> list[str]:
+    """The last messages on the way to `run`, oldest first."""
+    path = versions.path_through(connection, run.conversation_id, run.id)
+    seqs = path[: path.index(run.seq)][-limit:]
+    query = select(_c.message).where(_c.conversation_id == run.conversation_id, _c.seq.in_(seqs))
+    return list(connection.scalars(query.order_by(_c.seq)))
+
+
 def around(
     connection: Connection, conversation_id: str, ids: Collection[str], since: int, until: int
 ) -> list[Run]:
@@ -106,6 +116,16 @@ def file(connection: Connection, file_id: str) -> tuple[str, bytes] | None:
     files = tables.files.c
     row = connection.execute(select(files.run_id, files.data).where(files.id == file_id)).first()
     return (row.run_id, row.data) if row else None
+
+
+def copies_of_files(connection: Connection, run: Run) -> list[File]:
+    """A run's attachments under new ids, for another run to hold."""
+    copies = []
+    for about in run.request.attachments:
+        found = file(connection, about.id) if about.id else None
+        copy = about.model_copy(update={"id": new_id() if found else None})
+        copies.append(File(copy, found[1] if found else b""))
+    return copies
 
 
 def chunks(connection: Connection, run_id: str, epoch: str, reach: int = 0) -> list[Chunk]:

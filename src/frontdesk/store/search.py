@@ -120,6 +120,10 @@ def add(
     connection.execute(_PUT, row)
 
 
+def remove(connection: Connection, conversation_id: str) -> None:
+    connection.execute(_TAKE, {"id": conversation_id})
+
+
 def document(newest_first: Sequence[str]) -> str:
     whole = " ".join(dict.fromkeys(newest_first)).encode()
     if len(whole) > _DOCUMENT_BYTES:

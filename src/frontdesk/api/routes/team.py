@@ -2,12 +2,25 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Response
 
+from frontdesk.api import downloads
 from frontdesk.api.bodies import new_router
+from frontdesk.api.routes.runs import RunId
 from frontdesk.api.services import Caller
-from frontdesk.core.admin import AuditPage, Features, UsageReport, UserList
-from frontdesk.core.wire import Line
+from frontdesk.core.admin import (
+    AuditPage,
+    Erased,
+    Erasure,
+    Features,
+    Reason,
+    ReviewPage,
+    UsageReport,
+    UserList,
+)
+from frontdesk.core.wire import Line, Name
+from frontdesk.oversight.erasure import erase
+from frontdesk.oversight.reviews import Reviews
 
 router = new_router("/api")
 
@@ -41,3 +54,26 @@ async def get_audit(
 @router.get("/admin/users")
 async def list_users(caller: Caller, q: Line = "", limit: int | None = None) -> UserList:
     return await caller.services.commons.teams.users(caller.actor, q.strip(), limit)
+
+
+@router.delete("/admin/users/{id:path}")
+async def erase_user(caller: Caller, id: Name) -> Erased:
+    return await erase(caller.services.commons, caller.actor, user_id=id)
+
+
+@router.post("/admin/erase")
+async def erase_before(caller: Caller, body: Erasure) -> Erased:
+    return await erase(caller.services.commons, caller.actor, before=body.before)
+
+
+@router.get("/admin/reviews")
+async def list_reviews(
+    caller: Caller, kind: Reason | None = None, limit: int | None = None, cursor: Line | None = None
+) -> ReviewPage:
+    return await Reviews(caller.services.commons).page(caller.actor, kind, limit, cursor)
+
+
+@router.get("/admin/reviews/{runId}/case", **downloads.DOCUMENTED)
+async def export_case(caller: Caller, run_id: RunId) -> Response:
+    case = await Reviews(caller.services.commons).case(caller.actor, run_id)
+    return downloads.download(case.name, case.text.encode(), "application/toml")

@@ -1,0 +1,1 @@
+"""What an admin does across all surfaces: reviewing answers, and erasing."""
