@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
 from frontdesk.core.redaction import MASK, RedactedStream, Redactor
+from frontdesk.core.wire import now_ms
 from frontdesk.runs.core import Runs
 from frontdesk.store import audit, conversations, run_rows, traces
 from frontdesk.store.database import Database
@@ -53,7 +54,7 @@ class Conversations:
             if label is not None:
                 _rename(stored, label, change.by_operator)
             if change.archived is not None:
-                stored.status = "archived" if change.archived else "active"
+                _set_archived(stored, change.archived)
             if change.pinned is not None:
                 stored.pinned = change.pinned
 
@@ -100,6 +101,12 @@ def _rename(conversation: Conversation, label: str, by_operator: bool) -> None:
             conversation.title = details.first_title
         details.label = None
         details.first_title = None
+
+
+def _set_archived(conversation: Conversation, archived: bool) -> None:
+    if conversation.kind == "concierge" and conversation.status == "archived" and not archived:
+        conversation.idle_since = now_ms()  # Or it would be archived again at once.
+    conversation.status = "archived" if archived else "active"
 
 
 def _delete(connection: Connection, actor: Actor, conversation: Conversation) -> None:
