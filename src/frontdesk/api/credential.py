@@ -11,7 +11,7 @@ from frontdesk.admin.plugin_tokens import PluginName
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import DeskError, Unauthenticated
 
-TRUSTED_SECONDS = 1
+TRUSTED_SECONDS = 2
 """How long a check of access holds while events are being sent."""
 _PLUGIN_ROUTES: dict[PluginName, re.Pattern[str]] = {
     "openclaw": re.compile(
