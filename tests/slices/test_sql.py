@@ -105,7 +105,7 @@ def test_rows_past_the_cap_make_the_result_partial(database, until, total):
         ("shop.db", "SELECT :day", {}, "day"),
         ("shop.db", "SELECT 1", {"day": date}, "day"),
         ("shop.db", "SELECT :actor_team", {"actor_team": str}, "cannot be given by the model"),
-        ("mysql://localhost/shop", "SELECT 1", {}, "SQLite file or"),
+        ("oracle://localhost/shop", "SELECT 1", {}, "SQLite file or"),
     ],
 )
 def test_a_mistake_is_found_when_the_slice_is_defined(database, sql, parameters, says):

@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
+from zoneinfo import available_timezones
 
 from frontdesk.core.reads import ColumnType, Format
 from frontdesk.slices.contract import Role, Slice, SliceContext
 from frontdesk.slices.query.shape import QUERY_SCHEMA
+from frontdesk.slices.sql.databases import address_of
+from frontdesk.slices.sql.statements import ACTOR_NAMES, names_in, split
 from frontdesk.slices.tables import Table
 
 Rows = Callable[[SliceContext], Any]
@@ -46,12 +49,13 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Dataset(Slice):
-    database: Any
+    address: tuple[str, str] | None = field(repr=False)
+    """None for a Django queryset, which knows its own."""
     sql: str | Rows
     links: Mapping[str, Link]
     fields: Mapping[str, Field]
     """Measures too."""
-    stored_zone: str
+    stored_zone: str | None
     max_rows: int
     seconds: float
 
@@ -68,11 +72,16 @@ def sql_dataset(
     label: str | None = None,
     href: str | None = None,
     role: Role = None,
-    stored_zone: str = "UTC",
+    stored_zone: str | None = "UTC",
     max_rows: int = 10_000,
     seconds: float = 10,
 ) -> Dataset:
     """`sql` gives the rows and columns that exist for a user. The model only narrows and sums."""
+    address = None if database is None else address_of(id, database)
+    if not callable(sql):
+        _check_statement(id, sql, address)
+    if stored_zone not in (None, "UTC") and stored_zone not in available_timezones():
+        raise ValueError(f"{id}: stored_zone must be a name such as Europe/Paris, or None")
     described = {name: _field(each) for name, each in (fields or {}).items()}
     described |= {name: _measure(id, name, each) for name, each in (measures or {}).items()}
 
@@ -90,7 +99,7 @@ def sql_dataset(
         QUERY_SCHEMA,
         read,
         field_roles={name: each.role for name, each in described.items() if each.role is not None},
-        database=database,
+        address=address,
         sql=sql,
         links={name: _link(id, name, ends) for name, ends in (links or {}).items()},
         fields=described,
@@ -99,6 +108,16 @@ def sql_dataset(
         seconds=seconds,
     )
     return dataset
+
+
+def _check_statement(id: str, sql: str, address: tuple[str, str] | None) -> None:
+    if not isinstance(sql, str):
+        raise TypeError(f"{id}: sql must be text, or a function of ctx")
+    if address is None:
+        raise ValueError(f"{id}: a statement needs its database")
+    unknown = sorted(names_in(split(sql, address[0])).difference(ACTOR_NAMES))
+    if unknown:
+        raise ValueError(f"{id}: a dataset binds only {', '.join(ACTOR_NAMES)}, not {unknown[0]}")
 
 
 def _field(given: str | Field) -> Field:

@@ -1,0 +1,87 @@
+"""Asks a database which columns a statement has, and of what types."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from frontdesk.slices.query.relations import Column, Stored, Type
+from frontdesk.slices.query.samples import sampled_column
+from frontdesk.slices.sql.sessions import Session
+from frontdesk.slices.sql.sqlite import SqliteSession
+from frontdesk.slices.sql.statements import Bound, Statement
+
+_SAMPLED_ROWS = 200
+_Kind = tuple[Type, Stored]
+_POSTGRES: dict[int, _Kind] = {
+    16: ("boolean", ""),
+    17: ("text", "binary"),
+    **dict.fromkeys((20, 21, 23), ("integer", "")),
+    **dict.fromkeys((25, 1043), ("text", "")),
+    700: ("float", "single"),
+    701: ("float", ""),
+    790: ("decimal", "other"),
+    1042: ("text", "padded"),
+    1082: ("date", ""),
+    1083: ("time", "other"),
+    1114: ("wall", ""),
+    1184: ("datetime", ""),
+    1186: ("interval", "interval"),
+    1700: ("decimal", ""),
+    2950: ("text", "uuid"),
+}
+_MYSQL: dict[int, _Kind] = {
+    **dict.fromkeys((0, 246), ("decimal", "")),
+    **dict.fromkeys((1, 2, 3, 8, 9), ("integer", "")),
+    4: ("float", "single"),
+    5: ("float", ""),
+    7: ("datetime", ""),
+    10: ("date", ""),
+    11: ("time", "other"),
+    12: ("wall", ""),
+    **dict.fromkeys((13, 16), ("integer", "other")),
+    245: ("text", "other"),
+}
+_MYSQL_TINY_OR_BIT = (1, 16)
+_MYSQL_BINARY = 63
+
+
+def probe(session: Session, statement: Statement) -> list[Column]:
+    if isinstance(session, SqliteSession):
+        return _sqlite(session, statement)
+    described: Any = session
+    fields = described.description(*session.spelled(_around("*", statement, "LIMIT 0")))
+    return list(map(_postgres if session.kind == "postgres" else _mysql, fields))
+
+
+def _around(columns: str, statement: Statement, ending: str) -> Statement:
+    return (f"SELECT {columns} FROM (", *statement, f"\n) AS probe {ending}")
+
+
+def _postgres(field: Any) -> Column:
+    type, stored = _POSTGRES.get(field.type_code, ("text", "other"))
+    scale = max(0, field.scale) if type == "decimal" and field.scale is not None else None
+    return Column(field.name, field.name, type, stored, scale)
+
+
+def _mysql(field: Any) -> Column:
+    type, stored = _MYSQL.get(field.type_code, ("text", ""))
+    if field.type_code not in _MYSQL and field.charsetnr == _MYSQL_BINARY:
+        stored = "binary"
+    if field.type_code in _MYSQL_TINY_OR_BIT and field.length == 1:
+        type = "boolean"
+    return Column(field.name, field.name, type, stored, field.scale if type == "decimal" else None)
+
+
+def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:
+    """The values are from this user's rows, so that no type tells of another's."""
+    unbound = "".join("NULL" if isinstance(each, Bound) else each for each in statement)
+    declared = session.declared_types(f"SELECT * FROM ({unbound}\n)")
+    rows = session.fetch(*session.spelled(_around("*", statement, f"LIMIT {_SAMPLED_ROWS}")))
+    columns = []
+    for index, (name, type) in enumerate(declared):
+        values: Sequence[Any] = [row[index] for row in rows if row[index] is not None]
+        if not values and len(rows) == _SAMPLED_ROWS and "INT" not in type.upper():
+            quoted = '"' + name.replace('"', '""') + '"'
+            later = _around(quoted, statement, f"WHERE {quoted} NOT NULL LIMIT {_SAMPLED_ROWS}")
+            values = [value for (value,) in session.fetch(*session.spelled(later))]
+        columns.append(sampled_column(name, type, values))
+    return columns

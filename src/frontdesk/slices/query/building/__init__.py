@@ -1,0 +1,1 @@
+"""From checked stages to one SQLAlchemy statement. Nothing here does I/O."""

@@ -1,0 +1,182 @@
+"""A relation's rows, joined to only those links that the formulas turn out to need."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from frontdesk.slices.query.aggregates import far_keys, near_keys
+from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.dialects.fragments import Expression, Rows, Sql, fill, listed
+from frontdesk.slices.query.dialects.spelling import Spelling
+from frontdesk.slices.query.names import relation_at
+from frontdesk.slices.query.nodes import (
+    Aggregate,
+    Call,
+    Node,
+    Own,
+    Ref,
+    RowNumber,
+    Value,
+    conjuncts,
+    contains,
+    not_null,
+    paths_in,
+)
+from frontdesk.slices.query.relations import (
+    Column,
+    Path,
+    Relation,
+    fans_out,
+    shared_start,
+    starts_with,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The rows at `start`, a path from `root`, that meet the conditions."""
+
+    spelling: Spelling
+    root: Relation
+    rows_of: Callable[[Relation], Sql]
+    group: Callable[["Scope", Sequence[Node], Sequence[Aggregate]], Statement]
+    start: Path = ()
+    conditions: Sequence[Node] = ()
+
+    def moved(self, start: Path, conditions: Sequence[Node]) -> "Scope":
+        return Scope(self.spelling, self.root, self.rows_of, self.group, start, conditions)
+
+
+class Joined(Layer):
+    """Every join is a left join to a dataset's own statement, so no row is lost to a scope.
+
+    `numbered` is a path whose rows get a `RowNumber`. `only` narrows the rows joined at a path.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        *,
+        numbered: Path | None = None,
+        only: dict[Path, list[Node]] | None = None,
+        outer: "Joined | None" = None,
+    ) -> None:
+        super().__init__(scope.spelling, None)
+        self._scope = scope
+        self._numbered = numbered
+        self._only = only or {}
+        self._outer = outer
+        self._names: dict[Path, str] = {}
+        self.source = self._rows(scope.start)
+        self.conditions = [self.sql(each) for each in scope.conditions]
+
+    def spell(self, node: Node) -> Sql:
+        if isinstance(node, Ref):
+            raw = self._raw(node.path, node.column)
+            return raw if node.raw else self.spelling.column(raw, node.column)
+        if isinstance(node, RowNumber):
+            return (f"{self._name(node.path)}.frontdesk_row",)
+        if isinstance(node, Own):
+            return self._own(node)
+        if isinstance(node, Call) and node.op == "exists":
+            return self._exists(node)
+        if isinstance(node, Call) and node.op in ("eq", "in"):
+            return self._equality(node)
+        return super().spell(node)
+
+    def _raw(self, path: Path, column: Column) -> Sql:
+        return self.spelling.name(self._name(path), column)
+
+    def _name(self, path: Path) -> str:
+        if self._outer and not starts_with(path, self._scope.start):
+            return self._outer._name(path)
+        if path not in self._names:
+            self._name(path[:-1])
+            rows = self._rows(path)
+            self._join(rows, [self._link(path), *map(self.sql, self._only.get(path, ()))])
+        return self._names[path]
+
+    def _rows(self, path: Path) -> Rows:
+        sql = self._scope.rows_of(relation_at(self._scope.root, path))
+        if path == self._numbered:
+            template = "SELECT n.*, row_number() OVER () AS frontdesk_row FROM ({0}) AS n"
+            sql = fill(template, sql)
+        self._names[path] = self.spelling.new_name()
+        return Rows(self._names[path], sql)
+
+    def _join(self, rows: Rows, conditions: Sequence[Sql]) -> None:
+        assert self.source is not None
+        self.source = self.source.outerjoin(rows, Expression(listed(conditions, " AND ")))
+
+    def _link(self, path: Path) -> Sql:
+        pairs = zip(near_keys(path), far_keys(path), strict=True)
+        return listed((self._matching(near, far, self.sql(far)) for near, far in pairs), " AND ")
+
+    def _matching(self, near: Ref, far: Ref, far_sql: Sql) -> Sql:
+        return self.spelling.matching(self.sql(near), near.column, far_sql, far.column)
+
+    def _equality(self, node: Call) -> Sql:
+        """Made plain, a column of text may no longer fit its index."""
+        subject, *options = node.args
+        texts = [each.value for each in options if isinstance(each, Value) and each.value]
+        if not isinstance(subject, Ref) or subject.type != "text" or len(texts) < len(options):
+            return super().spell(node)
+        raw = self._raw(subject.path, subject.column)
+        quick = self.spelling.equals_any(raw, subject.column, texts)
+        if quick is None:
+            return super().spell(node)
+        sql, is_enough = quick
+        return sql if is_enough else fill("({0} AND {1})", sql, super().spell(node))
+
+    def _exists(self, node: Call) -> Sql:
+        (count,) = node.args
+        assert isinstance(count, Own)
+        if not self.spelling.correlates or len(count.entries) > 1:
+            return fill("({0} > 0)", self.sql(count))
+        (entry,) = count.entries
+        aggregate = count.aggregate
+        if contains(aggregate, Own):
+            return fill("({0} > 0)", self.sql(count))
+        conditions = conjuncts(aggregate.condition)
+        if aggregate.operand != far_keys(entry)[0]:
+            conditions += [not_null(aggregate.operand), not_null(far_keys(aggregate.grain)[0])]
+        within = Joined(self._scope.moved(entry, conditions), outer=self)
+        within.conditions.append(within._link(entry))
+        return fill("EXISTS ({0})", (within.select([]),))
+
+    def _own(self, node: Own) -> Sql:
+        """Worked out for all rows in one pass, and joined. A subquery would run for each row."""
+        anchors = [entry[:-1] for entry in node.entries]
+        near = list(dict.fromkeys(key for entry in node.entries for key in near_keys(entry)))
+        start = shared_start([*anchors, *(ref.path for ref in node.outer)])
+        # Fields that the anchor determines need not be matched.
+        is_by_anchor = set(anchors) == {start} and not any(
+            fans_out(ref.path[len(start) :]) for ref in node.outer
+        )
+        conditions = [each for each in self._scope.conditions if _is_about(each, start)]
+        if is_by_anchor and len(node.entries) == 1 and not node.outer and not conditions:
+            (start,) = node.entries
+            near = near_keys(start)
+            keys = far_keys(start)
+        else:
+            keys = list(dict.fromkeys(near if is_by_anchor else [*near, *node.outer]))
+        statement = self._scope.group(self._scope.moved(start, conditions), keys, [node.aggregate])
+        totals = Layer.over(self.spelling, statement, [*keys, node.aggregate])
+        matches = [self._matching(a, b, totals.sql(b)) for a, b in zip(near, keys, strict=False)]
+        same_as = self.spelling.templates["same_as"]
+        loose = len(node.entries) > 1
+        others = keys if loose else keys[len(near) :]
+        matches = [] if loose else matches
+        matches += [fill(same_as, self.sql(key), totals.sql(key)) for key in others]
+        assert isinstance(totals.source, Rows)
+        self._join(totals.source, matches)
+        sql = totals.sql(node.aggregate)
+        self.known[node] = fill("COALESCE({0}, 0)", sql) if node.aggregate.op == "count" else sql
+        return self.known[node]
+
+
+def _is_about(condition: Node, start: Path) -> bool:
+    """Whether the row at `start` alone decides it."""
+    return not contains(condition, Own) and all(
+        starts_with(path, start) and not fans_out(path[len(start) :])
+        for path in paths_in(condition)
+    )

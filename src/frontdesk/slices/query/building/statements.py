@@ -1,0 +1,88 @@
+"""A stage as one statement: rows, groups, windows, then the order and the limit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Select
+
+from frontdesk.slices.query.building.grouping import grouped
+from frontdesk.slices.query.building.joins import Joined, Scope
+from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.dialects.fragments import Expression, Sql
+from frontdesk.slices.query.dialects.spelling import Spelling
+from frontdesk.slices.query.nodes import Aggregate, Node, Ref, conjuncts, walk
+from frontdesk.slices.query.ranges import as_ranges, on_stored_values
+from frontdesk.slices.query.relations import Relation
+from frontdesk.slices.query.stages import Result, Stage
+
+
+def rows_statement(stage: Stage, spelling: Spelling, most: int) -> Select[Any]:
+    """The stage's first rows, for the user."""
+    limit = stage.query.limit
+    nodes = [_as_shown(stage, each.node) for each in stage.outputs]
+    return _statement(stage, spelling, nodes, most if limit is None else min(most, limit))
+
+
+def count_statement(stage: Stage, spelling: Spelling, most: int) -> Select[Any]:
+    limit = most if stage.query.limit is None else min(most, stage.query.limit)
+    nodes = [each.node for each in stage.outputs] if stage.query.distinct else []
+    rows = _statement(replace(stage, order=[]), spelling, nodes, limit)
+    return Layer.over(spelling, rows, ()).select([("count(*)",)])
+
+
+def compiled(statement: Statement, spelling: Spelling) -> tuple[str, dict[str, Any]]:
+    done = statement.compile(dialect=spelling.dialect)
+    return done.string, dict(done.params)
+
+
+def scope_of(relation: Relation, spelling: Spelling, conditions: Sequence[Node] = ()) -> Scope:
+    return Scope(spelling, relation, partial(_rows_of, spelling), grouped, (), conditions)
+
+
+def _as_shown(stage: Stage, node: Node) -> Node:
+    """As seconds, a stored interval would lose its months."""
+    is_stored = isinstance(node, Ref) and node.column.stored == "interval"
+    if isinstance(node, Ref) and is_stored and stage.keys is None and not stage.query.distinct:
+        return replace(node, raw=True)
+    return node
+
+
+def _rows_of(spelling: Spelling, relation: Relation) -> Sql:
+    if not isinstance(relation, Result):
+        return spelling.statement(relation.statement)
+    stage = relation.stage
+    if stage.query.limit is None and not stage.query.offset:
+        stage = replace(stage, order=[])
+    nodes = [each.node for each in stage.outputs]
+    return (_statement(stage, spelling, nodes, stage.query.limit),)
+
+
+def _statement(
+    stage: Stage, spelling: Spelling, nodes: Sequence[Node], limit: int | None
+) -> Select[Any]:
+    needed = [*nodes, *(node for node, _ in stage.order)]
+    layer = _rows(stage, spelling, needed).with_windows(needed)
+    if stage.query.distinct:
+        once = list(dict.fromkeys(nodes))
+        different = layer.select([layer.sql(node) for node in once]).distinct()
+        layer = Layer.over(spelling, different, once)
+    order = layer.order_terms(stage.order)
+    statement = layer.select([layer.sql(node) for node in nodes])
+    if order:
+        statement = statement.order_by(Expression(order))
+    return statement.limit(limit).offset(stage.query.offset or None)
+
+
+def _rows(stage: Stage, spelling: Spelling, needed: Sequence[Node]) -> Layer:
+    ranges = as_ranges(stage.where)
+    conditions = [part for each in ranges for part in on_stored_values(each, spelling.zone)]
+    scope = scope_of(stage.source, spelling, conditions)
+    if stage.keys is None:
+        return Joined(scope)
+    found = (each for node in [*stage.nodes, *needed] for each in walk(node, skip=Aggregate))
+    aggregates = list(dict.fromkeys(each for each in found if isinstance(each, Aggregate)))
+    layer = Layer.over(spelling, grouped(scope, stage.keys, aggregates), [*stage.keys, *aggregates])
+    layer.conditions = [layer.sql(each) for each in conjuncts(stage.having)]
+    return layer

@@ -1,0 +1,270 @@
+"""From one type to another: unasked where a reader would expect it, and by a cast."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.query.calendar import parse_span
+from frontdesk.slices.query.nodes import (
+    MOMENTS,
+    NUMBERS,
+    Call,
+    Node,
+    Ref,
+    Value,
+    call,
+    is_call,
+    whole,
+    words,
+)
+from frontdesk.slices.query.relations import Column, Path, Type, dotted
+
+USERS_ZONE = Value(type="text", value=None)
+_MOST_DIGITS = 38
+_TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), False)
+_EXAMPLES = {
+    "date": "a date, such as '2026-01-31'",
+    "datetime": "a time, such as '2026-01-31 18:00'",
+    "time": "a time of day, such as '18:00'",
+    "interval": "an interval, such as '3 months'",
+    "boolean": "true or false",
+}
+
+
+def field_at(path: Path, column: Column) -> Node:
+    """A column, as the type that formulas see."""
+    node: Node = Ref(type=column.type, path=path, column=column, scale=column.scale)
+    declared = column.declared or column.type
+    if declared == "datetime" and node.type in NUMBERS:
+        node = call("from_epoch", "datetime", node)
+    elif declared == "datetime" and node.type in ("text", "date"):
+        node = call("to_wall" if node.type == "date" else "parse_wall", "wall", node)
+    elif declared == "date" and node.type == "wall":
+        node = call("to_date", "date", node)
+    if node.type == "wall":
+        node = instant(node, column.zone)
+    if column.declared and node.type != column.declared:
+        node = cast(node, column.declared)
+    return replace(node, format=column.format) if column.format else node
+
+
+def number(text: str) -> Value:
+    try:
+        value = Decimal(text)
+    except InvalidOperation:
+        raise BadArguments(f"'{text[:40]}' is not a number.") from None
+    exponent = value.as_tuple().exponent
+    if not isinstance(exponent, int) or exponent < -30 or value.adjusted() >= _MOST_DIGITS:
+        raise BadArguments(f"A number may have {_MOST_DIGITS} digits, and 30 after the point.")
+    if exponent >= 0:
+        return whole(int(value))
+    return Value(type="decimal", value=value, scale=-exponent)
+
+
+def instant(clock_time: Node, zone: str | None = None) -> Node:
+    return call("instant", "datetime", clock_time, words(zone) if zone else USERS_ZONE)
+
+
+def wall(node: Node) -> Node:
+    """A date or an instant, on the user's clock."""
+    if node.type == "date":
+        if isinstance(node, Value):
+            return Value(type="wall", value=node.value and datetime.combine(node.value, time()))
+        return call("to_wall", "wall", node)
+    if is_call(node, "instant") and node.args[1] == USERS_ZONE:
+        return node.args[0]
+    return call("wall", "wall", node)
+
+
+def day_of(node: Node) -> Node:
+    """The user's date of a date or an instant."""
+    if node.type == "date":
+        return node
+    shown = wall(node)
+    if isinstance(shown, Value):
+        return Value(type="date", value=shown.value and shown.value.date())
+    return shown.args[0] if is_call(shown, "to_wall") else call("to_date", "date", shown)
+
+
+def as_moment(node: Node) -> Node:
+    if node.type in MOMENTS:
+        return node
+    has_time = not isinstance(node, Value) or len(str(node.value).strip()) > len("2026-01-31")
+    return coerce(node, "datetime" if has_time and node.type != "null" else "date")
+
+
+def as_number(node: Node) -> Node:
+    if node.type in NUMBERS:
+        return node
+    return coerce(node, "integer" if node.type == "boolean" else "decimal")
+
+
+def coerce(node: Node, type: Type) -> Node:
+    """The conversions that need no cast."""
+    if node.type == type:
+        return node
+    if node.type == "null":  # NULL itself, or a column that has shown no value yet.
+        if isinstance(node, Ref):
+            return (
+                coerce(replace(node, type="text"), type)
+                if type in MOMENTS
+                else replace(node, type=type)
+            )
+        return Value(type=type, value=None)
+    if isinstance(node, Value) and node.value is None:
+        return Value(type=type, value=None)
+    if isinstance(node, Value) and node.type == "text":
+        return _from_words(node.value, type)
+    if isinstance(node, Value) and node.type in NUMBERS and type == "text":
+        return words(str(node.value))
+    if node.type == "boolean" and type in NUMBERS:
+        return coerce(call("count_truth", "integer", node), type)
+    if node.type in NUMBERS and type == "float":
+        if isinstance(node, Value):
+            return Value(type="float", value=float(node.value))
+        return Call(op="to_float", type="float", args=(node,), format=node.format)
+    match node.type, type:
+        case "integer", "decimal":
+            return node
+        case "integer", "boolean":
+            return call("ne", "boolean", node, whole(0))
+        case "date", "datetime":
+            return instant(wall(node))
+        case "text", "datetime":
+            return instant(call("parse_wall", "wall", node))
+        case "text", "date":
+            return day_of(coerce(node, "datetime"))
+    raise mismatch(node, "a number" if type in NUMBERS else _EXAMPLES.get(type, type))
+
+
+def mismatch(node: Node, wanted: str) -> BadArguments:
+    inner = node.args[0] if is_call(node, "instant") else node
+    what = dotted(inner.path, inner.column.name) if isinstance(inner, Ref) else "A value"
+    hint = " If it fits, cast it, as in x::numeric or x::text." if node.type != "interval" else ""
+    return BadArguments(f"{what} is of type {node.type}, where {wanted} is needed.{hint}")
+
+
+def _from_words(text: str, type: Type) -> Node:
+    text = text.strip()
+    if type in NUMBERS:
+        return coerce(number(text), "float") if type == "float" else number(text)
+    value: Any = None
+    try:
+        if type in MOMENTS:
+            return _written_moment(datetime.fromisoformat(text), type)
+        if type == "time":
+            value = time.fromisoformat(text.zfill(5)).replace(tzinfo=None).isoformat()
+    except ValueError:
+        pass
+    if type in ("interval", "boolean"):
+        value = parse_span(text) if type == "interval" else _TRUTHS.get(text.lower())
+    if value is None:
+        raise BadArguments(f"'{text[:40]}' is not {_EXAMPLES[type]}.")
+    return Value(type=type, value=value)
+
+
+def _written_moment(moment: datetime, type: Type) -> Node:
+    if type == "date":
+        return Value(type="date", value=moment.date())
+    if moment.tzinfo:
+        return Value(type="datetime", value=moment)
+    return instant(Value(type="wall", value=moment))
+
+
+def common_type(nodes: Sequence[Node]) -> Type:
+    """Written text takes the type of its neighbours, and a written number that of text."""
+    written = [each for each in nodes if isinstance(each, Value)]
+    types = {each.type for each in nodes if each not in written or each.type != "text"} - {"null"}
+    if "text" in types and all(each.type in ("text", "null") or each in written for each in nodes):
+        return next(iter(types & MOMENTS), "text")
+    for widest in ("datetime", "date", "interval", "time", "float", "decimal", "integer"):
+        if widest in types:
+            return widest
+    return next(iter(types), "text" if any(each.type == "text" for each in nodes) else "null")
+
+
+def unified(nodes: Sequence[Node]) -> list[Node]:
+    type = common_type(nodes)
+    return [coerce(each, "text" if type == "null" else type) for each in nodes]
+
+
+def one_of(op: str, options: Sequence[Node], args: Sequence[Node]) -> Call:
+    """A call that gives one of `options`, which are unified."""
+    given = [each for each in options if not (isinstance(each, Value) and each.value is None)]
+    type = "decimal" if any(each.type == "decimal" for each in options) else options[0].type
+    scales = [places(each) for each in given]
+    scale = max(filter(None, scales), default=0) if None not in scales else None
+    formats = {each.format for each in given if not isinstance(each, Value)}
+    format = formats.pop() if len(formats) == 1 else None
+    decimal_scale = scale if type == "decimal" else None
+    return Call(op=op, type=type, args=tuple(args), scale=decimal_scale, format=format)
+
+
+def places(node: Node) -> int | None:
+    return 0 if node.type == "integer" else node.scale
+
+
+def exact(node: Node) -> Node:
+    """A float becomes the decimal of its first 15 digits."""
+    node = as_number(node)
+    if node.type != "float":
+        return node
+    return Call(op="to_decimal", type="decimal", args=(node,), format=node.format)
+
+
+def rounded(node: Node, digits: int = 0) -> Node:
+    node = exact(node)
+    if node.type == "integer" and digits >= 0:
+        return node
+    if digits > 0:
+        args = (node, whole(digits))
+        return Call(op="round", type="decimal", args=args, scale=digits, format=node.format)
+    return Call(op="round_whole", type="integer", args=(node, whole(digits)), format=node.format)
+
+
+def to_text(node: Node) -> Node:
+    if node.type in ("text", "null") or (isinstance(node, Value) and node.type in NUMBERS):
+        return coerce(node, "text")
+    if node.type == "boolean":
+        falsehood = call("not", "boolean", node)
+        return call("case", "text", node, words("true"), falsehood, words("false"))
+    if node.type == "interval":
+        raise mismatch(node, "text")
+    if node.type == "datetime":
+        return call("wall_text", "text", wall(node))
+    if node.type == "decimal" and node.scale is not None:
+        return call("fixed_text", "text", node, whole(node.scale))
+    if node.type in ("decimal", "float"):
+        return call("decimal_text", "text", exact(node))
+    return call("to_text", "text", node)
+
+
+def cast(node: Node, type: Type) -> Node:
+    """Text that is not a number or a date becomes null."""
+    if type == "text":
+        return to_text(node)
+    if node.type == "text" and not isinstance(node, Value):
+        if type in NUMBERS:
+            node = call("parse_number", "decimal", node)
+        elif type == "time":
+            return call("same", "time", node)
+    if type == "date" and node.type == "datetime":
+        return day_of(node)
+    if type == "time" and node.type == "datetime":
+        return call("substr", "time", to_text(node), whole(12), whole(8))
+    if type == "integer":
+        return rounded(node)
+    return exact(node) if type == "decimal" else coerce(node, type)
+
+
+def written_date(node: Node) -> date | None:
+    """The date of a written midnight."""
+    shown = wall(node) if node.type in MOMENTS else node
+    if isinstance(shown, Value) and shown.type == "wall" and shown.value:
+        moment: datetime = shown.value
+        return moment.date() if moment.time() == time() else None
+    return None

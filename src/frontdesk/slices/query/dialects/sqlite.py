@@ -1,0 +1,147 @@
+"""SQLite. Times are ISO text, with an instant in UTC. A decimal is the float nearest to it."""
+
+from datetime import tzinfo
+from typing import Any, ClassVar
+
+from sqlalchemy.dialects.sqlite.base import SQLiteDialect
+
+from frontdesk.slices.query.conversions import places
+from frontdesk.slices.query.dialects.fragments import Sql, fill
+from frontdesk.slices.query.dialects.spelling import TEMPLATES, Spell, Spelling
+from frontdesk.slices.query.dialects.sqlite_functions import FUNCTIONS, glob_of
+from frontdesk.slices.query.nodes import Call, Node, Ref, Value
+from frontdesk.slices.query.relations import Column
+from frontdesk.slices.zones import zone
+
+_PLACES = {"year": (1, 4), "month": (6, 2), "day": (9, 2)}
+_PLACES |= {"hour": (12, 2), "minute": (15, 2), "second": (18, 2)}
+_MONTH = "CAST(substr({0}, 6, 2) AS INTEGER)"
+_WEEKDAY = "CAST(strftime('%w', {0}) AS INTEGER)"
+_MOST_NATIVE_PLACES = 8
+
+
+class SqliteSpelling(Spelling):
+    dialect = SQLiteDialect(paramstyle="named")
+    fence = "LIMIT -1 OFFSET 0"
+    templates: ClassVar = TEMPLATES | {
+        **{
+            part: f"CAST(substr({{0}}, {start}, {length}) AS INTEGER)"
+            for part, (start, length) in _PLACES.items()
+        },
+        **{
+            name: f"fd_{name}({', '.join(f'{{{index}}}' for index in range(count))})"
+            for name, (count, _) in FUNCTIONS.items()
+        },
+        # Bytes, since the driver fails a function's call on text that is not UTF-8.
+        "lower": "fd_lower(CAST({0} AS BLOB))",
+        "upper": "fd_upper(CAST({0} AS BLOB))",
+        "quarter": f"(({_MONTH} + 2) / 3)",
+        "dow": _WEEKDAY,
+        "isodow": f"(({_WEEKDAY} + 6) % 7 + 1)",
+        "doy": "CAST(strftime('%j', {0}) AS INTEGER)",
+        "start_of_year": "(substr({0}, 1, 4) || '-01-01')",
+        "start_of_quarter": f"date({{0}}, 'start of month', - (({_MONTH} - 1) % 3) || ' months')",
+        "start_of_month": "(substr({0}, 1, 7) || '-01')",
+        "start_of_week": "date({0}, '-6 days', 'weekday 1')",
+        "start_of_hour": "(substr({0}, 1, 13) || ':00:00')",
+        "start_of_minute": "(substr({0}, 1, 16) || ':00')",
+        "same_as": "({0} IS {1})",
+        "greatest": "max({0})",
+        "least": "min({0})",
+        "sign": "sign({0})",
+        "to_float": "CAST({0} AS REAL)",
+        "round_whole": "fd_round({0}, {1})",
+        "truncate": "CAST({0} AS INTEGER)",
+        "to_text": "CAST({0} AS TEXT)",
+        "wall_text": "substr({0}, 1, 19)",
+        "length": "length({0})",
+        "trim": "trim({0}, {1})",
+        "ltrim": "ltrim({0}, {1})",
+        "rtrim": "rtrim({0}, {1})",
+        "to_date": "substr({0}, 1, 10)",
+        "to_wall": "({0} || ' 00:00:00')",
+        "days_between": "CAST(julianday({0}) - julianday({1}) AS INTEGER)",
+    }
+
+    def column(self, raw: Sql, column: Column) -> Sql:
+        if column.stored == "stamp" and column.type == "wall":
+            stored_in = zone(column.zone) if column.zone else self.zone
+            return self._from_stamp(raw, stored_in, stored_in)
+        if column.stored == "stamp":
+            return fill("substr({0}, 1, 10)", raw)
+        if column.stored == "binary":
+            template = "CASE typeof({0}) WHEN 'blob' THEN '(' || length({0}) || ' bytes)' ELSE"
+            return fill(template + " CAST({0} AS TEXT) END", raw)
+        if column.stored:
+            raw = fill("CAST({0} AS TEXT)", raw)
+        return fill("({0} COLLATE BINARY)", raw) if column.type == "text" else raw
+
+    def _from_stamp(self, raw: Sql, source: tzinfo, target: tzinfo) -> Sql:
+        """A stamp is a time in any ISO form, perhaps with an offset."""
+        slow = fill("fd_moved({0}, {1}, {2})", raw, self.bind(str(source)), self.bind(str(target)))
+        if source != target:
+            return slow
+        return fill("CASE length({0}) WHEN 19 THEN replace({0}, 'T', ' ') ELSE {1} END", raw, slow)
+
+    def between_zones(self, node: Node, source: tzinfo, target: tzinfo, spell: Spell) -> Sql:
+        if source == target:
+            return spell(node)
+        if isinstance(node, Ref) and node.column.stored == "stamp":
+            node = Ref(type=node.type, path=node.path, column=node.column, raw=True)
+        return self._from_stamp(spell(node), source, target)
+
+    def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
+        name = self.bind(str(self.zone))
+        return fill("fd_parse_wall({0}, {1})", spell(node.args[0]), name)
+
+    def _exactly(self, node: Call, spell: Spell) -> Sql:
+        """Rounded to its places, a result is again the float nearest to the exact one."""
+        args = list(map(spell, node.args))
+        if node.type != "decimal":
+            return fill(TEMPLATES[node.op], *args)
+        if node.scale is None or node.scale > _MOST_NATIVE_PLACES:
+            return fill(self.templates[node.op], *args)
+        unit = f"1e{node.scale}"
+        return fill(f"(round({TEMPLATES[node.op]} * {unit}) / {unit})", *args)
+
+    op_add = op_subtract = op_multiply = _exactly
+
+    def op_divide(self, node: Call, spell: Spell) -> Sql:
+        args = list(map(spell, node.args))
+        if all(each.type != "decimal" for each in node.args):
+            return fill("(CAST({0} AS REAL) / {1})", *args)
+        return fill(self.templates["divide"], *args)
+
+    def op_modulo(self, node: Call, spell: Spell) -> Sql:
+        template = "({0} % {1})" if node.type == "integer" else self.templates["modulo"]
+        return fill(template, *map(spell, node.args))
+
+    def op_like(self, node: Call, spell: Spell) -> Sql:
+        """SQLite's own LIKE ignores case, and only that of ASCII."""
+        text, pattern = node.args
+        written = pattern.value if isinstance(pattern, Value) else None
+        if node.op == "like":
+            glob = self.bind(glob_of(written)) if written else fill("fd_glob({0})", spell(pattern))
+            return fill("({0} GLOB {1})", spell(text), glob)
+        if written and written.isascii():
+            return fill("({0} LIKE {1} ESCAPE '\\')", spell(text), spell(pattern))
+        lowered = (fill(self.templates["lower"], spell(each)) for each in node.args)
+        return fill("({0} LIKE {1} ESCAPE '\\')", *lowered)
+
+    op_ilike = op_like
+
+    def aggregate(
+        self, op: str, operand: Node, sql: Sql, distinct: bool, detail: Any = None, over: Sql = ()
+    ) -> Sql:
+        if op == "string_agg":
+            return fill(f"fd_string_agg({{0}}, {{1}}, {int(distinct)})", sql, self.bind(detail))
+        op = f"fd_{op}" if op in ("var_samp", "var_pop") else op
+        total = super().aggregate(op, operand, sql, distinct, detail, over)
+        is_noisy = op == "sum" and distinct and operand.type == "decimal"
+        return fill("fd_to_decimal({0})", total) if is_noisy else total
+
+    def summed_places(self, operand: Node) -> int | None:
+        if operand.type != "decimal":
+            return super().summed_places(operand)
+        scale = places(operand)
+        return 4 if scale is None else min(scale, _MOST_NATIVE_PLACES)

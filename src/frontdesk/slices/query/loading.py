@@ -1,0 +1,131 @@
+"""A table that was read, as a relation in SQLite."""
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from frontdesk.core.reads import Format
+from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.cells import to_cell
+from frontdesk.slices.intervals import Interval
+from frontdesk.slices.query.calendar import Clock, Span, moved
+from frontdesk.slices.query.nodes import Node, Value
+from frontdesk.slices.query.relations import Column, Relation, Type
+from frontdesk.slices.query.samples import moment_type
+from frontdesk.slices.sql.sqlite import for_sqlite
+from frontdesk.slices.tables import Table
+
+ROW = Column("frontdesk_row", "frontdesk_row", "integer")
+
+
+class Loaded(Relation):
+    def __init__(self, name: str, table: Table, clock: Clock, sql_name: str = "") -> None:
+        self.table = table
+        self._clock = clock
+        self._sql_name = sql_name
+        self._values = list(zip(*table.values, strict=True)) or [()] * len(table.columns)
+        described = zip(table.columns, table.types, table.formats, self._values, strict=True)
+        columns = [_column(f"c{index}", *each) for index, each in enumerate(described)]
+        super().__init__(name, columns, (f"SELECT * FROM {sql_name}",))
+
+    def store(self, connection: sqlite3.Connection) -> None:
+        names = [f"{ROW.sql_name} INTEGER PRIMARY KEY", *(each.sql_name for each in self.columns)]
+        connection.execute(f"CREATE TABLE {self._sql_name} ({', '.join(names)})")
+        stored = [self._stored(*each) for each in zip(self.columns, self._values, strict=True)]
+        rows = zip(range(len(self.table.values)), *stored, strict=True)
+        marks = ", ".join("?" * len(names))
+        connection.executemany(f"INSERT INTO {self._sql_name} VALUES ({marks})", rows)
+
+    def only_row(self) -> dict[str, Node]:
+        """Its cells as constants, by names such as r1.total."""
+        cells = zip(self.columns, self.table.values[0], strict=True)
+        return {
+            f"{self.name}.{column.name}": Value(
+                type=column.type,
+                value=None if cell is None else self._constant(column.type, cell),
+                scale=column.scale,
+                format=column.format,
+            )
+            for column, cell in cells
+        }
+
+    def _constant(self, type: Type, cell: Any) -> Any:
+        if type == "interval":
+            return Span(seconds=Decimal(str(_seconds(cell))))
+        if type == "datetime":
+            return datetime.fromisoformat(self._instant(cell)).replace(tzinfo=UTC)
+        if type == "date":
+            return date.fromisoformat(str(cell))
+        return _text(cell) if type in ("text", "time") else cell
+
+    def _stored(self, column: Column, values: Sequence[Any]) -> Sequence[Any]:
+        writers: dict[str, Callable[[Any], Any]] = {
+            "text": _text,
+            "time": _text,
+            "date": str,
+            "datetime": self._instant,
+            "interval": _seconds,
+        }
+        write = writers.get(column.type, for_sqlite)
+        return [None if value is None else write(value) for value in values]
+
+    def _instant(self, value: Any) -> str:
+        """A time without an offset is as the user saw it."""
+        if isinstance(value, str):
+            value = datetime.fromisoformat(value)
+        elif not isinstance(value, datetime):
+            value = datetime.combine(value, time())
+        return str(moved(value, self._clock.zone, UTC))
+
+
+def _column(
+    sql_name: str, name: str, type: Type, format: Format | None, values: Sequence[Any]
+) -> Column:
+    present = [value for value in values if value is not None]
+    if type == "text" and not present:
+        type = "null"
+    elif type == "text" and all(isinstance(value, str) for value in present):
+        type = _moments(present) or type
+    scale = None
+    if type == "decimal":
+        exponents = {Decimal(value).as_tuple().exponent for value in present}
+        if all(isinstance(each, int) for each in exponents):
+            scale = max(2 if format == "money" else 0, -min(map(int, exponents), default=0))
+    return Column(name, sql_name, type, scale=scale, format=format)
+
+
+def _moments(texts: Sequence[str]) -> Type | None:
+    """SQLite and JSON have no dates, so a slice may give them as text."""
+    kind = moment_type(texts)
+    try:
+        for text in set(texts) if kind else ():
+            datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return "datetime" if kind == "wall" else kind
+
+
+def _text(value: Any) -> str:
+    cell = to_cell(value)
+    return cell if isinstance(cell, str) else str(cell).lower()
+
+
+def _seconds(value: Interval | timedelta) -> float:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    return Span(value.months, value.days, Decimal(value.microseconds) / 1_000_000).total_seconds()
+
+
+def constants_of(tables: Mapping[str, Table], clock: Clock) -> dict[str, Node]:
+    """A table of one row needs no join."""
+    constants: dict[str, Node] = {}
+    for name, table in tables.items():
+        if len(table.values) != 1:
+            raise BadArguments(
+                f"{name} has {len(table.values)} rows, so give it as from or in join. Only a table"
+                " of one row can be named without."
+            )
+        constants |= Loaded(name, table, clock).only_row()
+    return constants

@@ -1,0 +1,164 @@
+"""What a model should know beside its rows: a name that matched nothing, or a row counted once."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.query.building.joins import Joined
+from frontdesk.slices.query.building.layers import Statement
+from frontdesk.slices.query.building.statements import scope_of
+from frontdesk.slices.query.dialects.spelling import Spelling
+from frontdesk.slices.query.names import relation_at
+from frontdesk.slices.query.nodes import (
+    Aggregate,
+    Call,
+    Node,
+    Own,
+    Ref,
+    Value,
+    call,
+    conjuncts,
+    is_call,
+    mapped,
+    not_null,
+    refs_in,
+    walk,
+    whole,
+)
+from frontdesk.slices.query.relations import Relation, dotted, fans_out
+from frontdesk.slices.query.stages import Stage
+
+if TYPE_CHECKING:
+    from frontdesk.slices.query.running import Runner
+
+_CHECKED = 12
+_COMPARED_VALUES = 200_000
+_ALL_SHOWN = 12
+_NEAREST = 5
+_VALUE_CHARS = 100
+_SECONDS_WHEN_EMPTY = 3
+_SECONDS_OTHERWISE = 0.25
+
+
+class _Sought(NamedTuple):
+    relation: Relation
+    field: Ref
+    test: Node
+    """As a condition on `relation` alone."""
+    text: str
+
+
+def grain_notes(stages: Sequence[Stage]) -> Iterator[str]:
+    """SQL would count a linked row again for each row that leads to it, and models expect that."""
+    for stage in stages:
+        found = (each for node in stage.nodes for each in walk(node) if isinstance(each, Aggregate))
+        grains = {
+            each.grain
+            for each in found
+            if each.op in ("sum", "percentile") and not each.distinct and not fans_out(each.grain)
+        }
+        for name in sorted(dotted(grain) for grain in grains if grain and not stage.source.implied):
+            yield (
+                f"Each {name} was counted once, however many rows link to it. To count it for"
+                " each of those, select the field and aggregate in then."
+            )
+
+
+def unmatched_notes(
+    runner: "Runner", stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
+) -> list[str]:
+    """Values come from the field's own dataset, so only from rows that the user may read."""
+    is_empty = not rows or (len(rows) == 1 and not all(rows[0]))
+    has_rows = len(rows) > 1 or (len(rows) == 1 and stages[-1].keys != [])
+    sought = [each for stage in stages for each in _sought(stage, skip_required=has_rows)]
+    if not sought:
+        return []
+    shown = {cell for row in rows[:1000] for cell in row if isinstance(cell, str)}
+    notes = []
+    seconds = _SECONDS_WHEN_EMPTY if is_empty else _SECONDS_OTHERWISE
+    seconds = min(seconds, runner.session.milliseconds_left() / 2000)
+    with suppress(TimeoutError, BadArguments), runner.session.within(seconds):
+        for each in [each for each in dict.fromkeys(sought) if each.text not in shown][:_CHECKED]:
+            if not runner.fetch(_statement(each, matching=True)):
+                values = [value for (value,) in runner.fetch(_statement(each, matching=False))]
+                notes.append(_note(each, [value for value in values if isinstance(value, str)]))
+    return notes
+
+
+def _sought(stage: Stage, skip_required: bool) -> Iterator[_Sought]:
+    """A condition that every row had to meet has matched, if there are rows."""
+    required = conjuncts(stage.where) if skip_required else []
+    for test in _tests([stage.where, *stage.nodes]):
+        subject, *options = test.args
+        field = subject.args[0] if is_call(subject, "lower", "upper", "trim") else subject
+        if not isinstance(field, Ref) or field.type != "text":
+            continue
+        if test in required and test.op != "ne" and len(options) == 1:
+            continue
+        op = test.op if test.op in ("like", "ilike") else "eq"
+        for option in options:
+            if isinstance(option, Value) and option.value:
+                alone = call(op, "boolean", _at_start(subject), option)
+                yield _Sought(relation_at(stage.source, field.path), field, alone, option.value)
+
+
+def _tests(nodes: Sequence[Node]) -> Iterator[Call]:
+    for each in (each for node in nodes for each in walk(node)):
+        if isinstance(each, Own):
+            yield from _tests([each.aggregate])
+        elif isinstance(each, Call) and each.op in ("eq", "ne", "in", "like", "ilike"):
+            yield each
+
+
+def _at_start(node: Node) -> Node:
+    return replace(node, path=()) if isinstance(node, Ref) else mapped(node, _at_start)
+
+
+def _statement(sought: _Sought, matching: bool) -> Any:
+    def build(spelling: Spelling) -> Statement:
+        (field,) = refs_in(sought.test)
+        test = sought.test if matching else not_null(field)
+        rows = Joined(scope_of(sought.relation, spelling, [test]))
+        if matching:
+            return rows.select([]).limit(1)
+        start = rows.sql(call("substr", "text", field, whole(1), whole(_VALUE_CHARS)))
+        return rows.select([start]).distinct().limit(_COMPARED_VALUES)
+
+    return build
+
+
+def _note(sought: _Sought, values: list[str]) -> str:
+    name = dotted(sought.field.path, sought.field.column.name)
+    problem = f"No {name} matches {_quoted(sought.text[:_VALUE_CHARS])}."
+    values.sort()
+    near = _nearest(sought.text.replace("%", " "), values)
+    if near:
+        return f"{problem} The nearest values are {', '.join(map(_quoted, near))}."
+    if 0 < len(values) <= _ALL_SHOWN:
+        return f"{problem} Its values are {', '.join(map(_quoted, values))}."
+    if values:
+        return f"{problem} Its values are like {', '.join(map(_quoted, values[:3]))}."
+    return problem
+
+
+def _nearest(text: str, values: list[str]) -> list[str]:
+    from rapidfuzz import fuzz, process
+
+    folded = list(map(_folded, values))
+    wanted = _folded(text)[:_VALUE_CHARS]
+    found = process.extract(wanted, folded, scorer=fuzz.WRatio, limit=_NEAREST, score_cutoff=70)
+    return [values[index] for _, score, index in found if score >= found[0][1] - 10]
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold().strip())
+    if letters.isascii():
+        return letters
+    return "".join(each for each in letters if not unicodedata.combining(each))
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

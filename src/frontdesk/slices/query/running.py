@@ -1,0 +1,107 @@
+"""The one place where a query meets a database."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import tzinfo
+from typing import Any
+
+from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.query.building.layers import Statement
+from frontdesk.slices.query.building.statements import compiled, count_statement, rows_statement
+from frontdesk.slices.query.dialects.spelling import Spelling
+from frontdesk.slices.query.dialects.sqlite import SqliteSpelling
+from frontdesk.slices.query.dialects.sqlite_functions import add_functions
+from frontdesk.slices.query.notes import grain_notes, unmatched_notes
+from frontdesk.slices.query.results import typed_rows
+from frontdesk.slices.query.stages import Stage
+from frontdesk.slices.sql.sessions import COUNTED_ROWS, Session, ValueFault
+from frontdesk.slices.sql.sqlite import SqliteSession
+from frontdesk.slices.tables import Table
+
+Build = Callable[[Spelling], Statement]
+
+_TOO_DEEP = ("parser stack overflow", "tree is too large", "too many", "at most 64 tables")
+
+
+class Runner:
+    def __init__(
+        self, session: Session, zone: tzinfo, spelling: type[Spelling] | None = None
+    ) -> None:
+        self.session = session
+        self._zone = zone
+        self._spelling = spelling or _spelling_of(session)
+        if isinstance(session, SqliteSession):
+            session.install(add_functions)
+
+    def fetch(self, build: Build) -> Sequence[Any]:
+        # A planner may try the model's conditions before the host's. So a fault may come from a
+        # row that the user cannot see, and counts only if it comes again behind a fence.
+        with suppress(ValueFault):
+            return self._fetch(build, fenced=False)
+        try:
+            return self._fetch(build, fenced=True)
+        except ValueFault:
+            raise BadArguments(
+                "A formula cannot be worked out for some row: a number or a date is out of range,"
+                " or a value is not of its field's type."
+            ) from None
+
+    def _fetch(self, build: Build, fenced: bool) -> Sequence[Any]:
+        spelling = self._spelling(self._zone, fenced)
+        too_complex = BadArguments("The query is too complex. Split it, and use compute.")
+        try:
+            return self.session.fetch(*compiled(build(spelling), spelling))
+        except RecursionError:
+            raise too_complex from None
+        except sqlite3.OperationalError as error:
+            if any(sign in str(error) for sign in _TOO_DEEP):
+                raise too_complex from None
+            raise
+
+    def table(
+        self,
+        stages: Sequence[Stage],
+        most: int,
+        drew_on: Iterable[str],
+        cut_source: str | None = None,
+    ) -> Table:
+        """`cut_source` says why the rows that the query ran on were not all there are."""
+        stage = stages[-1]
+        found = self.fetch(lambda spelling: rows_statement(stage, spelling, most + 1))
+        is_cut = len(found) > most
+        rows = typed_rows([each.node for each in stage.outputs], found[:most], self._zone)
+        total = self._count(stage, most) if is_cut else len(rows)
+        notes = [cut_source, *grain_notes(stages), *unmatched_notes(self, stages, rows)]
+        table = Table(
+            rows,
+            columns=[each.name for each in stage.outputs],
+            formats={each.name: each.node.format for each in stage.outputs if each.node.format},
+            note=" ".join(filter(None, notes)) or None,
+            total=None if cut_source else total,
+            partial=is_cut or bool(cut_source),
+            max_rows=most,
+            drew_on=drew_on,
+        )
+        if not rows:
+            table.types = [each.node.type for each in stage.outputs]  # type: ignore[misc]
+        return table
+
+    def _count(self, stage: Stage, most: int) -> int | None:
+        bound = most + COUNTED_ROWS
+        with suppress(TimeoutError), self.session.within(self.session.milliseconds_left() / 2000):
+            ((count,),) = self.fetch(lambda spelling: count_statement(stage, spelling, bound))
+            return int(count) if count < bound else None
+        return None
+
+
+def _spelling_of(session: Session) -> type[Spelling]:
+    if session.kind == "postgres":
+        from frontdesk.slices.query.dialects.postgres import PostgresSpelling
+
+        return PostgresSpelling
+    if session.kind == "mysql":
+        from frontdesk.slices.query.dialects.mysql import MariaDbSpelling, MySqlSpelling
+
+        return MariaDbSpelling if getattr(session, "is_mariadb", False) else MySqlSpelling
+    return SqliteSpelling
