@@ -98,6 +98,17 @@ def ask(
     raise Exit(ask(find_desk(target, data_dir), actor, question, agent))
 
 
+@app.command()
+def datasets(
+    database: Annotated[str, Argument(help="A SQLite file, or a postgresql:// or mysql:// URL.")],
+    schema: Annotated[str | None, Option(help="The schema, if not the default one.")] = None,
+) -> None:
+    """Print a Python module of datasets for a database's tables."""
+    from frontdesk.cli.datasets import run
+
+    run(database, schema)
+
+
 @app.command("eval")
 def evaluate(
     file: Annotated[Path | None, Argument(help="A TOML file of cases.")] = None,
