@@ -3,22 +3,26 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import psycopg
 
 from frontdesk.cli.listening import accepts
 from frontdesk.testing import Say
 from frontdesk.testing.process import Child, free_port
 from tests.commands import FRONTDESK, model_variables
 from tests.relay import Relay
+from tests.rigs.pgbouncer import ScratchPooler
 from tests.site import OWNER_TOKEN, SECRET, Caller
 
 LEASE_SECONDS = 2
 SILENCE_SECONDS = 3
+DATABASE_SECONDS = 3
 
 
 class Worker:
@@ -36,16 +40,24 @@ class Worker:
 class Rig(ExitStack):
     """Each fault is a method, which returns once the fault is over."""
 
-    def __init__(self, model, gateway, postgres, random):
+    def __init__(self, model, gateway, postgres, random, *, pooled=False):
         super().__init__()
         self.model, self.gateway, self.postgres, self.random = model, gateway, postgres, random
+        self._pooled = pooled
 
     def __enter__(self):
+        url = self._database_url = self.postgres.create_database() if self.postgres else ""
+        if self.postgres:
+            url = self.postgres.owned_by_a_user(url)
+        if self._pooled:
+            self._pooler = self.enter_context(ScratchPooler(url))
+            url = self._pooler.url
         self.relay = self.enter_context(Relay(self.gateway))
         variables = model_variables(self.model) | {
             "FRONTDESK_TOKEN": OWNER_TOKEN,
             "FRONTDESK_JWT_SECRET": SECRET,
-            "FRONTDESK_DATABASE_URL": self.postgres.create_database() if self.postgres else "",
+            "FRONTDESK_DATABASE_URL": url,
+            "FRONTDESK_LIMITS__DATABASE_SECONDS": str(DATABASE_SECONDS),
             "FRONTDESK_LIMITS__LEASE_SECONDS": str(LEASE_SECONDS),
             "FRONTDESK_LIMITS__MODEL_SILENCE_SECONDS": str(SILENCE_SECONDS),
             "OPENCLAW_BASE_URL": self.relay.url,
@@ -86,6 +98,37 @@ class Rig(ExitStack):
         self.random.choice([self.postgres.stop, self.postgres.kill])()
         time.sleep(self.random.random() * 2)
         self.postgres.start()
+
+    def demote_postgres(self):
+        self.postgres.demote()
+        time.sleep(2)
+        self.postgres.promote()
+
+    def freeze_postgres(self):
+        with self.postgres.frozen():
+            time.sleep(DATABASE_SECONDS + 1)
+
+    def restart_pooler(self):
+        self._pooler.restart()
+
+    def take_connection_slots(self):
+        """Leaves one for each worker."""
+        role = self._database_url.rpartition("/")[2]
+        self.postgres.execute(f"ALTER ROLE {role} CONNECTION LIMIT 2")
+        theirs = f"pg_stat_activity WHERE usename = '{role}'"
+        self.postgres.execute(f"SELECT pg_terminate_backend(pid) FROM {theirs}")
+        time.sleep(DATABASE_SECONDS + 1)
+        self.postgres.execute(f"ALTER ROLE {role} CONNECTION LIMIT -1")
+
+    def hold_lock(self):
+        if self.postgres:
+            holder = psycopg.connect(self._database_url)
+            table = self.random.choice(["fd_runs", "fd_conversations", "fd_leases", "fd_users"])
+        else:
+            holder = sqlite3.connect("data/frontdesk/frontdesk.sqlite", timeout=30)
+        with closing(holder):
+            holder.execute(f"LOCK {table}" if self.postgres else "BEGIN EXCLUSIVE")
+            time.sleep(DATABASE_SECONDS + 1)
 
     def fill_disk(self):
         """Every write to a file fails, in the processes that write the database."""

@@ -20,33 +20,33 @@ QUICK = {
     "postgres": ["pause_worker", "restart_postgres", "never_read", "terminate_worker"],
 }
 COMMON = [fault for faults in QUICK.values() for fault in faults if fault != "restart_postgres"]
+COMMON.append("hold_lock")
+OF_POSTGRES = ["restart_postgres", "demote_postgres", "freeze_postgres", "take_connection_slots"]
 LONG = {
-    "sqlite": COMMON * 14 + ["restart_gateway"] * 4,
-    "postgres": [*COMMON, "restart_postgres"] * 12 + ["restart_gateway"] * 4,
+    "sqlite": COMMON * 9 + ["restart_gateway"] * 4,
+    "postgres": [*COMMON, *OF_POSTGRES] * 7 + ["restart_gateway"] * 4,
+    "pgbouncer": [*COMMON, *OF_POSTGRES, "restart_pooler"] * 3,
 }
 # A concierge answer lives in one process, so these may end it early. Nothing ends an agent's.
 CUTS_AN_ANSWER = {
     "kill_worker": ["INTERRUPTED"],
     "pause_worker": ["INTERRUPTED", "MODEL_UNREACHABLE"],  # The pause outlasts both limits.
     "fill_disk": ["STORE_UNAVAILABLE"],
-    "restart_postgres": ["STORE_UNAVAILABLE"],
+    **dict.fromkeys([*OF_POSTGRES, "restart_pooler", "hold_lock"], ("STORE_UNAVAILABLE",)),
     "stall_model": ["MODEL_UNREACHABLE"],
 }
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It limits other processes, as Linux can.")
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
 @pytest.mark.parametrize(
-    ("plans", "users"),
-    [
-        pytest.param(QUICK, 4, id="quick"),
-        pytest.param(LONG, 8, id="long", marks=pytest.mark.faults),
-    ],
+    ("database", "plans", "users"),
+    [pytest.param(name, QUICK, 4, id=f"quick-{name}") for name in QUICK]
+    + [pytest.param(name, LONG, 8, id=f"long-{name}", marks=pytest.mark.faults) for name in LONG],
 )
 def test_no_message_or_reply_is_lost(request, model, gateway, database, plans, users):
     random, counts = Random(f"2027 {database}"), Counter()
-    postgres = request.getfixturevalue("postgres") if database == "postgres" else None
-    with Rig(model, gateway, postgres, random) as rig:
+    postgres = request.getfixturevalue("postgres") if database != "sqlite" else None
+    with Rig(model, gateway, postgres, random, pooled=database == "pgbouncer") as rig:
         chatters = [Chatter(rig, random, agent=number % 4 == 0) for number in range(users)]
         for fault in random.sample(plans[database], len(plans[database])):
             over_at = play_round(rig, chatters, fault)

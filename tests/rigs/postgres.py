@@ -8,9 +8,12 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 import psycopg
 
 from frontdesk.testing.process import Child, free_port
@@ -49,11 +52,19 @@ class ScratchPostgres:
     def create_database(self) -> str:
         """The URL of a new, empty database."""
         name = f"test_{secrets.token_hex(6)}"
-        self._execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
+    def owned_by_a_user(self, url: str, connections: int = -1) -> str:
+        """That database's URL for an ordinary user. A superuser has no limit on connections."""
+        name = url.rpartition("/")[2]
+        limit = f"CONNECTION LIMIT {connections}"
+        self.execute(f"CREATE ROLE {name} LOGIN PASSWORD '{self._password}' {limit}")
+        self.execute(f"ALTER DATABASE {name} OWNER TO {name}")
+        return url.replace("//frontdesk:", f"//{name}:")
+
     def drop_database(self, url: str) -> None:
-        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        self.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def start(self) -> None:
         """Start it, unless it runs, and wait until it is ready. Port and data are kept."""
@@ -82,6 +93,31 @@ class ScratchPostgres:
     def restart(self) -> None:
         self.stop()
         self.start()
+
+    def demote(self) -> None:
+        """Come back as a standby, which reads and does not write."""
+        self.stop()
+        subprocess.run(["touch", "data/standby.signal"], check=True, **self._run_options)
+        self.start()
+
+    def promote(self) -> None:
+        self.execute("SELECT pg_promote()")
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Its connections stay open, and nothing on them is answered."""
+        server = psutil.Process(self.pid)
+        server.suspend()
+        processes = server.children()
+        try:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in (*processes, server):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def close(self) -> None:
         self.kill()
@@ -112,13 +148,13 @@ class ScratchPostgres:
     def _url(self, database: str) -> str:
         return f"postgresql://frontdesk:{self._password}@127.0.0.1:{self.port}/{database}"
 
-    def _execute(self, statement: str) -> None:
+    def execute(self, statement: str) -> None:
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
             connection.execute(statement.encode())
 
     def _ready(self) -> bool:
         try:
-            self._execute("SELECT 1")
+            self.execute("SELECT 1")
         except psycopg.OperationalError:
             return False
         return True
