@@ -1,11 +1,14 @@
+import json
 import os
 import re
 import sys
 from contextlib import contextmanager
+from html import unescape
 from pathlib import Path
 
 import pytest
 
+from frontdesk.cli.eval import Plan, evaluate
 from frontdesk.demo import stage
 from frontdesk.demo.pages import PAGES
 from frontdesk.demo.stand_in import stand_in
@@ -42,6 +45,23 @@ def become(user, name):
     return user.post(f"{user.shop}/users/{name}").raise_for_status()
 
 
+def shown(user, href):
+    """The texts of a page of the shop."""
+    page = user.get(user.shop + href).raise_for_status().text
+    return re.sub(r"<[^>]*>", " ", page.partition("<main>")[2])
+
+
+def assert_checked_and_on_its_page(user, answer):
+    assert answer.end["unchecked"] == []
+    written = re.findall(r"\$[\d,.]*\d", answer.text)
+    tied = [figure for source in answer.end["sources"] for figure in source["figures"]]
+    assert tied
+    assert set(written) <= set(tied)
+    for source in answer.end["sources"]:
+        on_the_page = re.findall(r"\$?\d(?:[\d,.]*\d)?%?", shown(user, source["href"]))
+        assert set(source["figures"]) <= set(on_the_page), source["href"]
+
+
 def test_a_manager_gets_cited_payroll_and_a_clerk_no_trace_of_it(monkeypatch):
     question = "What did we pay our staff last month?"
     with ScriptedModel(stand_in) as model:
@@ -49,38 +69,62 @@ def test_a_manager_gets_cited_payroll_and_a_clerk_no_trace_of_it(monkeypatch):
         with without_node(monkeypatch) as user:
             assert user.get("/api/me").json()["notice"] is None
             answer = user.ask(question)
-            (source,) = answer.end["sources"]
-            pay = [f"${row[-1]:,.2f}" for row in answer.all("slice")[0]["table"]["rows"]]
-            assert (source["id"], source["href"]) == ("payroll", "/payroll")
-            assert set(pay) <= set(source["figures"])
-            assert all(amount in user.get(f"{user.shop}/payroll").text for amount in pay)
+            assert_checked_and_on_its_page(user, answer)
+            assert [read["id"] for read in answer.all("slice")] == ["payroll", "compute"]
             user.archive(answer.id).raise_for_status()
+            wait_until(lambda: user.read(f"conversations/{answer.id}")["summary"])
 
             become(user, "clerk")
             model.requests.clear()
-            assert user.ask(question).end == {"type": "done", "sources": []}
+            assert user.ask(question).end["sources"] == []
             (request,) = model.requests
+            pay = answer.end["sources"][0]["figures"]
             assert not any(trace in sent(request).lower() for trace in ["payroll", *pay])
             assert user.get(f"{user.shop}/payroll").status_code == 403
 
 
-def test_every_suggestion_and_every_page_gets_a_cited_answer(user):
+def test_every_figure_is_tied_and_stands_on_the_page_that_its_source_opens(user):
     me = user.get("/api/me").json()
     assert "stand-in" in me["notice"]
     asked = [user.ask(question) for question in me["suggestions"]]
+    asked.append(user.ask("What were sales in Old Town and Harbour in the last 9 days?"))
     for path in PAGES:
-        assert "<frontdesk-chat" in user.get(user.shop + path).raise_for_status().text
-        asked.append(user.ask("What stands out here?", route=path, filters={"days": 7}))
-    assert all(answer.end["sources"][0]["figures"] for answer in asked)
+        page = user.get(user.shop + path, params={"days": 7, "store": "Riverside"}).text
+        filters = json.loads(unescape(re.search(r'filters="(.*?)"', page)[1]))
+        asked.append(user.ask("What stands out here?", route=path, filters=filters))
+    for answer in asked:
+        assert_checked_and_on_its_page(user, answer)
     cited = {answer.end["sources"][0]["id"] for answer in asked}
     assert cited == {each["id"] for each in user.read("slices")["slices"]}
 
 
-def test_a_clerk_sees_one_store(user):
+def test_the_pages_and_the_concierge_agree_on_the_users_day(user):
+    # These two zones are never on the same day.
+    for zone in ("Pacific/Kiritimati", "Pacific/Pago_Pago"):
+        user.cookies.set("shop_zone", zone)
+        answer = user.ask("What were sales in the last 7 days?", timeZone=zone)
+        total = answer.end["figures"][0]["text"]
+        assert total in shown(user, "/sales?days=7")
+        assert_checked_and_on_its_page(user, user.ask("How is today going?", timeZone=zone))
+
+
+def test_a_clerk_sees_one_store_and_an_odd_address_still_opens(user):
     assert "Harbour" not in become(user, "clerk").text
-    (read,) = user.ask("How did each store do last week?").all("slice")
+    read, _ = user.ask("How did each store do last week?").all("slice")
     assert [row[0] for row in read["table"]["rows"]] == ["Riverside"]
     assert user.ask("What were sales in Harbour?").all("slice")[0]["table"]["rows"] == []
+    assert "$0.00" in shown(user, "/sales?store=Harbour")
+    for query in (
+        "from=0001-01-01&to=0001-01-02",
+        "from=x&days=y",
+        "from=9999-12-31&to=2026-01-01",
+    ):
+        assert "Revenue" in shown(user, f"/sales?{query}")
+
+
+def test_the_shops_own_cases_pass(capsys):
+    assert evaluate(None, Plan(repeat=1, threshold=1, jobs=7), None, None, demo=True) == 0
+    assert "Passed 7 of 7" in capsys.readouterr().out
 
 
 def test_nothing_opens_without_the_link(user):

@@ -5,13 +5,16 @@ import secrets
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
-from frontdesk.core.actor import ADMIN, OPERATOR, Actor
+from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR, Actor
 from frontdesk.demo.records import STORES
+from frontdesk.demo.slices import PAYROLL_ROLE
 
 USERS = {
     user.id: user
     for user in (
-        Actor("manager", "Manager", roles={"payroll", ADMIN, OPERATOR}, scope=list(STORES)),
+        Actor(
+            "manager", "Manager", roles={PAYROLL_ROLE, ADMIN, AUDITOR, OPERATOR}, scope=list(STORES)
+        ),
         Actor("buyer", "Buyer", scope=list(STORES)),
         Actor("clerk", "Clerk", scope=["Riverside"]),
     )

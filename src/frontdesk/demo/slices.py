@@ -1,96 +1,88 @@
-"""What the shop lets its concierge read. The dashboard's pages show the same slices."""
+"""What the shop lets its concierge and its agent read. Its own pages show the same rows."""
 
-from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any
 
-from pydantic import Field
+from sqlalchemy import Engine, Select, Table, select
 
-from frontdesk.slices.contract import Slice, define_slice
-from frontdesk.slices.sql import sql_slice
+from frontdesk import Field, Slice, SliceContext, document_slice, sql_dataset
+from frontdesk.demo import records
 
-_STORE = {"store": (Literal["Harbour", "Old Town", "Riverside"] | None, None)}
-_PERIOD = {"start": date, "end": Annotated[date, Field(description="Included")], **_STORE}
-_MONTH = Annotated[str, Field(pattern=r"^\d{4}-\d\d$", description="YYYY-MM")]
-# A user's scope is the list of their stores. The model can narrow it, and no more.
-_THEIRS = "store IN (SELECT value FROM json_each(:actor_scope)) AND store = ifnull(:store, store)"
-_SOLD = f"day BETWEEN :start AND :end AND {_THEIRS}"
+HANDBOOK = Path(__file__).with_name("handbook.md")
+PAYROLL_ROLE = "payroll"
 
 
-def store_policies() -> str:
-    """Opening hours, returns and the collection of web orders."""
-    return (
-        "The stores open from 9:00 to 18:00, and from 10:00 to 16:00 on Sundays.\n"
-        "Unused goods can be returned within 30 days with a receipt. "
-        "A refund above $250 needs the store lead's approval.\n"
-        "Web orders are held for 14 days after they are ready."
-    )
+def sales(ctx: SliceContext) -> Select[Any]:
+    return _of_their_stores(records.sales, ctx).where(records.sales.c.day <= ctx.today)
 
 
-def shop_slices(database: Path) -> list[Slice]:
-    query = partial(sql_slice, database=database)
+def stock(ctx: SliceContext) -> Select[Any]:
+    return _of_their_stores(records.stock, ctx)
+
+
+def orders(ctx: SliceContext) -> Select[Any]:
+    return _of_their_stores(records.orders, ctx)
+
+
+def payroll(ctx: SliceContext) -> Select[Any]:
+    this_month = ctx.today.replace(day=1)
+    return _of_their_stores(records.payroll, ctx).where(records.payroll.c.month < this_month)
+
+
+def _of_their_stores(table: Table, ctx: SliceContext) -> Select[Any]:
+    """A user's scope is the list of their stores. The model can narrow it, and no more."""
+    return select(table).where(table.c.store.in_(ctx.actor.scope or []))
+
+
+def shop_slices(database: Engine) -> list[Slice]:
+    dataset = partial(sql_dataset, database=database)
+    dollars = Field("In dollars", format="money")
+    product = {"product": ("product_id", "products.id")}
     return [
-        query(
-            "daily_sales",
-            description="Revenue in dollars and units sold, for each day of a period.",
-            href="/sales",
-            parameters=_PERIOD,
-            sql=f"""SELECT day AS Day, round(sum(revenue), 2) AS Revenue, sum(units) AS Units
-                    FROM sales WHERE {_SOLD} GROUP BY day ORDER BY day""",
-            chart={"kind": "line", "x": "Day", "y": "Revenue"},
+        dataset(
+            "sales",
+            description="What each store sold of each product on each day.",
+            sql=sales,
+            links=product,
+            fields={"revenue": dollars},
+            href="/sales?days=all&from={day_from}&to={day_to}&store={store}"
+            "&product={product_name}&category={product_category}",
         ),
-        query(
-            "store_sales",
-            label="Sales by store",
-            description="Revenue in dollars and units sold by each store in a period, best first.",
-            href="/sales",
-            parameters=_PERIOD,
-            sql=f"""SELECT store AS Store, round(sum(revenue), 2) AS Revenue, sum(units) AS Units
-                    FROM sales WHERE {_SOLD} GROUP BY store ORDER BY 2 DESC""",
-            chart={"x": "Store", "y": "Revenue"},
-        ),
-        query(
-            "product_sales",
-            label="Products",
-            description="Revenue in dollars and units of each product in a period, best first.",
+        dataset(
+            "products",
+            description="The catalogue.",
+            sql=lambda ctx: select(records.products),
+            fields={"price": dollars},
             href="/products",
-            parameters=_PERIOD,
-            sql=f"""SELECT product AS Product, category AS Category,
-                           round(sum(revenue), 2) AS Revenue, sum(units) AS Units
-                    FROM sales JOIN products ON name = product
-                    WHERE {_SOLD} GROUP BY product ORDER BY 3 DESC""",
         ),
-        query(
-            "low_stock",
-            description="Products at or below their reorder level, scarcest first.",
-            href="/stock",
-            parameters=_STORE,
-            sql=f"""SELECT product AS Product, store AS Store, on_hand AS "On hand",
-                           reorder_at AS "Reorder at"
-                    FROM stock WHERE on_hand <= reorder_at AND {_THEIRS}
-                    ORDER BY 1.0 * on_hand / reorder_at""",
+        dataset(
+            "stock",
+            description="What each store holds now. It is low at or below reorder_at.",
+            sql=stock,
+            links=product,
+            href="/stock?store={store}",
         ),
-        query(
-            "open_orders",
-            description="Web orders that have not been collected, oldest first.",
-            href="/orders",
-            parameters=_STORE,
-            sql=f"""SELECT number AS "Order", placed AS Placed, store AS Store, product AS Product,
-                           status AS Status, total AS Total
-                    FROM orders WHERE status != 'collected' AND {_THEIRS} ORDER BY number""",
+        dataset(
+            "orders",
+            description="Recent web orders. One is open until it is collected.",
+            sql=orders,
+            links=product,
+            fields={"total": dollars, "status": "to pack, ready or collected"},
+            href="/orders?store={store}",
         ),
-        query(
+        dataset(
             "payroll",
-            description="Staff, hours and pay in dollars by store, for a month that has ended.",
-            href="/payroll",
-            role="payroll",
-            parameters={"month": _MONTH, **_STORE},
-            sql=f"""SELECT store AS Store, sum(people) AS People, sum(hours) AS Hours,
-                           sum(pay) AS Pay
-                    FROM payroll WHERE month = :month AND {_THEIRS}
-                    GROUP BY store ORDER BY 4 DESC""",
-            chart={"x": "Store", "y": "Pay"},
+            description="Staff, hours and pay by store and position, for each past month.",
+            sql=payroll,
+            fields={"month": "Its first day", "pay": dollars},
+            role=PAYROLL_ROLE,
+            href="/payroll?days=all&from={month_from}&to={month_to}&store={store}",
         ),
-        define_slice(store_policies, href="/policies"),
+        document_slice(
+            "handbook",
+            HANDBOOK,
+            description="The staff handbook: opening hours, returns, web orders and discounts.",
+            href="/handbook#{anchor}",
+        ),
     ]

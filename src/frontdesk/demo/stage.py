@@ -23,12 +23,25 @@ from frontdesk.testing.gateway import ScratchGateway
 from frontdesk.testing.model import ScriptedModel
 from frontdesk.testing.programs import MissingProgram
 
-_STAND_IN = "Answers come from a stand-in model. Set FRONTDESK_MODEL_URL for a real one."
+CASES = Path(__file__).with_name("cases.toml")
+
+_STAND_IN = {
+    "model": "stand-in",
+    "model_api": "responses",
+    "model_key": None,
+    "notice": "Answers come from a stand-in model. Set FRONTDESK_MODEL_URL for a real one.",
+}
+_GATEWAY_APIS = {
+    "responses": "openai-responses",
+    "chat": "openai-completions",
+    "anthropic": "anthropic-messages",
+}
 _SUGGESTIONS = [
     "How did each store do last week?",
     "Which products sell best?",
     "What is running low?",
     "What was payroll last month?",
+    "How long do customers have to return goods?",
 ]
 
 
@@ -38,32 +51,48 @@ class Stage(NamedTuple):
     notice: str | None
 
 
+class _Shop:
+    """The shop's records and its model, which last as long as `stack`."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self.own = load_settings()
+        self.folder = Path(stack.enter_context(TemporaryDirectory(prefix="frontdesk-demo-")))
+        self.database = records.create(self.folder / "shop.sqlite", datetime.now(UTC).date())
+        self.model_url = self.own.model_url or ""
+        self._model: dict[str, Any] = {}
+        if not self.model_url:
+            self.model_url = stack.enter_context(ScriptedModel(stand_in, record=False)).url
+            self._model = _STAND_IN | {"model_url": self.model_url}
+
+    def desk(self, **settings: Any) -> Desk:
+        desk = Desk(data_dir=self.folder, database_url=None, **self._model, **settings)
+        for each in shop_slices(self.database):
+            desk.add_slice(each)
+        return desk
+
+
 @contextmanager
 def staged() -> Iterator[Stage]:
-    own = load_settings()
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="frontdesk-demo-")))
-        records.create(folder / "shop.sqlite", datetime.now(UTC).date())
-        model, url, key, notice = own.model, own.model_url, own.model_key, None
-        if not url:
-            url = stack.enter_context(ScriptedModel(stand_in, record=False)).url
-            model, key, notice = "stand-in", None, _STAND_IN
-        gateway = _start_gateway(stack, url, own)
-        sign_in = SignIn(own.token or secrets.token_urlsafe(24))
-        desk = Desk(
+        shop = _Shop(stack)
+        gateway = _start_gateway(stack, shop.model_url, shop.own)
+        sign_in = SignIn(shop.own.token or secrets.token_urlsafe(24))
+        desk = shop.desk(
             authenticate=sign_in.authenticate,
-            data_dir=folder,
-            database_url=None,
-            model=model,
-            model_url=url,
-            model_key=key,
             openclaw=gateway or GatewaySettings(enabled=False),
             suggestions=_SUGGESTIONS,
-            notice=notice,
         )
-        for each in shop_slices(folder / "shop.sqlite"):
-            desk.add_slice(each)
-        yield Stage(dashboard(desk, sign_in), sign_in.token, notice)
+        yield Stage(dashboard(desk, sign_in, shop.database), sign_in.token, desk.settings.notice)
+
+
+@contextmanager
+def shop_desk() -> Iterator[Desk]:
+    """The shop's concierge alone, for `frontdesk eval --demo`."""
+    with ExitStack() as stack:
+        desk = _Shop(stack).desk(openclaw=GatewaySettings(enabled=False))
+        if desk.settings.notice:
+            print(desk.settings.notice, file=sys.stderr)
+        yield desk
 
 
 def _start_gateway(stack: ExitStack, model_url: str, own: Settings) -> GatewaySettings | None:
@@ -78,10 +107,14 @@ def _start_gateway(stack: ExitStack, model_url: str, own: Settings) -> GatewaySe
 
 def _real_model(own: Settings) -> dict[str, Any]:
     name = own.model or "default"
+    url = own.model_url or ""
+    if own.model_api == "anthropic":
+        url = url.removesuffix("/v1")  # The gateway adds it.
     provider = {
-        "baseUrl": own.model_url,
+        "baseUrl": url,
         "apiKey": own.model_key or "none",
-        "api": "openai-responses",
+        "api": _GATEWAY_APIS[own.model_api],
+        "headers": own.model_headers,
         "models": [{"id": name, "name": name, "input": ["text", "image"]}],
     }
     return {

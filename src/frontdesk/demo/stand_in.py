@@ -1,35 +1,24 @@
-"""A stand-in for a language model. It picks slices by keyword, and words their real results."""
+"""A stand-in for a language model. It picks reads by keyword, and words their real results."""
 
 import json
 import re
-from collections.abc import Callable
-from datetime import date, timedelta
 from typing import Any
 
 from frontdesk.concierge.prompt import SUMMARY_RULES
-from frontdesk.demo.records import STORES
+from frontdesk.demo.questions import Question
+from frontdesk.demo.topics import TOPICS, Found, Topic
 from frontdesk.testing.model_request import ModelRequest
 from frontdesk.testing.steps import Call, Say, Step, Together
 
-Rows = list[dict[str, Any]]
+Result = dict[str, Any]
 
 _CONTEXT = re.compile(r"(.*)\n\n<context>(.*)</context>", re.DOTALL)
-_TOPICS = {
-    "payroll": r"payroll|wage|salar|\bpay\b|\bpaid\b|staff|labou?r",
-    "store_policies": r"polic|return|refund|opening|\bhours\b|sunday",
-    "low_stock": r"stock|reorder|running (low|out)|inventory",
-    "open_orders": r"\borders?\b|\bpack\b|collect",
-    "product_sales": r"product|best.?sell|sell(s|ing)? best|\bitems?\b",
-    "store_sales": r"\bstores\b|(which|each|best|by|per) store|compare|yesterday|today",
-    "daily_sales": r"sales|revenue|trend|\bsold\b|takings|(best|each|per|by) day",
-}
-_OF_PAGE = {
-    "products": "product_sales",
-    "stock": "low_stock",
-    "orders": "open_orders",
-    "payroll": "payroll",
-    "policies": "store_policies",
-}
+_NO_ACCESS = "I cannot see that data with your access."
+_FAILED = "I could not read that data."
+_HELP = (
+    "I am a stand-in model, and go by keywords. Ask me about sales, stores, products, prices, "
+    "stock, orders or returns."
+)
 _AGENT_REPLY = """\
 I am a stand-in model behind a **real OpenClaw gateway**. Your message reached me:
 
@@ -42,6 +31,7 @@ I cannot reason about it, but this reply is slow on purpose, so that there is ti
 | Reload the page now | The reply carries on where it was, with no gap and no repeat |
 | Press Stop | The gateway ends the request, and the text so far is kept |
 | Send another message | It waits in the queue, and then gets its own answer |
+| Ask the `desk` agent how each store did | It reads the shop's data, with your roles |
 | Attach a file | It is passed to the agent, and stays in the history |
 
 For real answers, start the demo with a model of your own:
@@ -54,125 +44,75 @@ FRONTDESK_MODEL_KEY=... FRONTDESK_MODEL=... frontdesk demo
 
 
 def stand_in(request: ModelRequest) -> Step:
-    if request.api == "chat":
-        return _spoken(_AGENT_REPLY.format(quote=" ".join(request.text.split())[:300]), 0.04)
-    if request.body.get("instructions") == SUMMARY_RULES:
+    if request.instructions == SUMMARY_RULES:
         return "Asked: " + " ".join(turn["question"] for turn in json.loads(request.text))
-    if not (parts := _CONTEXT.fullmatch(request.text)):
-        return "Ready."
-    if request.results:
-        made = [item for item in request.body["input"] if item["type"] == "function_call"]
-        answers = map(_answer, made[-len(request.results) :], map(json.loads, request.results))
-        return _spoken("\n\n".join(answers))
-    question, context = parts[1].lower(), json.loads(parts[2])
-    topics = _topics(question, context.get("page", ""))
+    results = list(map(json.loads, request.results))
+    parts = _CONTEXT.fullmatch(request.text)
+    if parts:
+        return _as_the_concierge(Question(parts[1], json.loads(parts[2])), request.tools, results)
+    is_about_the_shop = any(re.search(t.keywords, request.text.lower()) for t in TOPICS.values())
+    if is_about_the_shop and "frontdesk_read" in request.tools:
+        return _as_an_agent(request.text, results)
+    return _spoken(_AGENT_REPLY.format(quote=" ".join(request.text.split())[:300]), 0.04)
+
+
+def _as_the_concierge(question: Question, tools: list[str], results: list[Result]) -> Step:
+    if not question.topics:
+        return _spoken(_HELP)
+    topics = [each for each in question.topics if f"read_{each.slice}" in tools]
+    if topics and not results:
+        return Together(*(Call(f"read_{each.slice}", question.arguments(each)) for each in topics))
+    return _after_reading(question, topics, results, "compute")
+
+
+def _as_an_agent(text: str, results: list[Result]) -> Step:
+    """An agent has the same three tools for every user, and asks what this one may read."""
+    if not results:
+        return Call("frontdesk_describe", {})
+    described, *results = results
+    if "error" in described:
+        return _spoken(_FAILED)
+    question = Question(text, described)
+    readable = [each["name"] for each in described["slices"]]
+    topics = [each for each in question.topics if each.slice in readable]
+    if topics and not results:
+        reads = [{"slice": each.slice, "arguments": question.arguments(each)} for each in topics]
+        return Together(*(Call("frontdesk_read", each) for each in reads))
+    return _after_reading(question, topics, results, "frontdesk_compute")
+
+
+def _after_reading(
+    question: Question, topics: list[Topic], results: list[Result], compute: str
+) -> Step:
+    """It has the totals worked out, and then answers."""
     if not topics:
-        return _spoken(
-            "I am a stand-in model, and go by keywords. Ask me about sales, stores, products, "
-            "stock, orders or returns."
-        )
-    calls = [Call(f"read_{topic}", _arguments(topic, question, context)) for topic in topics]
-    offered = [call for call in calls if call.name in request.tools]
-    return Together(*offered) if offered else _spoken("I cannot see that data with your access.")
+        return _spoken(_NO_ACCESS)
+    if any("error" in result for result in results):
+        return _spoken(_FAILED)
+    reads = list(zip(topics, results, strict=False))
+    computed = results[len(topics) :]
+    totals = [
+        Call(compute, {"from": result["result"], "select": topic.totals})
+        for topic, result in reads
+        if topic.totals and _rows(result)
+    ]
+    if totals and not computed:
+        return Together(*totals)
+    answers = []
+    for topic, result in reads:
+        rows = _rows(result)
+        if rows:
+            sums = _rows(computed.pop(0))[0] if topic.totals else {}
+            answers.append(topic.wording(Found(rows, sums, question.when(topic))))
+        else:
+            answers.append("I found nothing for that in what you can see.")
+    return _spoken("\n\n".join(answers))
+
+
+def _rows(result: Result) -> list[dict[str, Any]]:
+    rows = [dict(zip(result["columns"], row, strict=True)) for row in result.get("rows", ())]
+    return rows or result.get("passages", [])
 
 
 def _spoken(text: str, delay: float = 0.015) -> Say:
     return Say(re.findall(r"\S+\s*", text), delay=delay)
-
-
-def _topics(question: str, page: str) -> list[str]:
-    topics = [topic for topic, words in _TOPICS.items() if re.search(words, question)]
-    if len(topics) > 1 and " and " not in question:
-        return topics[:1]
-    if not topics and re.search(r"\b(this|here|these)\b", question):
-        return [_OF_PAGE.get(page.partition("?")[0].strip("/"), "daily_sales")]
-    return topics
-
-
-def _arguments(topic: str, question: str, context: dict[str, Any]) -> dict[str, Any]:
-    if topic == "store_policies":
-        return {}
-    today, filters = date.fromisoformat(context["today"][-10:]), context.get("filters", {})
-    named = (store for store in STORES if store.lower() in question)
-    arguments = {"store": next(named, filters.get("store"))}
-    month_end = today.replace(day=1) - timedelta(1)
-    if topic == "payroll":
-        arguments["month"] = f"{month_end:%Y-%m}"
-    elif topic.endswith("_sales"):
-        counted = re.search(r"\b([1-9]\d{0,2}) days", question)
-        days = int(counted[1]) if counted else 7 if "week" in question else filters.get("days", 30)
-        start, end = today - timedelta(days), today - timedelta(1)
-        if "last month" in question:
-            start, end = month_end.replace(day=1), month_end
-        elif "today" in question or "yesterday" in question:
-            start = end = today if "today" in question else end
-        arguments |= {"start": str(start), "end": str(end)}
-    return {name: value for name, value in arguments.items() if value}
-
-
-def _answer(call: dict[str, Any], result: dict[str, Any]) -> str:
-    if "error" in result:
-        return "I could not read that data."
-    if "text" in result:
-        return "\n".join(f"- {line}" for line in result["text"].splitlines())
-    rows = [dict(zip(result["columns"], row, strict=True)) for row in result["rows"]]
-    if not rows:
-        return "I found nothing for that in the stores that you can see."
-    arguments, when = json.loads(call["arguments"]), ""
-    if "month" in arguments:
-        when = f"In {date.fromisoformat(arguments['month'] + '-01'):%B %Y}"
-    elif "start" in arguments:
-        start, end = _day(arguments["start"]), _day(arguments["end"])
-        when = f"On {start}" if start == end else f"From {start} to {end}"
-    return _WORDING[call["name"].removeprefix("read_")](rows, when)
-
-
-def _day(text: str) -> str:
-    day = date.fromisoformat(text)
-    return f"{day:%B} {day.day}"
-
-
-def _total(rows: Rows, column: str) -> str:
-    return f"${sum(row[column] for row in rows):,.2f}"
-
-
-def _ranking(rows: Rows, name: str, amount: str, count: str) -> str:
-    return "\n".join(
-        f"- **{row[name]}**: ${row[amount]:,.2f} ({row[count]:,} {count.lower()})"
-        for row in rows[:3]
-    )
-
-
-def _daily_sales(rows: Rows, when: str) -> str:
-    worst, best = (pick(rows, key=lambda row: row["Revenue"]) for pick in (min, max))
-    return (
-        f"{when}, revenue adds up to **{_total(rows, 'Revenue')}**. The best day was "
-        f"{_day(best['Day'])} with ${best['Revenue']:,.2f}, and the quietest was "
-        f"{_day(worst['Day'])} with ${worst['Revenue']:,.2f}."
-    )
-
-
-_WORDING: dict[str, Callable[[Rows, str], str]] = {
-    "daily_sales": _daily_sales,
-    "store_sales": lambda rows, when: (
-        f"{when}, revenue adds up to **{_total(rows, 'Revenue')}**:\n\n"
-        + _ranking(rows, "Store", "Revenue", "Units")
-    ),
-    "product_sales": lambda rows, when: (
-        f"{when}, these brought in the most:\n\n" + _ranking(rows, "Product", "Revenue", "Units")
-    ),
-    "payroll": lambda rows, when: (
-        f"{when}, payroll adds up to **{_total(rows, 'Pay')}**:\n\n"
-        + _ranking(rows, "Store", "Pay", "Hours")
-    ),
-    "low_stock": lambda rows, _: (
-        "The most urgent to reorder:\n\n"
-        + "\n".join(
-            f"- **{row['Product']}** at {row['Store']}: {row['On hand']} left" for row in rows[:3]
-        )
-    ),
-    "open_orders": lambda rows, _: (
-        f"The open orders add up to **{_total(rows, 'Total')}**. The oldest is "
-        f"{rows[0]['Order']} from {_day(rows[0]['Placed'])}, for ${rows[0]['Total']:,.2f}."
-    ),
-}

@@ -1,17 +1,23 @@
 """The pieces of a dashboard page. Each takes plain values and gives HTML."""
 
 from collections.abc import Iterable
-from datetime import date
+from decimal import Decimal
 from html import escape
+from typing import Any
 
-from frontdesk.core.reads import Cell
-from frontdesk.slices.tables import Table
+from frontdesk.demo.view import Rows
 
-_MONEY = {"Revenue", "Total", "Pay"}
+_MONEY = {"Revenue", "Total", "Pay", "Price"}
+
+
+def money(amount: Decimal | float) -> str:
+    return f"${amount:,.2f}"
 
 
 def card(title: str, body: str, *, wide: bool = False) -> str:
-    return f'<section class="card{" wide" * wide}"><h2>{escape(title)}</h2>{body}</section>'
+    return (
+        f'<section class="card{" wide" if wide else ""}"><h2>{escape(title)}</h2>{body}</section>'
+    )
 
 
 def tiles(facts: Iterable[tuple[str, str, str]]) -> str:
@@ -27,33 +33,29 @@ def paragraphs(text: str) -> str:
     return "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
 
 
-def column(table: Table, name: str) -> list[float]:
-    return [float(row[table.columns.index(name)] or 0) for row in table.rows]
-
-
-def grid(table: Table, most: int | None = None) -> str:
-    if not table.rows:
+def grid(rows: Rows, most: int | None = None) -> str:
+    if not rows.values:
         return paragraphs("Nothing here.")
-    kinds = ["text" if isinstance(cell, str) else "number" for cell in table.rows[0]]
+    kinds = ["number" if isinstance(cell, int | Decimal) else "text" for cell in rows.values[0]]
     head = "".join(
         f'<th class="{kind}">{escape(name)}</th>'
-        for name, kind in zip(table.columns, kinds, strict=True)
+        for name, kind in zip(rows.columns, kinds, strict=True)
     )
-    rows = ("".join(map(_cell, table.columns, kinds, row)) for row in table.rows[:most])
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    lines = ("".join(map(_cell, rows.columns, kinds, row)) for row in rows.values[:most])
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<div class="grid" tabindex="0"><table><thead><tr>{head}</thead>{body}</table></div>'
 
 
-def _cell(name: str, kind: str, value: Cell) -> str:
-    text = value if isinstance(value, str) else f"${value:,.2f}" if name in _MONEY else f"{value:,}"
-    return f'<td class="{kind}">{escape(text)}</td>'
+def _cell(name: str, kind: str, value: Any) -> str:
+    text = str(value) if kind == "text" else f"{value:,}"
+    return f'<td class="{kind}">{escape(money(value) if name in _MONEY else text)}</td>'
 
 
-def daily_bars(table: Table) -> str:
-    amounts = column(table, "Revenue")
+def daily_bars(table: Rows) -> str:
+    amounts = [float(each) for each in table.column("Revenue")]
     if not amounts:
         return paragraphs("No sales in this period.")
-    days = [f"{date.fromisoformat(str(row[0])):%b %d}" for row in table.rows]
+    days = [f"{day:%b} {day.day}" for day in table.column("Day")]
     top = (max(amounts) // 2000 + 1) * 2000
     bars = "".join(
         f'<i style="height:{amount / top:.1%}" title="{day}: ${amount:,.2f}"></i>'
@@ -67,11 +69,11 @@ def daily_bars(table: Table) -> str:
     )
 
 
-def shares(table: Table, amount: str, most: int = 5) -> str:
-    amounts = column(table, amount)[:most]
+def shares(table: Rows, amount: str, most: int = 5) -> str:
+    amounts = table.column(amount)[:most]
     rows = (
         f"<li><span>{escape(str(row[0]))}</span><b>${value:,.0f}</b>"
         f'<i style="width:{value / (max(amounts) or 1):.1%}"></i></li>'
-        for row, value in zip(table.rows, amounts, strict=False)
+        for row, value in zip(table.values, amounts, strict=False)
     )
     return f'<ul class="shares">{"".join(rows)}</ul>'
