@@ -72,12 +72,12 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
     safe_cell = _cell_masker(redact)
     rows: list[list[Cell]] = []
     chars = 0
-    for values in table.values:
-        cells = list(map(to_cell, values[:width]))
+    for values in zip(*table.by_column[:width], strict=True):
+        cells = list(map(to_cell, values))
         line = to_json(cells).decode()
         # Nearly every row is short and holds no secret, which one look at all of it shows.
         if len(line) > CELL_CHARS or "\\" in line or not redact.is_plain(line, 0):
-            cells = list(map(safe_cell, values[:width]))
+            cells = list(map(safe_cell, values))
             line = to_json(cells).decode()
         chars += len(line)
         if chars > most_chars:
@@ -92,7 +92,7 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
         total=table.total,
         chart=_renamed(table.chart, dict(zip(table.columns, names, strict=False))),
     )
-    cut = len(rows) < len(table.values) or width < len(table.columns)
+    cut = chars > most_chars or width < len(table.columns)
     return Bounded(data, table.partial or cut, min(chars, most_chars))
 
 

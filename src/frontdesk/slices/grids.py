@@ -111,7 +111,7 @@ def _from_records(
     found = dict.fromkeys(name for record in records for name in record)
     _check_known(columns or (), found)
     names = columns or list(found)
-    return distinct(names), [[record.get(name) for name in names] for record in records]
+    return distinct(names), [tuple(map(record.get, names)) for record in records]
 
 
 def _check_known(columns: Sequence[str], found: Mapping[Any, Any]) -> None:
@@ -121,9 +121,11 @@ def _check_known(columns: Sequence[str], found: Mapping[Any, Any]) -> None:
 
 
 def _record(row: Any, columns: Sequence[str] | None) -> Mapping[Any, Any]:
+    if type(row) is dict:
+        return row
     if hasattr(row, "keys") and hasattr(row, "values"):
         # By position, since a database's mapping may hold one name twice.
-        if type(row) is not dict and len(set(row.keys())) < len(row):
+        if len(set(row.keys())) < len(row):
             return dict(zip(distinct(row.keys()), _by_position(row), strict=True))
         return row if isinstance(row, Mapping) else dict(row)
     if hasattr(row, "_asdict"):

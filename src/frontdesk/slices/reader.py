@@ -137,7 +137,7 @@ class Reader:
     async def _finished(self, plan: Plan, work: Awaitable[Found], table_chars: int) -> Reading:
         try:
             found = await work
-            large = isinstance(found.result, Table) and found.result.size > _SMALL_CELLS
+            large = isinstance(found.result, Table) and _cells(found.result) > _SMALL_CELLS
             threads = self._for_large if large else self._for_small
             return await threads.run(partial(self._reading, plan, found, table_chars))
         except (BadArguments, TimeoutError):
@@ -187,6 +187,10 @@ class Reader:
             **content,
         )
         return Reading(mark, note and self.redact(storable(note)), chars)
+
+
+def _cells(table: Table) -> int:
+    return table.row_count * len(table.columns)
 
 
 def _guarded(id: str, check: Callable[[], Plan]) -> Plan:

@@ -48,7 +48,7 @@ class Table:
         self.columns = [storable(name) for name in grid.names]
         self.total = None if total is None else max(int(total), len(grid.rows))
         self.partial = partial or grid.cut or (self.total or 0) > len(grid.rows)
-        self.size = len(grid.rows) * len(self.columns)
+        self.row_count = len(grid.rows)
         self.href = href
         self.note = note
         self.drew_on = frozenset(drew_on)
@@ -61,9 +61,14 @@ class Table:
         return f"Table(columns={self.columns}, rows={self.rows}, partial={self.partial})"
 
     @cached_property
+    def by_column(self) -> list[list[Any]]:
+        """The values of each column. A list for each row would slow every garbage collection."""
+        return [[plain(row[index]) for row in self._given] for index in range(len(self.columns))]
+
+    @cached_property
     def values(self) -> list[list[Any]]:
         """The rows with their types, such as `Decimal` and `date`."""
-        return [list(map(plain, row)) for row in self._given]
+        return [[column[row] for column in self.by_column] for row in range(self.row_count)]
 
     @cached_property
     def rows(self) -> list[list[Cell]]:
@@ -72,7 +77,7 @@ class Table:
 
     @cached_property
     def types(self) -> list[ColumnType]:
-        return [type_of(self._column(index)) for index in range(len(self.columns))]
+        return [type_of(column) for column in self.by_column]
 
     @cached_property
     def formats(self) -> list[Format | None]:
@@ -86,14 +91,11 @@ class Table:
         amounts = [name for name, kind, form in described[1:] if kind in NUMERIC and form != "id"]
         return Chart(kind=self._chart, x=self.columns[0], y=amounts) if amounts else None
 
-    def _column(self, index: int) -> list[Any]:
-        return [row[index] for row in self.values]
-
     def _format(self, index: int) -> Format | None:
         name = self.columns[index]
         if name in self._formats:
             return self._formats[name]
-        return guess_format(name, self.types[index], self._column(index))
+        return guess_format(name, self.types[index], self.by_column[index])
 
     def _check_names(self) -> None:
         if not set(self._formats.values()) <= {None, *get_args(Format)}:
@@ -108,20 +110,21 @@ class Table:
 
 def restored(data: TableData, *, partial: bool, drew_on: Iterable[str]) -> Table:
     """A stored table with its values typed again. Stored without types, its cells stay as is."""
-    rows: Sequence[Sequence[Any]] = data.rows
-    if data.types:
-        rows = [list(map(from_cell, row, data.types)) for row in data.rows]
     table = Table(
-        rows,
+        data.rows,
         columns=data.columns,
         formats=dict(zip(data.columns, data.formats, strict=False)),
         total=data.total,
         partial=partial,
-        max_rows=len(rows),
+        max_rows=len(data.rows),
         drew_on=drew_on,
     )
     if data.types:
         table.types = data.types  # An empty column does not tell its own.
+        table.by_column = [
+            [from_cell(row[index], kind) for row in data.rows]
+            for index, kind in enumerate(data.types)
+        ]
     return table
 
 
