@@ -10,12 +10,28 @@ import uvloop
 from bench.agents import agents
 from bench.commands import commands
 from bench.concierge import capacity, cost
+from bench.figures import figures
 from bench.load import load, slices
 from bench.page import page
+from bench.slices import documents, masking, tables
 from bench.stored import stored
 
 PARTS = {
-    part.__name__: part for part in (cost, capacity, slices, agents, stored, load, commands, page)
+    part.__name__: part
+    for part in (
+        cost,
+        capacity,
+        figures,
+        slices,
+        tables,
+        documents,
+        masking,
+        agents,
+        stored,
+        load,
+        commands,
+        page,
+    )
 }
 
 parser = argparse.ArgumentParser(

@@ -1,7 +1,9 @@
 """The code in the docs, run as it is written."""
 
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -37,15 +39,16 @@ def test_settings_load(file):
 
 def test_the_readmes_host(model, monkeypatch):
     async def my_login(request):
-        return SimpleNamespace(id=7, groups=["finance"], stores=["North"])
+        return SimpleNamespace(id=7, groups=["finance"], company="acme")
 
-    async def sales_rows(day, stores):
-        return [{"store": store, "revenue": 4217} for store in stores]
-
+    with closing(sqlite3.connect("shop.sqlite")) as shop, shop:
+        shop.execute("CREATE TABLE sales (company TEXT, day DATE, store TEXT, price INTEGER)")
+        sales = [("acme", 4000), ("acme", 217), ("rival", 99)]
+        shop.executemany("INSERT INTO sales VALUES (?, '2026-05-04', 'North', ?)", sales)
     for name, value in model_variables(model).items():
         monkeypatch.setenv(name, value)
-    app = run("README.md", app=FastAPI(), my_login=my_login, sales_rows=sales_rows).app
-    script = model.script(Call("read_daily_sales", {"day": "2026-05-04"}), "It was 4,217.")
+    app = run("README.md", app=FastAPI(), my_login=my_login).app
+    script = model.script(Call("read_sales", {"select": ["sum(price)"]}), "It was 4,217.")
     with testing.serve(app) as url, Caller(url, None) as user:
         assert user.get("/desk/embed.js").is_success
         answer = user.post("/desk/api/concierge/chat", json={"message": script.marker})

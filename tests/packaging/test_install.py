@@ -11,6 +11,7 @@ from zipfile import ZipFile
 import httpx
 import pytest
 
+from frontdesk.testing.process import free_port
 from tests.commands import frontdesk, gateway_variables, model_variables, serving
 
 pytestmark = pytest.mark.packaging
@@ -55,7 +56,8 @@ def sources(run, repository, tmp_path_factory):
 
 def lowest_versions():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    requirements = project["dependencies"] + project["optional-dependencies"]["postgres"]
+    extras = project["optional-dependencies"].values()
+    requirements = project["dependencies"] + [each for extra in extras for each in extra]
     assert all(">=" in each for each in requirements), "Each dependency needs a lower bound."
     return [each.replace(">=", "==") for each in requirements]
 
@@ -117,8 +119,9 @@ def test_the_demo_opens_and_says_what_the_gateway_needs(installed):
 
 def test_the_plugins_install(installed, home):
     (home / ".openclaw").mkdir()
+    nowhere = f"http://127.0.0.1:{free_port()}"
     for host in ("kitchen", "openclaw"):
-        done = frontdesk("plugin", "install", host, **installed)
+        done = frontdesk("plugin", "install", host, "--url", nowhere, **installed)
         assert done.returncode == 0, done.stderr
     assert (home / ".openclaw/kitchen/plugins/node_modules/frontdesk-kitchen/tab.js").is_file()
     assert (home / ".openclaw/extensions/currychat/index.js").is_file()
@@ -133,3 +136,10 @@ def test_postgresql_works_with_the_extra_and_names_it_otherwise(
         assert "You said: " in done.stdout, done.stderr
     else:
         assert "frontdesk[postgres]" in done.stderr
+
+
+def test_every_public_name_imports(installed):
+    python = installed["program"].with_name("python")
+    everything = "from frontdesk import *; from frontdesk.testing import *"
+    done = subprocess.run([python, "-c", everything], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -4,6 +4,8 @@ import os
 import sys
 
 from frontdesk.testing import programs
+from tests.rigs.mariadb import mariadb_program
+from tests.rigs.pgbouncer import pgbouncer_program
 
 
 def main() -> int:
@@ -13,6 +15,8 @@ def main() -> int:
         programs.postgres_bin,
         programs.chromium,
         programs.nginx,
+        mariadb_program,
+        pgbouncer_program,
     ):
         try:
             find()

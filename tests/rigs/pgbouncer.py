@@ -28,12 +28,17 @@ server_login_retry = 1
 """
 
 
+def pgbouncer_program():
+    found = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    if not found:
+        raise MissingProgram("Install PgBouncer. On Debian: apt install pgbouncer")
+    return found
+
+
 class ScratchPooler(ExitStack):
     def __init__(self, url):
         super().__init__()
-        self._program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-        if not self._program:
-            raise MissingProgram("Install PgBouncer. On Debian: apt install pgbouncer")
+        self._program = pgbouncer_program()
         self._port = free_port()
         self._folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self._folder.chmod(0o755)
