@@ -5,18 +5,23 @@ from datetime import date
 
 from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse
+from sqlalchemy import Column, Date, MetaData, Numeric, String, Table, create_engine, select
 
-from frontdesk import Actor, Desk, SliceContext, Table
+from frontdesk import Actor, Desk, Field, SliceContext, sql_dataset
 
-# These two stand for your own login and your own database.
+# These stand for your own login and your own database.
 SESSIONS = {
     secrets.token_urlsafe(): Actor("manager", roles={"finance"}, scope={"North", "South"}),
     secrets.token_urlsafe(): Actor("clerk", scope={"South"}),
 }
-SALES = [
-    {"day": date(2026, 5, 4), "store": "North", "revenue": 4217},
-    {"day": date(2026, 5, 4), "store": "South", "revenue": 980},
-]
+engine = create_engine("sqlite:///fastapi_shop.sqlite")
+columns = Column("day", Date), Column("store", String), Column("revenue", Numeric(10, 2))
+sales = Table("sales", MetaData(), *columns)
+with engine.begin() as connection:
+    sales.drop(connection, checkfirst=True)
+    sales.create(connection)
+    rows = [(date(2026, 5, 4), "North", 4217), (date(2026, 5, 4), "South", 980)]
+    connection.execute(sales.insert().values(rows))
 
 
 async def authenticate(request: Request) -> Actor | None:
@@ -24,12 +29,16 @@ async def authenticate(request: Request) -> Actor | None:
 
 
 desk = Desk(authenticate=authenticate)
-
-
-@desk.slice(label="Sales", href="/")
-async def daily_sales(ctx: SliceContext, day: date) -> Table:
-    """Revenue per store for one day."""
-    return Table(row for row in SALES if row["day"] == day and row["store"] in ctx.actor.scope)
+desk.add_slice(
+    sql_dataset(
+        "sales",
+        description="One row for each day of each store that this user manages.",
+        database=engine,
+        sql=lambda ctx: select(sales).where(sales.c.store.in_(ctx.actor.scope)),
+        fields={"revenue": Field(format="money")},
+        href="/",
+    )
+)
 
 
 @desk.slice(role="finance")

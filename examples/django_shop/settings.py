@@ -1,7 +1,13 @@
 import os
 import secrets
+from pathlib import Path
 
-SECRET_KEY = os.environ.get("SECRET_KEY") or secrets.token_urlsafe()
+# Every process must have the same key, or one cannot read the sessions of another.
+_KEY_FILE = Path("secret.key")
+if not os.environ.get("SECRET_KEY") and not _KEY_FILE.exists():
+    _KEY_FILE.touch(0o600)
+    _KEY_FILE.write_text(secrets.token_urlsafe())
+SECRET_KEY = os.environ.get("SECRET_KEY") or _KEY_FILE.read_text()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "django_shop.urls"
 STATIC_URL = "static/"
