@@ -75,10 +75,20 @@ def test_each_gateway_fault_has_its_own_fix(gateway, model, change, level, fix):
     assert fix in text
 
 
-def test_a_failing_model_is_a_fault():
-    with ScriptedModel(Fail(401)) as model:
+@pytest.mark.parametrize(
+    ("step", "says"),
+    [
+        (Fail(401, "Wrong key."), ["Wrong key.", "FRONTDESK_MODEL_KEY"]),
+        (Fail(404, {"detail": "Not Found"}), ["FRONTDESK_MODEL_API"]),
+        ("I cannot call tools.", ["not set up for tools", "--jinja"]),
+    ],
+    ids=["key", "format", "tools"],
+)
+def test_a_failing_model_is_a_fault_with_its_own_fix(step, says):
+    with ScriptedModel(step) as model:
         (text,) = texts(doctor(**model_variables(model)), "FAULT", "model")
-    assert "key" in text
+    assert all(part in text for part in says)
+    assert "frontdesk doctor" not in text
 
 
 def test_with_nothing_set_up_it_says_how_to_start():

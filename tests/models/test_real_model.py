@@ -14,6 +14,9 @@ from tests.rigs.llama import CONTEXT_TOKENS, llama_server
 pytestmark = pytest.mark.model
 OUTPUT_LENGTH = {"responses": "max_output_tokens", "chat": "max_tokens", "anthropic": "max_tokens"}
 
+# Digits are dense in tokens. The server refuses them unread, so they cost no time.
+DENSE = json.dumps(list(range(CONTEXT_TOKENS)))
+
 
 @pytest.fixture(scope="session")
 def llama(tmp_path_factory, real_environment):
@@ -23,7 +26,7 @@ def llama(tmp_path_factory, real_environment):
 
 @pytest.fixture
 def clerk(api, llama):
-    options = {"temperature": 0, OUTPUT_LENGTH[api]: 600}
+    options = {"temperature": 0, OUTPUT_LENGTH[api]: 120}
     desk = Desk(
         authenticate=by_headers,
         model="granite",
@@ -37,6 +40,11 @@ def clerk(api, llama):
     def revenue() -> Table:
         """Today's revenue of each store."""
         return Table([{"store": "North", "revenue": 4217}, {"store": "South", "revenue": 980}])
+
+    @desk.slice()
+    def serial_numbers() -> str:
+        """The serial numbers of all tents."""
+        return DENSE
 
     headers = {"x-user": "clerk", "x-team": "acme", "x-roles": "desk:admin"}
     with testing.serve(desk) as url, User(base_url=url, headers=headers, timeout=900) as user:
@@ -69,10 +77,16 @@ def test_ask_read_follow_up_stop_and_overflow(clerk, llama, caplog):
     wait_until(llama.is_idle)
     assert tokens(clerk)["outputTokens"] > before
 
-    # Digits are dense in tokens. The server refuses them unread, so they cost no time.
-    filler = json.dumps(list(range(CONTEXT_TOKENS)))
-    assert "too long for the model's context" in clerk.ask(filler, first.id).end["message"]
+    assert "too long for the model's context" in clerk.ask(DENSE, first.id).end["message"]
     assert clerk.ask("Say hello in one word.", first.id).end["type"] == "done"
+
+
+def test_a_result_that_overflows_the_context_shrinks_until_it_fits(clerk, caplog):
+    answer = clerk.ask("Read the serial numbers, and tell me only the first one.")
+    assert [read["id"] for read in answer.all("slice")][:1] == ["serial_numbers"]
+    assert "exceeds the available context size" in caplog.text
+    # A model this small may go on listing numbers, up to its length limit.
+    assert answer.text and answer.end.get("code") in (None, "MODEL_INCOMPLETE"), answer.events
 
 
 def test_doctor_proves_a_tool_call(api, llama):

@@ -11,7 +11,7 @@ from frontdesk.testing import programs
 from frontdesk.testing.process import Child, free_port
 
 BUILD = "9222"
-CONTEXT_TOKENS = 3072
+CONTEXT_TOKENS = 2304
 
 
 def server_program():
@@ -52,7 +52,10 @@ def llama_server(log, real_environment):
         command = [server_program(), "--model", model_file()]
     port = free_port()
     options = f"--host 127.0.0.1 --port {port} --jinja --ctx-size {CONTEXT_TOKENS} --parallel 1"
-    child = Child([*command, *options.split()], log)
+    # Threads that spin while they wait are many times slower on a busy machine.
+    child = Child(
+        [*command, *options.split()], log, env=os.environ | {"OMP_WAIT_POLICY": "passive"}
+    )
     llama = Llama(f"http://127.0.0.1:{port}")
     child.wait_ready(llama.is_ready)
     try:

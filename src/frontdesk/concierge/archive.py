@@ -160,8 +160,8 @@ class Archive:
         tries: int | None = None,
     ) -> None:
         def apply(conversation: Conversation) -> None:
-            if conversation.revision != claimed.revision:
-                return  # A new question has opened it again.
+            if conversation.status != "archived" or conversation.revision != claimed.revision:
+                return  # It has been opened again since.
             conversation.idle_since = due
             conversation.details.summary_tries = tries
             if made:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -23,13 +22,11 @@ from frontdesk.models.exchange import Exchange
 from frontdesk.models.inline import answer_in
 from frontdesk.models.request import Request
 from frontdesk.runs import Turn, View
-from frontdesk.slices.contract import SliceContext
+from frontdesk.slices.contract import context_now
 from frontdesk.slices.telling import dump
 from frontdesk.slices.tools import Toolbox
-from frontdesk.slices.zones import zone
 from frontdesk.store import recalled
 from frontdesk.store.records import Conversation, Run
-from frontdesk.store.state.concierge import Asked
 
 _TOOL_WRAPPING_CHARS = 40
 
@@ -64,7 +61,8 @@ class _Answer:
         self._commons = commons
         self._turn = turn
         self._stored = stored
-        self._context = _context(turn.actor, turn.run.request)
+        asked = turn.run.request
+        self._context = context_now(turn.actor, asked.time_zone, asked.route, asked.filters)
         self._recalled_taint: set[str] = set()
         self._recalled_runs: list[str] = []
         self._earlier: dict[str, list[SliceRead]] = {}
@@ -130,7 +128,7 @@ class _Answer:
         return self._recalled_taint | self._toolbox.touched
 
     def _learned_chars(self, model: Exchange) -> int | None:
-        memos = (past.memo for past in reversed(self._stored.turns))
+        memos = (past.memo for past in reversed(self._stored.turns) if past.memo.fits_chars)
         return next((memo.fits_chars for memo in memos if memo.model == model.model), None)
 
     async def _call_all(self, calls: Sequence[ToolCall], most_chars: int) -> list[str]:
@@ -153,12 +151,6 @@ class _Answer:
         if run_id not in self._earlier:
             self._earlier[run_id] = await self._commons.database.read(recalled.reads, run_id)
         return self._earlier[run_id]
-
-
-def _context(actor: Actor, asked: Asked) -> SliceContext:
-    time_zone = zone(asked.time_zone)
-    today = datetime.now(time_zone).date()
-    return SliceContext(actor, asked.route, asked.filters or {}, str(time_zone), today)
 
 
 def _check(

@@ -59,8 +59,10 @@ class Summarizer:
             finally:
                 await self._count(conversation, model, heard)
         text = storable(commons.redact(heard.text)).strip()[:SUMMARY_CHARS]
+        if not text:
+            raise ModelIncomplete("no_answer")
         taint = {grant for turn in turns for grant in turn.memo.taint or ()}
-        return Summary(text or None, sorted(taint))
+        return Summary(text, sorted(taint))
 
     async def _ask(self, model: Exchange, turns: Sequence[PastTurn], heard: Collector) -> None:
         most = min(_MESSAGE_CHARS, self._commons.limits.context_chars // (3 * len(turns)))
