@@ -8,6 +8,7 @@ from pathlib import Path
 from frontdesk.api.services import Services
 from frontdesk.cli.findings import Finding
 from frontdesk.cli.gateway_checks import check_gateway
+from frontdesk.cli.slice_checks import check_slices
 from frontdesk.cli.target import find_desk, visit
 from frontdesk.config import local_openclaw, mistyped_variables, resolve_gateway
 from frontdesk.core.errors import DeskError, SettingsError, StoreError
@@ -51,6 +52,8 @@ async def _check(desk: Desk) -> AsyncIterator[Finding]:
         async with visit(desk) as services:
             kind = "PostgreSQL" if settings.database_url else "SQLite"
             yield Finding("ok", "database", f"{kind} opens, and its tables are current.")
+            async for finding in check_slices(services):
+                yield finding
             async for finding in _check_chat(services):
                 yield finding
     except SettingsError as error:
