@@ -18,19 +18,19 @@ desk = Desk()
 @desk.slice(label="Payroll", href="/payroll", role="finance")
 def payroll(ctx: SliceContext) -> str:
     """What was paid."""
-    return "4217"
+    return str(ctx.actor.scope["paid"])
 '''
 
 
 def test_the_answer_alone_goes_to_standard_output(model):
     Path("shop.py").write_text(SHOP)
-    script = model.script(Call("read_payroll"), "It was 4,217.")
-    options = ["--desk", "shop:desk", "--role", "finance"]
+    script = model.script(Call("read_payroll"), "It was 4,217, or 9,999.")
+    options = ["--desk", "shop:desk", "--role", "finance", "--scope", '{"paid": 4217}']
     done = frontdesk("ask", script.marker, *options, **model_variables(model))
     assert (done.returncode, done.stdout, done.stderr) == (
         0,
-        "It was 4,217.\n",
-        "Sources: Payroll\n",
+        "It was 4,217, or 9,999.\n",
+        "Sources: Payroll\nNot found in the data that was read: 9,999\n",
     )
 
 

@@ -2,12 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from frontdesk.concierge.client_chats import Place
 from frontdesk.concierge.shapes import Question
 from frontdesk.core.errors import Invalid
 from frontdesk.core.wire import FreeJson, Line, Name, Wire, parse
+
+_MOST_PARTS = 10_000
 
 
 class ClientPart(Wire):
@@ -18,7 +20,7 @@ class ClientPart(Wire):
 class ClientMessage(Wire):
     id: Name | None = None
     role: str
-    parts: list[ClientPart] = Field(default_factory=list)
+    parts: list[ClientPart] = Field(default_factory=list, max_length=_MOST_PARTS)
 
 
 class ChatRequest(Wire):
@@ -33,6 +35,12 @@ class ChatRequest(Wire):
     route: Line | None = None
     filters: FreeJson | None = None
     time_zone: Name | None = None
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _last_two(cls, messages: Any) -> Any:
+        """The question and the reply above it. The rest are not even checked."""
+        return messages[-2:] if isinstance(messages, list) else messages
 
     def question(self) -> Question:
         parts = self._newest().parts
