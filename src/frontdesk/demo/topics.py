@@ -87,7 +87,8 @@ def _open_orders(found: Found) -> str:
 
 def _passage(found: Found) -> str:
     best = found.rows[0]
-    return f"From [{best['title']}]({best['href']}):\n\n> {' '.join(best['text'].split())}"
+    lines = [line for line in best["text"].splitlines() if not line.startswith("#")]
+    return f"From [{best['title']}]({best['href']}):\n\n> {' '.join(lines).strip()}"
 
 
 _SOLD = ["sum(revenue) as revenue", "sum(units) as units"]
@@ -104,7 +105,7 @@ TOPICS = {
     "handbook": Topic(
         r"handbook|polic|return|refund|opening|\bhours\b|sunday|discount|warrant",
         "handbook",
-        {"count": 1},
+        {},
         _passage,
     ),
     "stock": Topic(
