@@ -1,0 +1,172 @@
+"""The module's text. Names and comments come from the database, so each is written as a literal."""
+
+import json
+import re
+import textwrap
+from collections import Counter
+from datetime import datetime, time
+from typing import Any
+
+from sqlalchemy import make_url, types
+
+from frontdesk.slices.datasets.drafting.guessing import is_secret, singular, words_in
+from frontdesk.slices.datasets.drafting.survey import (
+    ForeignKey,
+    Survey,
+    SurveyedColumn,
+    SurveyedTable,
+)
+from frontdesk.slices.grids import distinct
+
+_HEAD = '''\
+"""What the concierge may read. Use it as `Desk(slices=datasets)`.
+
+As it stands, every signed-in user can read every row and column below. Before you commit it:
+
+- Delete the datasets and columns that nobody should ask about.
+- Narrow the rows to the user, as in `WHERE team = :actor_team`, or add `role="finance"`.
+- Say in each description what one row is.
+- A time with no zone is taken to be in UTC. If yours are local, add `stored_zone="Europe/Paris"`.
+"""
+'''
+_WIDTH = 84
+_LEAST_MIDNIGHTS = 5
+_BINARY = (types.LargeBinary, types.BINARY, types.VARBINARY)
+
+
+def module_text(survey: Survey, kind: str, address: str) -> str:
+    plain = (re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:54] for name in survey.tables)
+    ids = dict(zip(survey.tables, distinct(name or "table" for name in plain), strict=True))
+    hidden = {name: _hidden(table) for name, table in survey.tables.items()}
+    shown = [t for t in survey.tables.values() if len(hidden[t.name]) < len(t.columns)]
+    body = [line for table in shown for line in _dataset(survey, table, ids, hidden)]
+    database = _database(kind, address)
+    imports = ["import os", ""] if "os.environ" in database[-1] else []
+    names = "Field, sql_dataset" if any(": Field(" in line for line in body) else "sql_dataset"
+    lines = [_HEAD, *imports, f"from frontdesk import {names}", "", *database, "", "datasets = ["]
+    return "\n".join([*lines, *_indented(body), "]", ""])
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable()) if '"' not in text else repr(text)
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def _database(kind: str, address: str) -> list[str]:
+    url = None if kind == "sqlite" else make_url(address)
+    secret = [name for name in url.query if "pass" in name] if url else []
+    if url is None or not (url.password or secret):
+        return [f"DATABASE = {_literal(address)}"]
+    public = url._replace(password=None).difference_update_query(secret).render_as_string()
+    return [
+        "# The password is left out. Set DATABASE_URL to the whole URL.",
+        f'DATABASE = os.environ.get("DATABASE_URL", {_literal(public)})',
+    ]
+
+
+def _hidden(table: SurveyedTable) -> dict[str, str]:
+    """The reason, for each column that is commented out."""
+    reasons = {}
+    for column in table.columns:
+        if is_secret(table.name, column):
+            reasons[column.name] = "Likely a secret."
+        elif isinstance(column.type, _BINARY) and column.name not in _key_columns(table):
+            reasons[column.name] = "Binary."
+    return reasons
+
+
+def _key_columns(table: SurveyedTable) -> set[str]:
+    return {*table.primary_key, *(name for key in table.foreign_keys for name in key.columns)}
+
+
+def _dataset(
+    survey: Survey, table: SurveyedTable, ids: dict[str, str], hidden: dict[str, dict[str, str]]
+) -> list[str]:
+    shown = [each for each in table.columns if each.name not in hidden[table.name]]
+    keys = [
+        key
+        for key in table.foreign_keys
+        if hidden[table.name].keys().isdisjoint(key.columns)
+        and hidden[key.table].keys().isdisjoint(key.targets)
+    ]
+    fields = {each.name: _field(survey, table, each) for each in shown}
+    arguments = [
+        f"{_literal(ids[table.name])},",
+        "database=DATABASE,",
+        f"description={_literal(table.comment or f'The table {table.name}.')},",
+        *_statement(survey, table, shown, hidden[table.name]),
+        *_mapping("links", _links(keys, ids)),
+        *_mapping("fields", [f"{_literal(n)}: {text}," for n, text in fields.items() if text]),
+    ]
+    return ["sql_dataset(", *_indented(arguments), "),"]
+
+
+def _mapping(name: str, entries: list[str]) -> list[str]:
+    return [f"{name}={{", *_indented(entries), "},"] if entries else []
+
+
+def _statement(
+    survey: Survey, table: SurveyedTable, shown: list[SurveyedColumn], hidden: dict[str, str]
+) -> list[str]:
+    names = [survey.quoted(each.name) for each in shown]
+    ending = f"FROM {survey.place(table.name)}"
+    whole = f"SELECT {', '.join(names)} {ending}"
+    if not hidden and len(whole) <= _WIDTH:
+        return [f"sql={_literal(whole)},"]
+    pieces = [f"{name}, " for name in names[:-1]] + [f"{names[-1]} "]
+    rows = [""]
+    for piece in pieces:
+        if rows[-1] and len(rows[-1] + piece) > _WIDTH:
+            rows.append("")
+        rows[-1] += piece
+    left_out = [f"# {_literal(survey.quoted(n) + ', ')}  # {why}" for n, why in hidden.items()]
+    lines = ['"SELECT "', *left_out, *map(_literal, rows), _literal(ending)]
+    return ["sql=(", *_indented(lines), "),"]
+
+
+def _links(keys: list[ForeignKey], ids: dict[str, str]) -> list[str]:
+    uses = Counter(key.table for key in keys)
+    names = distinct(_link_name(key, ids[key.table], uses[key.table] == 1) for key in keys)
+    lines = []
+    for name, key in zip(names, keys, strict=True):
+        near = _names(list(key.columns))
+        far = _names([f"{ids[key.table]}.{target}" for target in key.targets])
+        remark = "  # Guessed from its name and values." if key.is_guess else ""
+        lines.append(f"{_literal(name)}: ({near}, {far}),{remark}")
+    return lines
+
+
+def _names(names: list[str]) -> str:
+    return _literal(names[0]) if len(names) == 1 else f"[{', '.join(map(_literal, names))}]"
+
+
+def _link_name(key: ForeignKey, target: str, is_only_one: bool) -> str:
+    words = words_in(key.columns[0])
+    if len(key.columns) == 1 and words[1:] and words[-1] in ("id", "code", "name"):
+        return "_".join(words[:-1])
+    is_role = words[-1:] in (["to"], ["by"])  # Such as reports_to.
+    return singular(target) if is_only_one and not is_role else "_".join(words) or target
+
+
+def _field(survey: Survey, table: SurveyedTable, column: SurveyedColumn) -> str | None:
+    choices = getattr(column.type, "enums", None)
+    options = f"One of {', '.join(choices)}" if choices else None
+    description = ". ".join(each.rstrip(".") for each in (column.comment, options) if each)
+    said = _literal(textwrap.shorten(description, 400)) if description else None
+    if isinstance(column.type, types.DateTime) and not column.type.timezone:
+        # Moved to a zone west of UTC, each of these would fall on the day before.
+        values = survey.sample(table.name, column.name)
+        if len(values) >= _LEAST_MIDNIGHTS and all(map(_is_midnight, values)):
+            return f'Field({said}, type="date")' if said else 'Field(type="date")'
+    return said
+
+
+def _is_midnight(value: Any) -> bool:
+    try:
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        return False
+    return isinstance(moment, datetime) and moment.time() == time() and not moment.tzinfo
