@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from frontdesk.core.reads import ColumnType, Format
 from frontdesk.slices.contract import Role, Slice, SliceContext
 from frontdesk.slices.query.shape import QUERY_SCHEMA
-from frontdesk.slices.sql.databases import address_of
+from frontdesk.slices.sql.databases import Address, address_of
 from frontdesk.slices.sql.statements import ACTOR_NAMES, names_in, split
 from frontdesk.slices.tables import Table
 
@@ -49,7 +49,7 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Dataset(Slice):
-    address: tuple[str, str] | None = field(repr=False)
+    address: Address | None = field(repr=False)
     """None for a Django queryset, which knows its own."""
     sql: str | Rows
     links: Mapping[str, Link]
@@ -110,7 +110,7 @@ def sql_dataset(
     return dataset
 
 
-def _check_statement(id: str, sql: str, address: tuple[str, str] | None) -> None:
+def _check_statement(id: str, sql: str, address: Address | None) -> None:
     if not isinstance(sql, str):
         raise TypeError(f"{id}: sql must be text, or a function of ctx")
     if address is None:

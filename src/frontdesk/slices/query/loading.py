@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from frontdesk.core.reads import Format
 from frontdesk.slices.arguments import BadArguments
@@ -18,6 +20,9 @@ from frontdesk.slices.sql.sqlite import for_sqlite
 from frontdesk.slices.tables import Table
 
 ROW = Column("frontdesk_row", "frontdesk_row", "integer")
+_ROWS_AT_ONCE = 500
+_VALUES_AT_ONCE = 30_000
+_described: WeakKeyDictionary[Table, list[Column]] = WeakKeyDictionary()
 
 
 class Loaded(Relation):
@@ -25,18 +30,21 @@ class Loaded(Relation):
         self.table = table
         self._clock = clock
         self._sql_name = sql_name
-        self._values = list(zip(*table.values, strict=True)) or [()] * len(table.columns)
-        described = zip(table.columns, table.types, table.formats, self._values, strict=True)
-        columns = [_column(f"c{index}", *each) for index, each in enumerate(described)]
-        super().__init__(name, columns, (f"SELECT * FROM {sql_name}",))
+        self._values = table.by_column
+        super().__init__(name, _columns(table), (f"SELECT * FROM {sql_name}",))
 
     def store(self, connection: sqlite3.Connection) -> None:
         names = [f"{ROW.sql_name} INTEGER PRIMARY KEY", *(each.sql_name for each in self.columns)]
         connection.execute(f"CREATE TABLE {self._sql_name} ({', '.join(names)})")
         stored = [self._stored(*each) for each in zip(self.columns, self._values, strict=True)]
-        rows = zip(range(len(self.table.values)), *stored, strict=True)
-        marks = ", ".join("?" * len(names))
-        connection.executemany(f"INSERT INTO {self._sql_name} VALUES ({marks})", rows)
+        rows = zip(range(self.table.row_count), *stored, strict=True)
+        marks = f"({', '.join('?' * len(names))})"
+        # Each statement gives up the interpreter's lock and waits for it again, so make few.
+        count = max(1, min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(names)))
+        for _ in range(0, self.table.row_count, count):
+            batch = list(islice(rows, count))
+            insert = f"INSERT INTO {self._sql_name} VALUES {', '.join([marks] * len(batch))}"
+            connection.execute(insert, list(chain.from_iterable(batch)))
 
     def only_row(self) -> dict[str, Node]:
         """Its cells as constants, by names such as r1.total."""
@@ -78,6 +86,14 @@ class Loaded(Relation):
         elif not isinstance(value, datetime):
             value = datetime.combine(value, time())
         return str(moved(value, self._clock.zone, UTC))
+
+
+def _columns(table: Table) -> list[Column]:
+    """Finding their types reads every value, so it is done once for a table."""
+    if table not in _described:
+        described = zip(table.columns, table.types, table.formats, table.by_column, strict=True)
+        _described[table] = [_column(f"c{index}", *each) for index, each in enumerate(described)]
+    return _described[table]
 
 
 def _column(
@@ -122,9 +138,9 @@ def constants_of(tables: Mapping[str, Table], clock: Clock) -> dict[str, Node]:
     """A table of one row needs no join."""
     constants: dict[str, Node] = {}
     for name, table in tables.items():
-        if len(table.values) != 1:
+        if table.row_count != 1:
             raise BadArguments(
-                f"{name} has {len(table.values)} rows, so give it as from or in join. Only a table"
+                f"{name} has {table.row_count} rows, so give it as from or in join. Only a table"
                 " of one row can be named without."
             )
         constants |= Loaded(name, table, clock).only_row()

@@ -4,17 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from itertools import islice
+from math import ceil
 from typing import Any
 
 import pymysql
 from pydantic_core import to_json
 from pymysql.constants import FIELD_TYPE
-from pymysql.converters import conversions, convert_timedelta
+from pymysql.converters import convert_timedelta
 from pymysql.cursors import SSCursor
 from sqlalchemy import make_url
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
-from frontdesk.slices.sql.sessions import COUNTED_ROWS, Database, Found, Session, ValueFault
+from frontdesk.slices.sql.sessions import (
+    COUNTED_ROWS,
+    Connect,
+    Database,
+    Found,
+    Session,
+    ValueFault,
+)
 from frontdesk.slices.sql.statements import is_plain_query
 from frontdesk.slices.zones import zone as zone_called
 
@@ -24,19 +32,24 @@ _OUT_OF_RANGE = 1690
 _DAY = timedelta(days=1)
 
 
+def by_url(url: str) -> Connect:
+    options: dict[str, Any] = dict(MySQLDialect_pymysql().create_connect_args(make_url(url))[1])
+    return lambda seconds: pymysql.connect(**options | {"connect_timeout": seconds})
+
+
 class MySql(Database):
     kind = "mysql"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, connect: Connect) -> None:
         super().__init__()
-        dialect = MySQLDialect_pymysql()
-        self._options = dict(dialect.create_connect_args(make_url(url))[1])
+        self._connect = connect
 
     def connect(self, seconds: float) -> Session:
-        readers = {FIELD_TYPE.BIT: int.from_bytes, FIELD_TYPE.TIME: _time}
-        own = {"charset": "utf8mb4", "autocommit": True, "conv": conversions | readers}
-        options: dict[str, Any] = self._options | own | {"connect_timeout": seconds}
-        return MySqlSession(pymysql.connect(**options))
+        connection = self._connect(ceil(seconds))
+        connection.autocommit(True)
+        connection.set_character_set("utf8mb4")
+        connection.decoders |= {FIELD_TYPE.BIT: int.from_bytes, FIELD_TYPE.TIME: _time}
+        return MySqlSession(connection)
 
 
 class MySqlSession(Session):

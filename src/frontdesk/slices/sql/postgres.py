@@ -13,7 +13,14 @@ from psycopg.pq import Format
 from psycopg.sql import quote
 
 from frontdesk.slices.intervals import Interval
-from frontdesk.slices.sql.sessions import COUNTED_ROWS, Database, Found, Session, ValueFault
+from frontdesk.slices.sql.sessions import (
+    COUNTED_ROWS,
+    Connect,
+    Database,
+    Found,
+    Session,
+    ValueFault,
+)
 
 _INTERVAL = re.compile(
     r"(?:([-+]?\d+) years? ?)?(?:([-+]?\d+) mons? ?)?(?:([-+]?\d+) days? ?)?"
@@ -23,22 +30,22 @@ _INTERVAL = re.compile(
 _CLOSE_ENOUGH_MILLISECONDS = 50
 
 
+def by_url(url: str) -> Connect:
+    return lambda seconds: psycopg.connect(url, connect_timeout=seconds, client_encoding="utf8")
+
+
 class Postgres(Database):
     kind = "postgres"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, connect: Connect) -> None:
         super().__init__()
-        self._url = url
+        self._connect = connect
 
     def connect(self, seconds: float) -> Session:
+        connection = self._connect(ceil(seconds))
+        connection.autocommit = True
         # Unprepared, a statement is planned for its values, and passes through PgBouncer.
-        connection = psycopg.connect(
-            self._url,
-            connect_timeout=ceil(seconds),
-            autocommit=True,
-            prepare_threshold=None,
-            client_encoding="utf8",
-        )
+        connection.prepare_threshold = None
         connection.adapters.register_loader("interval", _IntervalLoader)
         for name in ("date", "timestamp", "timestamptz", "time"):
             connection.adapters.register_loader(name, _TimeLoader)

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar, NamedTuple
 
@@ -14,6 +14,10 @@ COUNTED_ROWS = 100_000
 MOST_CONNECTIONS = 16
 _KEPT_CONNECTIONS = 4
 _IDLE_SECONDS = 300
+
+
+Connect = Callable[[int], Any]
+"""Takes the seconds that it may use, and gives a driver's connection."""
 
 
 class Found(NamedTuple):

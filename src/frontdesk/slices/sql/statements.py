@@ -1,7 +1,7 @@
 """A host's statement, as text with values apart from it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -45,6 +45,18 @@ def split(sql: str, kind: str) -> Statement:
             end = token.start()
             break
     return (*pieces, sql[start:end])
+
+
+def from_driver(
+    sql: str, placeholder: re.Pattern[str], bound: Callable[[re.Match[str]], Bound]
+) -> Statement:
+    """From a driver's spelling. `placeholder` also finds each `%%`."""
+    pieces: list[str | Bound] = []
+    start = 0
+    for found in placeholder.finditer(sql):
+        pieces += [sql[start : found.start()], "%" if found[0] == "%%" else bound(found)]
+        start = found.end()
+    return (*pieces, sql[start:])
 
 
 def names_in(statement: Statement) -> set[str]:

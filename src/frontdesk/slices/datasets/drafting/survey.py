@@ -139,7 +139,9 @@ class Survey:
 def _engine(kind: str, address: str) -> Engine:
     if kind == "sqlite":
         uri = f"{Path(address).as_uri()}?mode=ro"
-        return create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool)
+        return create_engine(
+            "sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool
+        )
     driver = "+psycopg:" if kind == "postgres" else "+pymysql:"
     url = address.replace(":", driver, 1)
     return create_engine(url, poolclass=NullPool, connect_args={"connect_timeout": 10})

@@ -19,12 +19,13 @@ from frontdesk.slices.datasets.drafting.survey import (
 from frontdesk.slices.grids import distinct
 
 _HEAD = '''\
-"""What the concierge may read. Use it as `Desk(slices=datasets)`.
+"""What the concierge may read. Give each of `datasets` to `desk.add_slice`.
 
 As it stands, every signed-in user can read every row and column below. Before you commit it:
 
 - Delete the datasets and columns that nobody should ask about.
 - Narrow the rows to the user, as in `WHERE team = :actor_team`, or add `role="finance"`.
+- Check each link that was guessed, from names and values, where no foreign key states it.
 - Say in each description what one row is.
 - A time with no zone is taken to be in UTC. If yours are local, add `stored_zone="Europe/Paris"`.
 """
@@ -134,7 +135,7 @@ def _links(keys: list[ForeignKey], ids: dict[str, str]) -> list[str]:
     for name, key in zip(names, keys, strict=True):
         near = _names(list(key.columns))
         far = _names([f"{ids[key.table]}.{target}" for target in key.targets])
-        remark = "  # Guessed from its name and values." if key.is_guess else ""
+        remark = "  # Guessed." if key.is_guess else ""
         lines.append(f"{_literal(name)}: ({near}, {far}),{remark}")
     return lines
 
