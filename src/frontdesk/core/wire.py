@@ -42,7 +42,6 @@ class Wire(BaseModel):
         validate_by_name=True,
         serialize_by_alias=True,
         frozen=True,
-        defer_build=True,  # A start need not pay for shapes that it never meets.
         json_schema_serialization_defaults_required=True,
     )
 
