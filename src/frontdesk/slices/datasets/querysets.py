@@ -56,7 +56,8 @@ def _postgres(alias: str, seconds: int) -> Any:
     # Asked each time, since a backend may make a new password for each connection.
     given = django.get_connection_params()
     options = {key: given[key] for key in given.keys() - {"cursor_factory", "context"}}
-    connection = psycopg.connect(**options | {"connect_timeout": seconds, "autocommit": True})
+    options |= {"connect_timeout": seconds, "autocommit": True}
+    connection = psycopg.connect(**options)
     role = django.settings_dict["OPTIONS"].get("assume_role")
     if role:
         connection.execute(SQL("SET ROLE {}").format(Identifier(role)))
@@ -68,4 +69,5 @@ def _mysql(alias: str, seconds: int) -> Any:
 
     given = connections[alias].get_connection_params()
     options = {key: given[key] for key in given.keys() - {"conv", "multi_statements"}}
-    return pymysql.connect(**options | {"connect_timeout": seconds})
+    options["connect_timeout"] = seconds
+    return pymysql.connect(**options)

@@ -17,7 +17,7 @@ from frontdesk.slices.query.request import read_queries
 from frontdesk.slices.query.running import Runner
 from frontdesk.slices.query.series import series_table
 from frontdesk.slices.query.stages import plan
-from frontdesk.slices.query.words import in_words
+from frontdesk.slices.query.words import in_words, worked_out
 from frontdesk.slices.sql.sqlite import SqliteSession
 from frontdesk.slices.tables import Table
 from frontdesk.slices.zones import zone
@@ -88,11 +88,10 @@ def compute_in_words(
     tables: Mapping[str, Table], arguments: Mapping[str, Any], context: SliceContext
 ) -> str:
     work = _Computation(tables, arguments, context)
-    formulas = ", ".join(each.strip() for each in work.queries[0].select if each != "*")
     if not work.loaded:
-        return formulas
+        return ", ".join(each.strip() for each in work.queries[0].select)
     stages, _ = plan(work.root(), work.queries, work.clock, work.constants)
-    return " · ".join(filter(None, (formulas, in_words(stages, work.clock))))
+    return " · ".join(filter(None, (worked_out(stages[-1]), in_words(stages, work.clock))))
 
 
 def _loaded(tables: Mapping[str, Table], name: object, part: str, clock: Clock) -> Loaded:

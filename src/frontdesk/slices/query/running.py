@@ -12,15 +12,18 @@ from frontdesk.slices.query.building.statements import compiled, count_statement
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.dialects.sqlite import SqliteSpelling
 from frontdesk.slices.query.dialects.sqlite_functions import add_functions
+from frontdesk.slices.query.nodes import MOMENTS, NUMBERS, Aggregate, Window, contains
 from frontdesk.slices.query.notes import grain_notes, unmatched_notes
 from frontdesk.slices.query.results import typed_rows
 from frontdesk.slices.query.stages import Stage
 from frontdesk.slices.sql.sessions import COUNTED_ROWS, Session, ValueFault
 from frontdesk.slices.sql.sqlite import SqliteSession
-from frontdesk.slices.tables import Table
+from frontdesk.slices.tables import Chart, Table
 
 Build = Callable[[Spelling], Statement]
 
+_MOST_BARS = 40
+_MOST_POINTS = 400
 _TOO_DEEP = ("parser stack overflow", "tree is too large", "too many", "at most 64 tables")
 
 
@@ -77,6 +80,7 @@ class Runner:
             rows,
             columns=[each.name for each in stage.outputs],
             formats={each.name: each.node.format for each in stage.outputs if each.node.format},
+            chart=_chart(stage, len(rows)),
             note=" ".join(filter(None, notes)) or None,
             total=None if cut_source else total,
             partial=is_cut or bool(cut_source),
@@ -93,6 +97,20 @@ class Runner:
             ((count,),) = self.fetch(lambda spelling: count_statement(stage, spelling, bound))
             return int(count) if count < bound else None
         return None
+
+
+def _chart(stage: Stage, count: int) -> Chart | None:
+    """For totals by one label. The first total alone, since the others may be in other units."""
+    totals = [each for each in stage.outputs if contains(each.node, (Aggregate, Window))]
+    labels = [each for each in stage.outputs if each not in totals]
+    amounts = [each for each in totals if each.node.type in NUMBERS and each.node.format != "id"]
+    if not stage.keys or len(labels) != 1 or not amounts or not 2 <= count <= _MOST_POINTS:
+        return None
+    (label,) = labels
+    is_timeline = label.node.type in MOMENTS and stage.order[0][0] == label.node
+    if not is_timeline and count > _MOST_BARS:
+        return None
+    return Chart(kind="line" if is_timeline else "bar", x=label.name, y=[amounts[0].name])
 
 
 def _spelling_of(session: Session) -> type[Spelling]:

@@ -30,16 +30,19 @@ A query: {"select": ["customer.state", "date_trunc('month', day) as month", \
 "having": "count(*) > 5", "order": ["revenue desc"], "limit": 10}
 - Formulas are PostgreSQL expressions, with no FROM, join or subquery. With an aggregate, rows are \
 grouped by the other selects. / never truncates, x/0 is null, date - date is days, nulls sort last.
-- link.field follows a link to one row, to any depth.
-- many.field goes back to many rows, only inside an aggregate, which counts each row once: \
-sum(sales.price), count(sales), avg(sales.price) filter (where sales.day > joined). Rows with none \
-stay. In where, such an aggregate is each row's own: "count(sales) = 0".
+- link.field follows a link to one row, to any depth. many.field goes back to many rows, only \
+inside an aggregate: sum(sales.price), count(sales), avg(sales.price) filter (where sales.day > \
+joined). Rows with none stay. In where, such an aggregate is each row's own: "count(sales) = 0".
+- An aggregate counts each row of the finest dataset in it once: from sales, sum(customer.credit) \
+counts a customer once.
 - then is another query over this one's whole result, by its column names. Use it to aggregate \
 twice or to filter on a window.
-- Also: median, count(distinct), string_agg, filter, case, extract, interval, current_date, and \
-rank, row_number, lag and aggregates with over."""
+- Also: median, count(distinct), string_agg, case, extract, interval, current_date, and rank, \
+row_number, lag and aggregates with over."""
 
 COMPUTE_GUIDE = """\
-Runs a query on all rows of an earlier result: from is its name, such as r1. With no from, it does \
-arithmetic. join "r2 on store = r2.store" (or "full r2 on …") adds r2's columns as r2.name. \
-With only from and offset, it gives more rows."""
+Runs a query on all rows of an earlier result: from is its name, such as r1. join "r2 on store = \
+r2.store" (a left join; or "inner r2 on", "full r2 on") adds columns such as r2.pay. A one-row \
+result needs no join: r2.total. With no from, it does arithmetic, or lists periods to join gaps \
+to: "generate_series('2026-01-01', '2026-06-01', interval '1 month') as month". With only from \
+and offset, it gives more rows."""

@@ -6,7 +6,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from frontdesk.slices.query.calendar import Clock
-from frontdesk.slices.query.nodes import Call, Node, Ref, Value, is_call
+from frontdesk.slices.query.nodes import TRUE, Aggregate, Call, Node, Ref, Value, is_call
 from frontdesk.slices.query.ranges import as_ranges, written_instant
 from frontdesk.slices.query.relations import dotted
 from frontdesk.slices.query.stages import Stage
@@ -22,6 +22,19 @@ def in_words(stages: Sequence[Stage], clock: Clock) -> str:
     It has signs and the data's own names, and no words of any language.
     """
     return " → ".join(filter(None, (_stage(stage, clock) for stage in stages)))
+
+
+def worked_out(stage: Stage) -> str:
+    """How each new column came about, such as `Total = Σ Revenue`."""
+    parts = []
+    for each in stage.outputs:
+        node = each.node
+        is_sum = isinstance(node, Aggregate) and node.op == "sum" and node.condition == TRUE
+        summed = _field(node.args[0]) if is_sum and not getattr(node, "distinct", False) else None
+        if not _field(node):
+            formula = f"Σ {_label(summed)}" if summed else each.formula
+            parts.append(f"{_label(each.name)} = {formula}")
+    return ", ".join(parts)
 
 
 def _stage(stage: Stage, clock: Clock) -> str:

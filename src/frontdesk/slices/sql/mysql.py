@@ -34,7 +34,8 @@ _DAY = timedelta(days=1)
 
 def by_url(url: str) -> Connect:
     options: dict[str, Any] = dict(MySQLDialect_pymysql().create_connect_args(make_url(url))[1])
-    return lambda seconds: pymysql.connect(**options | {"connect_timeout": seconds})
+    options.pop("connect_timeout", None)
+    return lambda seconds: pymysql.connect(**options, connect_timeout=seconds)
 
 
 class MySql(Database):
