@@ -39,6 +39,11 @@ class Client:
             assert response.status == 200, data
             return data
 
+    async def delete(self, path: str) -> None:
+        headers = {"Authorization": f"Bearer {self._token}"}
+        async with self._http.delete(self._url + path, headers=headers) as response:
+            assert response.status == 200, await response.read()
+
     async def json(self, path: str, body: Any = None, **query: Any) -> Any:
         return json.loads(await self.raw(path, body, **query))
 

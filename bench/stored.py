@@ -13,14 +13,14 @@ from sqlalchemy import Connection, insert, text
 
 from bench import servers
 from bench.bystander import with_bystander
-from bench.client import clients, timed
+from bench.client import Client, clients, timed
 from bench.report import compare
 from frontdesk.core.actor import ADMIN
 from frontdesk.core.events import Done
 from frontdesk.store import migrations, search, tables
 from frontdesk.store.database import Database
 from frontdesk.store.records import Conversation, Run, row_of
-from frontdesk.store.state import Details
+from frontdesk.store.state import Details, Memo
 from frontdesk.testing import ScriptedModel
 from tests.rigs.postgres import ScratchPostgres
 
@@ -69,12 +69,20 @@ async def _measure(
                     "search, a rare word": partial(user.raw, LIST, q=WORDS[-1]),
                     "search, two words": partial(user.raw, LIST, q=f"{WORDS[40]} {WORDS[90]}"),
                     "search, a word's start": partial(user.raw, LIST, q="w12"),
+                    "search, the whole team's": partial(admin.raw, LIST, q=WORDS[40], all="true"),
                     "ask": partial(user.raw, "/api/concierge/chat", {"message": "Hello"}),
                 }
                 for work, action in works.items():
                     yield work, await timed(action)
                 yield "export 5,000 messages", await timed(export, 10)
+                yield "delete one", await _deletions(user)
                 await with_bystander(server.port, f"Export at {messages:,}", export)
+
+
+async def _deletions(user: Client) -> list[float]:
+    listed = (await user.json(LIST, limit="4"))["conversations"]
+    ids = iter([each["id"] for each in listed if each["id"] != "long"])
+    return await timed(lambda: user.delete(f"{LIST}/{next(ids)}"), 2)
 
 
 def _batches(messages: int) -> Iterator[list[tuple[Conversation, list[Run]]]]:
@@ -90,10 +98,15 @@ def _batches(messages: int) -> Iterator[list[tuple[Conversation, list[Run]]]]:
             made.id = "long"
         elif number % 4 == 1:
             made.kind, made.session_key, made.details = "agent", made.id, Details(agent_id="desk")
-        ended = {"status": "completed", "outcome": Done().model_dump(), "memo": {"taint": []}}
+        ended = {
+            "status": "completed",
+            "outcome": Done().model_dump(),
+            "memo": Memo(taint=["sales"]),
+        }
         whose = made.id, made.team, made.user_id
         return made, [
-            Run(*whose, words(10), seq=n + 1, text=words(50), **ended) for n in range(turns)
+            Run(*whose, words(10), seq=n + 1, follows=n, text=words(50), **ended)
+            for n in range(turns)
         ]
 
     yield [conversation(0, LONG_TURNS)]
@@ -105,4 +118,5 @@ def _store(connection: Connection, batch: list[tuple[Conversation, list[Run]]]) 
     connection.execute(insert(tables.conversations), [row_of(made) for made, _ in batch])
     connection.execute(insert(tables.runs), [row_of(run) for _, runs in batch for run in runs])
     for made, runs in batch:
-        search.add(connection, made, *(f"{run.message} {run.text}" for run in runs))
+        questions = " ".join(run.message for run in runs)
+        search.add(connection, made, questions, " ".join(run.text for run in runs), ["sales"])

@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,29 @@ def test_only_deleting_and_erasing_remove_a_conversation():
         ("store/conversations.py", 1),
         ("store/erasure.py", 1),
     ]
+
+
+def test_a_rename_and_an_archive_at_once_both_hold(host):
+    clerk = host.user()
+    with ThreadPoolExecutor(3) as pool:
+        for number in range(8):
+            id = clerk.ask("hello").id
+            changes = [{"title": f"Chat {number}"}, {"archived": True}]
+            path = f"{API}/conversations/{id}"
+            list(pool.map(lambda change, path=path: clerk.patch(path, json=change), changes))
+            stored = clerk.read(f"conversations/{id}")
+            assert (stored["title"], stored["status"]) == (f"Chat {number}", "archived")
+    assert clerk.patch(path, json={"pinned": True, "archived": False}).json()["status"] == "active"
+    assert (clerk.found(pinned=True), len(clerk.found(pinned=False))) == ([id], 7)
+
+
+def test_large_tables_end_a_page_early(open_host, lab, monkeypatch):
+    monkeypatch.setattr("frontdesk.store.run_rows._PAGE_CHARS", 100)
+    lab.default = lambda request: "Done." if request.results else SALES
+    clerk = open_host().user()
+    id = clerk.ask("first").id
+    clerk.ask("second", id)
+    page = clerk.read(f"conversations/{id}")
+    older = clerk.read(f"conversations/{id}", before=page["nextBefore"])
+    assert [each["messages"][0]["content"] for each in (older, page)] == ["first", "second"]
+    assert older["nextBefore"] is None

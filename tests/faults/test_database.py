@@ -174,4 +174,4 @@ def test_an_export_needs_far_less_memory_than_its_size(open_host):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert size > 80_000_000 > 4 * peak
+    assert size > 80_000_000 > 2.5 * peak

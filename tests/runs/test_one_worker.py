@@ -5,6 +5,7 @@ import pytest
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Conflict, ModelError, NotFound, RateLimited, StoreError
 from frontdesk.core.events import Done, Stopped, Tool
+from frontdesk.core.redaction import Redactor
 from frontdesk.store import leases, run_rows
 from frontdesk.testing import eventually
 from tests.runs.cluster import ALICE, BOB, events, send, text_of
@@ -146,3 +147,27 @@ async def test_a_caller_who_leaves_in_mid_send_still_gets_its_run(cluster):
     await asyncio.sleep(0)
     sending.cancel()
     await eventually(lambda: cluster.concierge.prompts == ["hello"])
+
+
+async def test_a_long_message_past_the_rate_limit_is_not_masked(cluster, monkeypatch):
+    runs = await cluster.worker(sends_per_minute=1)
+    monkeypatch.setattr("time.time_ns", lambda: 1_800_000_000 * 10**9)
+    await send(runs)
+    masked = []
+    monkeypatch.setattr(Redactor, "__call__", lambda _, text: masked.append(text) or text)
+    with pytest.raises(RateLimited):
+        await send(runs, "eyJ-" * 50_000)
+    assert masked == []
+
+
+async def test_questions_under_way_count_against_the_days_tokens(cluster):
+    runs = await cluster.worker(daily_tokens=1_000)
+    first = await send(runs, "short")
+    queued = await send(runs, "word " * 1_000, to=first.conversation_id)
+    with pytest.raises(RateLimited, match="tokens"):
+        await send(runs)
+    turn = await cluster.concierge.turn(first.run_id)
+    turn.input_tokens = 1_000
+    cluster.concierge.end(turn, Done())
+    assert (await events(runs, queued.run_id))[-1].code == "RATE_LIMITED"
+    assert cluster.concierge.prompts == ["short"]

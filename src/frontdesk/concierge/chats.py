@@ -24,24 +24,15 @@ from frontdesk.runs.conversations import Change
 from frontdesk.runs.export import Page, Transcript
 from frontdesk.store import conversations, run_rows, users, versions
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.run_rows import Turns
 from frontdesk.store.search import Onlooker
 
-_EXPORTED_AT_ONCE = 10
-"""Turns. Each can hold whole tables."""
+_EXPORTED_AT_ONCE = 50
 
 
 class Opened(NamedTuple):
     conversation: Conversation
     view: View
-
-
-class _Turns(NamedTuple):
-    """Which of a conversation's turns to show."""
-
-    most: int
-    version: str | None = None
-    """A run to show the path through. Otherwise the current path."""
-    every_version: bool = False
 
 
 class Chats:
@@ -95,7 +86,7 @@ class Chats:
             raise Invalid("before", "is not one that this conversation gave")
         opened = await self.find(actor, id)
         await self._commons.runs.audit_reading(actor, opened.conversation, "conversation")
-        turns = _Turns((limits.page_size(limit) + 1) // 2, version)
+        turns = Turns((limits.page_size(limit) + 1) // 2, version)
         page = await self._page(opened, turns, before)
         info = await self._info(actor, opened.conversation, opened.view)
         return ConversationDetail(
@@ -105,7 +96,7 @@ class Chats:
     async def export(self, actor: Actor, id: str) -> Transcript:
         opened = await self.find(actor, id)
         await self._commons.runs.audit_reading(actor, opened.conversation, "export")
-        turns = _Turns(_EXPORTED_AT_ONCE, every_version=True)
+        turns = Turns(_EXPORTED_AT_ONCE, every_version=True)
         return Transcript(opened.conversation.title, partial(self._page, opened, turns))
 
     async def change(self, actor: Actor, id: str, wanted: ConversationChange) -> ConversationInfo:
@@ -131,19 +122,16 @@ class Chats:
         opened = await self.find(actor, id)
         await self._commons.conversations.delete(actor, opened.conversation)
 
-    async def _page(self, opened: Opened, turns: _Turns, before: str | None) -> Page:
+    async def _page(self, opened: Opened, turns: Turns, before: str | None) -> Page:
         conversation, view = opened
-        runs, rivals = await self._database.read(_load, conversation.id, turns, int(before or 0))
-        older = str(runs[1].seq) if len(runs) > turns.most else None
-        runs = runs[-turns.most :]
+        read = self._database.read
+        runs, older, versions_of = await read(_load, conversation.id, turns, int(before or 0))
         messages = await self._commons.runs.messages(conversation, runs, view)
-        versions_of = {
-            f"{run.id}:user": rivals[run.follows] for run in runs if run.follows in rivals
-        }
         for index, message in enumerate(messages):
-            if message.id in versions_of:
-                messages[index] = message.model_copy(update={"versions": versions_of[message.id]})
-        return Page(messages, older)
+            if message.role == "user" and message.run_id in versions_of:
+                known = {"versions": versions_of[message.run_id]}
+                messages[index] = message.model_copy(update=known)
+        return Page(messages, str(older) if older else None)
 
     async def _info(self, actor: Actor, conversation: Conversation, view: View) -> ConversationInfo:
         return (await self._infos(actor, [conversation], view))[0]
@@ -162,18 +150,12 @@ class Chats:
 
 
 def _load(
-    connection: Connection, conversation_id: str, turns: _Turns, before: int
-) -> tuple[list[Run], dict[int, list[str]]]:
-    """One run more than is wanted, to tell whether there are older ones, and their versions."""
-    count = turns.most + 1
-    if turns.version:
-        path = sorted(versions.path_through(connection, conversation_id, turns.version))
-        seqs = [seq for seq in path if not before or seq < before]
-        runs = run_rows.at(connection, conversation_id, seqs[-count:])
-    else:
-        every = turns.every_version
-        runs = run_rows.newest(connection, conversation_id, count, before, shelved_too=every)
-    return runs, versions.following(connection, conversation_id, {run.follows for run in runs})
+    connection: Connection, conversation_id: str, turns: Turns, before: int
+) -> tuple[list[Run], int | None, dict[str, list[str]]]:
+    """A page of runs, where the next begins, and the versions of those that have several."""
+    runs, older = run_rows.page(connection, conversation_id, turns, before)
+    after = versions.following(connection, conversation_id, {run.follows for run in runs})
+    return runs, older, {run.id: after[run.follows] for run in runs if run.follows in after}
 
 
 def _info(conversation: Conversation, user_name: str | None, view: View) -> ConversationInfo:

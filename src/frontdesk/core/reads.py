@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny, SkipValidation
 
 from frontdesk.core.wire import Wire
 
@@ -28,7 +28,8 @@ class Chart(Wire):
 
 class TableData(Wire):
     columns: list[str]
-    rows: list[list[Cell]]
+    # Only our own code makes rows, and checking each cell again would hold up the event loop.
+    rows: SerializeAsAny[SkipValidation[list[list[Cell]]]]
     types: list[ColumnType] = Field(default_factory=list)
     """One for each column, or none where they are not known. A number that a browser cannot hold
     exactly is text in a numeric column."""

@@ -1,8 +1,9 @@
 """Reading runs, with their files and the chunks of replies under way."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import Connection, Text, bindparam, cast, exists, func, select
 
 from frontdesk.core.attachments import File
 from frontdesk.core.wire import new_id
@@ -20,13 +21,15 @@ _BY_KEY = _ALL.where(
     _c.idempotency_key == bindparam("key"),
 )
 _OF_CONVERSATION = _ALL.where(_c.conversation_id == bindparam("id"))
-_NEWEST = (
-    _OF_CONVERSATION.where(_c.seq < bindparam("before"))
+_AT_SEQS = _OF_CONVERSATION.where(_c.seq.in_(bindparam("seqs", expanding=True))).order_by(_c.seq)
+_SIZES = (
+    select(_c.seq, func.length(cast(_c.marks, Text)) + func.length(_c.text))
+    .where(_c.conversation_id == bindparam("id"), _c.seq < bindparam("before"))
     .order_by(_c.seq.desc())
     .limit(bindparam("limit"))
 )
-_NEWEST_CURRENT = _NEWEST.where(~_c.shelved)
-_AT_SEQS = _OF_CONVERSATION.where(_c.seq.in_(bindparam("seqs", expanding=True))).order_by(_c.seq)
+_CURRENT_SIZES = _SIZES.where(~_c.shelved)
+_SIZES_AMONG = _SIZES.where(_c.seq.in_(bindparam("seqs", expanding=True)))
 _IN_SPAN = (
     _OF_CONVERSATION.where(_c.created_at.between(bindparam("since"), bindparam("until")))
     .order_by(_c.created_at.desc())
@@ -43,6 +46,16 @@ _ACTIVE = (
     select(_lease.run_id).where(_lease.conversation_id == bindparam("id")).order_by(_lease.seq)
 )
 _END = 2**62
+_PAGE_CHARS = 4_000_000
+
+
+class Turns(NamedTuple):
+    """Which of a conversation's turns to show."""
+
+    most: int
+    version: str | None = None
+    """A run to show the path through. Otherwise the current path."""
+    every_version: bool = False
 
 
 def get(connection: Connection, run_id: str) -> Run | None:
@@ -61,23 +74,30 @@ def by_key(connection: Connection, team: str, user_id: str, key: str) -> Run | N
     return Run(*row) if row else None
 
 
-def newest(
-    connection: Connection,
-    conversation_id: str,
-    limit: int,
-    before: int | None = None,
-    *,
-    shelved_too: bool = False,
-) -> list[Run]:
-    """The last `limit` runs whose `seq` is below `before`, oldest first."""
-    values = {"id": conversation_id, "limit": limit, "before": min(before or _END, _END)}
-    rows = connection.execute(_NEWEST if shelved_too else _NEWEST_CURRENT, values)
-    return [Run(*row) for row in rows][::-1]
+def page(
+    connection: Connection, conversation_id: str, turns: Turns, before: int | None
+) -> tuple[list[Run], int | None]:
+    """The last of `turns` below the `seq` `before`, oldest first, and the next page's `before`.
 
-
-def at(connection: Connection, conversation_id: str, seqs: Sequence[int]) -> list[Run]:
+    Replies with large tables end a page early, so that it fits in memory.
+    """
+    before = min(before or _END, _END)
+    values: dict[str, object] = {"id": conversation_id, "limit": turns.most + 1, "before": before}
+    query = _SIZES if turns.every_version else _CURRENT_SIZES
+    if turns.version:
+        path = sorted(versions.path_through(connection, conversation_id, turns.version))
+        values["seqs"] = [seq for seq in path if seq < before][-turns.most - 1 :]
+        query = _SIZES_AMONG
+    sizes = connection.execute(query, values).all()
+    seqs: list[int] = []
+    chars = 0
+    for seq, size in sizes[: turns.most]:
+        chars += size
+        if seqs and chars > _PAGE_CHARS:
+            break
+        seqs.append(seq)
     rows = connection.execute(_AT_SEQS, {"id": conversation_id, "seqs": seqs})
-    return [Run(*row) for row in rows]
+    return [Run(*row) for row in rows], seqs[-1] if len(sizes) > len(seqs) else None
 
 
 def questions_before(connection: Connection, run: Run, limit: int) -> list[str]:

@@ -20,13 +20,13 @@ def version(connection: Connection) -> str | None:
     return found
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, to: str = HEAD) -> None:
     if connection.dialect.name == "postgresql":
         connection.execute(text("SET LOCAL lock_timeout = 0"))
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_POSTGRES_LOCK})"))
     found = version(connection)
-    if found == HEAD:
+    if found == to:
         return
     if found and found > HEAD:
         raise StoreError("The database was written by a newer Frontdesk. Upgrade this one.")
@@ -34,6 +34,6 @@ def upgrade(connection: Connection) -> None:
         connection.execute(text(f"CREATE TABLE {VERSION_TABLE} ({_VERSION_COLUMN})"))
         connection.execute(text(f"INSERT INTO {VERSION_TABLE} VALUES ('')"))
     for name in _STEPS:
-        if name[:4] > (found or ""):
+        if (found or "") < name[:4] <= to:
             import_module(f"{__name__}.versions.{name}").upgrade(connection)
-    connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = :head"), {"head": HEAD})
+    connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = :to"), {"to": to})

@@ -88,7 +88,7 @@ ALTER TABLE fd_search ADD COLUMN taint JSON DEFAULT '[]';
 _conversations = table("fd_conversations", *map(column, ("id", "kind", "team", "user_id", "title")))
 _runs = table(
     "fd_runs",
-    *map(column, ("id", "conversation_id", "seq", "status", "delivered", "message", "text")),
+    *map(column, ("id", "conversation_id", "seq", "status", "message", "text")),
     column("memo", JSON),
 )
 _audit = table(
@@ -123,8 +123,8 @@ def _upgrade_answers(connection: Connection, conversation: Row[Any], runs: Any) 
     for run in _each(connection, runs.subquery()):
         memo = dict(run.memo)
         if _was_cancelled(run):
-            memo["taint"] = []
-            _change(connection, _runs, run, memo=memo, delivered=False)
+            memo = {"taint": [], "refused": True}  # So that no model is reminded of it.
+            _change(connection, _runs, run, memo=memo)
         if memo.get("items"):
             memo["items"] = [_typed_item(item) for item in memo["items"]]
             _change(connection, _runs, run, memo=memo)
