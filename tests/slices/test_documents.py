@@ -45,14 +45,15 @@ def pdf(*pages):
 
 async def test_the_last_chapter_of_a_long_handbook_is_found_and_cited(tmp_path):
     chapters = [f"## Chapter {number}\n\n{FILLER * 110}" for number in range(10)]
-    last = "## Parental leave\n\nA new parent may take 16 weeks off."
+    last = "A new parent may take 16 weeks off."
+    chapters = ["# Staff handbook\n", *chapters, "## Parental leave ##\n\n"]
     (tmp_path / "hr").mkdir()
     (tmp_path / "hr" / "staff handbook.md").write_text("".join(chapters) + last)
     slice = document_slice("docs", tmp_path, description="Rules.", href="/help/{stem}#{anchor}")
     box = Box(reader_of(slice))
     told = await box.ask("read_docs", query="How many weeks do parents get?")
     link = "/help/hr/staff%20handbook#parental-leave"
-    title = "hr/staff handbook.md › Parental leave"
+    title = "Staff handbook › Parental leave"
     assert told["passages"][0] == {"title": title, "text": last, "href": link}
     assert (box.reads[0].href, box.reads[0].passages[0].text) == (link, last)
     assert box.audited[0][1]["arguments"]["query"] == "How many weeks do parents get?"
@@ -62,6 +63,8 @@ def test_files_as_people_save_them_give_the_same_passage(tmp_path):
     for encoding in "utf-8", "utf-8-sig", "utf-16", "cp1252":
         (tmp_path / f"{encoding}.TXT").write_bytes(f"# Cantine\r\n\r\n{RULE}\r\n".encode(encoding))
     (tmp_path / "mac.md").write_bytes(f"# Cantine\r\r{RULE}\r".encode())
+    (tmp_path / "site.md").write_text(f'---\nslug: c\ntitle: "Cantine"\n---\n{RULE}')
+    (tmp_path / "underlined.rst").write_text(f"Cantine\n=======\n\n{RULE}")
     escaped = RULE.replace("é", "&eacute;").replace("gratuit", "<b>gratuit</b>")
     page = f"<script>cafe()</script><h1>Cantine</h1>\n<p>{escaped}</p>"
     (tmp_path / "page.html").write_text(page)
@@ -72,7 +75,7 @@ def test_files_as_people_save_them_give_the_same_passage(tmp_path):
 
     slice = document_slice("docs", tmp_path, description="Rules.")
     found = SliceTester([slice], CLERK).read("docs", query="cafe", count=20)
-    assert [each.text for each in found.passages] == [f"# Cantine\n\n{RULE}"] * 7
+    assert [(each.title, each.text) for each in found.passages] == [("Cantine", RULE)] * 9
     assert found.note is None
 
 
@@ -118,7 +121,7 @@ def test_a_function_s_documents_are_each_user_s_own():
     search = searcher(documents)
     alone = search("bonus for ann bob", Actor("ann"))
     assert (alone.passages[0].text, alone.passages[0].href) == ("Bonus for ann", "/me")
-    assert "ann" not in str(search("bonus for ann", Actor("bob")))
+    assert "ann" not in str(search("bonus for ann", Actor("bob")).passages)
     assert search("bonus for ann bob", Actor("ann")) == alone
 
 
@@ -129,6 +132,7 @@ def test_a_function_s_documents_are_each_user_s_own():
         ("有給休暇は年間20日です。", "休暇"),
         ("Die Urlaubstage in der Hauptstraße", "urlaub"),
         ("Die Urlaubstage in der Hauptstraße", "HAUPTSTRASSE"),
+        ("Notices\n\n## Closed on Friday\n\n## Parking\n\nFree", "friday"),
         ("The oﬃce opens at nine", "offices"),
         ("कर्मचारियों को छुट्टी मिलती है", "छुट्टी"),
         ("Say NEAR, or not\0", 'NEAR( "a" OR NOT * -x: ^'),
@@ -147,13 +151,15 @@ async def test_a_private_key_longer_than_a_passage_is_masked():
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from(["# A", "\n", "\n\n", "\f", "```", "===", "x" * 700, ". ", " y"])))
+@given(st.lists(st.sampled_from(["\n# A\n", "\n", "\n\n", "\f", "```", "x" * 700, ". ", " y"])))
 def test_passages_are_short_and_lose_no_word(pieces):
     text = "".join(pieces)
     with patch("frontdesk.slices.documents.passages._STRETCH_CHARS", 800):
         parts = [part.text for part in split(text)]
     assert all(0 < len(part) <= PASSAGE_CHARS for part in parts)
-    assert "".join("".join(parts).split()) == "".join(text.split())
+    assert "".join("".join(parts).replace("#", "").replace("A", "").split()) == "".join(
+        text.replace("#", "").replace("A", "").split()
+    )
 
 
 def test_the_manual_s_examples():

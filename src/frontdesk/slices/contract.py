@@ -20,6 +20,7 @@ from frontdesk.slices.zones import zone
 class Passages:
     """What a search of documents found, the best first. `note` is for the model."""
 
+    query: str
     passages: list[Passage]
     note: str | None = None
 

@@ -60,8 +60,9 @@ def _plan_function(slice: Slice, signature: Signature, context: SliceContext, te
         if isinstance(result, Table):
             href = result.href or href
             drew_on |= result.drew_on
-        if isinstance(result, Passages) and result.passages:
-            href = result.passages[0].href or href
+        if isinstance(result, Passages):
+            best = next((each.href for each in result.passages), None)
+            return Found(result, best or href, f"“{result.query}”", drew_on)
         return Found(result, href, arguments_in_words(arguments), drew_on)
 
     call = partial(slice.read, *leading, **typed)

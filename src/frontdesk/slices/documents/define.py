@@ -71,7 +71,7 @@ def document_slice(
     def search(sources: Iterable[Source], query: str, count: int) -> Passages:
         found = indexes.search(sources, query, count)
         passages = [_passage(hit, href, query) for hit in found.hits]
-        return Passages(passages, _note(found))
+        return Passages(query, passages, _note(found))
 
     async def search_when_ready(
         documents: Awaitable[Documents], query: str, count: int

@@ -16,7 +16,7 @@ from frontdesk.core.file_text import Unreadable
 from frontdesk.core.redaction import Redactor
 from frontdesk.slices.cells import storable
 from frontdesk.slices.documents import words
-from frontdesk.slices.documents.passages import split
+from frontdesk.slices.documents.passages import own_title, split
 
 _INDEXES = 16
 _WAIT_SECONDS = 15
@@ -59,6 +59,11 @@ class _Key(NamedTuple):
     path: str | None
     href: str | None
     version: Hashable
+
+
+class _Held(NamedTuple):
+    key: _Key
+    title: str
 
 
 class Hit(NamedTuple):
@@ -116,7 +121,7 @@ class _Index:
         self.lock = threading.Lock()
         self.meant_for: frozenset[_Key] = frozenset()
         self.unread: dict[_Key, str] = {}
-        self._keys: dict[int, _Key] = {}
+        self._held: dict[int, _Held] = {}
         self._last_number = 0
         # With no name, SQLite keeps a file that only this connection can open.
         self._database = sqlite3.connect("", check_same_thread=False)
@@ -126,42 +131,44 @@ class _Index:
     def hold(self, wanted: Mapping[_Key, Source]) -> None:
         """In one transaction, so a failure leaves the index as it was."""
         self.unread = {key: why for key, why in self.unread.items() if key in wanted}
-        kept = {number: key for number, key in self._keys.items() if key in wanted}
-        known = {*kept.values(), *self.unread}
+        kept = {number: held for number, held in self._held.items() if held.key in wanted}
+        known = {held.key for held in kept.values()} | self.unread.keys()
         last_old = self._last_number
         with self._database as database:
-            for number in self._keys.keys() - kept.keys():
+            for number in self._held.keys() - kept.keys():
                 database.execute(_FORGET_TERMS, (number,))
                 database.execute("DELETE FROM passages WHERE document = ?", (number,))
             for key in (key for key in wanted if key not in known):
                 try:
-                    kept[self._add(key.title, wanted[key].load())] = key
+                    kept.update(self._add(key, wanted[key].load()))
                 except Unreadable as error:
                     self.unread[key] = str(error)
                     _log.warning("A document is left out. %s", error)
             database.execute(_ADD_TERMS, (last_old,))
-        self._keys = kept
+        self._held = kept
 
     def search(self, query: str, count: int) -> list[Hit]:
         terms = words.search_terms(query)
         rows = self._database.execute(_SEARCH, (" OR ".join(terms), count)) if terms else ()
         hits = []
         for number, heading, page, text in rows:
-            key = self._keys[number]
-            hits.append(Hit(key.title, key.path, key.href, heading, page, text))
+            key, title = self._held[number]
+            hits.append(Hit(title, key.path, key.href, heading, page, text))
         return hits
 
-    def _add(self, title: str, text: str) -> int:
+    def _add(self, key: _Key, text: str) -> dict[int, _Held]:
         if "PRIVATE KEY-----" in text:  # Split over passages, it would no longer be known.
             text = Redactor()(text)
         self._last_number += 1
-        rows = (_row(self._last_number, title, *part) for part in split(text))
+        title = storable((key.path and own_title(text)) or key.title)
+        names = f"{key.title} {title}" if title != key.title else title
+        rows = (_row(self._last_number, names, *part) for part in split(text))
         for batch in iter(lambda: list(islice(rows, _BATCH)), []):
             # One statement for many rows, since each one gives up the GIL and waits for it.
             values = ", ".join(["(NULL, ?, ?, ?, ?, ?, ?)"] * len(batch))
             cells = [cell for row in batch for cell in row]
             self._database.execute(f"INSERT INTO passages VALUES {values}", cells)
-        return self._last_number
+        return {self._last_number: _Held(key, title)}
 
 
 def _row(number: int, title: str, heading: str, page: int | None, text: str) -> tuple[object, ...]:

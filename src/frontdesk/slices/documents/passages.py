@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 PASSAGE_CHARS = 1_200
-_HEADING_CHARS = 200
 _MARK = re.compile(
-    r"^(?:(?P<page>\f)|(?P<fence>```|~~~)|#{1,6}[ \t]++(?P<hashed>\S.*+)"
+    r"^(?:(?P<page>\f)|(?P<fence>```|~~~)|#{1,6}[ \t]++(?P<hashed>\S.{0,200}+)$"
     r"|(?P<underlined>[^\s=-].{0,200}+)\n(?:={3,300}+|-{3,300}+)[ \t]*+$)",
     re.MULTILINE,
 )
+_CLOSING_MARKS = re.compile(r" #+ *$")
+_FRONT_MATTER = re.compile(r"---\r?\n\w+:.{0,5000}?\n---\r?\n", re.DOTALL)
+_TITLE = re.compile(r"^title:(.{1,200})", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\r?\n")
 _SPACE = re.compile("[ \n]")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
@@ -25,23 +29,56 @@ class Part(NamedTuple):
 
 
 def split(text: str) -> Iterator[Part]:
-    """By Markdown's headings, then by paragraphs. A form feed starts a page."""
+    """By Markdown's headings, then by paragraphs. A form feed starts a page.
+
+    A heading with nothing under it is a passage itself, so that its words can be found.
+    """
+    title = own_title(text)
+    for heading, sections in groupby(_sections(text), attrgetter("heading")):
+        is_bare = True
+        for section in sections:
+            for piece in _pieces(section.text):
+                is_bare = False
+                yield section._replace(text=piece)
+        if is_bare and heading and heading != title:
+            yield section._replace(text=heading)
+
+
+def _sections(text: str) -> Iterator[Part]:
     page = 1 if "\f" in text else None
     heading = ""
     in_code = False
-    for stretch in _stretches(text):
+    front_matter = _FRONT_MATTER.match(text)
+    for stretch in _stretches(text, front_matter.end() if front_matter else 0):
         start = 0
         for mark in _MARK.finditer(stretch):
             if mark["fence"]:
                 in_code = not in_code
             elif mark["page"] or not in_code:
-                yield from _parts(heading, page, stretch[start : mark.start()])
-                start = mark.start()
+                yield Part(heading, page, stretch[start : mark.start()])
+                start = mark.end()
                 if mark["page"]:
                     page = (page or 0) + 1
                 else:
-                    heading = (mark["hashed"] or mark["underlined"])[:_HEADING_CHARS].rstrip("# \t")
-        yield from _parts(heading, page, stretch[start:])
+                    heading = _heading(mark)
+        yield Part(heading, page, stretch[start:])
+
+
+def own_title(text: str) -> str | None:
+    """The title in a document's front matter, or the heading that opens it."""
+    front_matter = _FRONT_MATTER.match(text)
+    named = front_matter and _TITLE.search(front_matter[0])
+    if named:
+        return named[1].strip().strip("\"'")
+    start = front_matter.end() if front_matter else 0
+    opening = _MARK.match(next(_stretches(text, start), "").lstrip())
+    if opening and (opening[0].startswith("# ") or opening[0].rstrip().endswith("===")):
+        return _heading(opening)
+    return None
+
+
+def _heading(mark: re.Match[str]) -> str:
+    return _CLOSING_MARKS.sub("", mark["hashed"] or mark["underlined"]).strip()
 
 
 def anchor(heading: str) -> str:
@@ -49,9 +86,8 @@ def anchor(heading: str) -> str:
     return _NOT_IN_ANCHOR.sub("", heading.lower()).replace(" ", "-")
 
 
-def _stretches(text: str) -> Iterator[str]:
+def _stretches(text: str, start: int) -> Iterator[str]:
     """With plain line ends. They are short, since each step on a text holds the GIL."""
-    start = 0
     while start < len(text):
         end = start + 2 * _STRETCH_CHARS
         if end < len(text):
@@ -62,13 +98,13 @@ def _stretches(text: str) -> Iterator[str]:
         start = end
 
 
-def _parts(heading: str, page: int | None, text: str) -> Iterator[Part]:
+def _pieces(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         cut = len(text) if len(text) - start <= PASSAGE_CHARS else _last_break(text, start)
         piece = text[start:cut].strip()
         if piece:
-            yield Part(heading, page, piece)
+            yield piece
         start = cut
 
 
