@@ -70,10 +70,11 @@ def amount_of(numeral: Numeral, lead: str, head: str, tail: str) -> Amount:
     if numeral.kind == "plain" and (is_above or is_below) and margin == 0.5:
         low = max(low, size - 0.99)  # "More than 12" is not a rounding of 13.
         high = min(high, size + 0.99)
-    near = _directions(_BELOW.sub("", head)) or _directions(tail[:24])
+    near = _directions(_BELOW.sub("", head) if is_below else head) or _directions(tail[:24])
     is_fall = bool(near) and near[-1] and not numeral.sign and not _LEVEL.search(head)
     is_bracketed = lead.endswith("(") and not tail
-    may_fall = any(near or _directions(lead)[-1:] or _directions(tail)) or is_bracketed
+    earlier = _directions(lead)
+    may_fall = any(near or earlier[-1:] or _directions(tail)) or is_bracketed
     return Amount(
         size=size,
         low=low - size * _NOISE,
@@ -83,7 +84,7 @@ def amount_of(numeral: Numeral, lead: str, head: str, tail: str) -> Amount:
         is_fall=is_fall,
         is_hedged=is_hedged,
         is_bound=is_above or is_below,
-        is_start_of_change=bool(_FROM.search(head) and _directions(lead)),
+        is_start_of_change=bool(earlier and _FROM.search(head)),
     )
 
 

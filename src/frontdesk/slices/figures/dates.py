@@ -1,12 +1,12 @@
 """Dates in a text. They are no figures, and they name rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
 from frontdesk.slices.figures import vocabulary
-from frontdesk.slices.figures.words import LETTER, any_of, fold
+from frontdesk.slices.figures.words import LETTER, Word, any_of, fold, words_in
 
 Parts = dict[str, int]
 """Some of `PARTS`. A day is its month times 100 plus its number, so May 4 is 504."""
@@ -25,7 +25,7 @@ _TO = rf"\.? ?(?:[-–—]|{_UNTIL}) ?(?:el |dem |le )?"
 _OF_YEAR = rf"(?:\.?,? (?:de |del |of )?(?P<year>{_YEAR}))?"
 _WEEKDAY = any_of(" ".join(f"{day} {day}s" for day in " ".join(vocabulary.WEEKDAYS).split()))
 # Without such a word, the German "04.05." could be a number at the end of a sentence.
-_BEFORE_A_DAY = any_of("am vom zum bis dem den ab seit") + " "
+_BEFORE_A_DAY = any_of(vocabulary.BEFORE_A_DAY) + " "
 _FORMS = [
     re.compile(rf"(?<![\d$€£])(?<!\d[.,]){form}")
     for form in (
@@ -49,6 +49,14 @@ _FORMS = [
         r"(?P<hour>\d\d?)[:h]\d\d(?::\d\d)?(?!\d)",
     )
 ]
+_DATE_WORDS = [
+    *vocabulary.MONTHS,
+    *vocabulary.WEEKDAYS,
+    *vocabulary.ORDINALS,
+    vocabulary.BEFORE_A_DAY,
+]
+_OPENINGS = frozenset(fold(word)[:3] for words in _DATE_WORDS for word in words.split())
+_NUMBER_OR_QUARTER = re.compile(r"[qt]?\d")
 _JOINS_A_RANGE = re.compile(rf"[.,]? ?(?:[-–—]|{any_of(vocabulary.UNTIL)}) ?(?:{LETTER}+,? )?")
 _STORED = re.compile(
     r"((?:19|20)\d\d)-(?:(\d\d)(?:-(\d\d)(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?)?|Q([1-4]))"
@@ -63,16 +71,16 @@ class Date(NamedTuple):
     """Empty for either end of a period, which names no one row."""
 
 
-def dates_in(text: str, folded: str) -> list[Date]:
-    taken = bytearray(len(folded))
-    found = []
-    for form in _FORMS:
-        for match in form.finditer(folded):
-            start, end = match.span()
-            if not any(taken[start:end]) and not _is_a_plain_word(match, text):
-                taken[start:end] = b"\1" * (end - start)
-                found.append(Date(start, end, _parts(match)))
-    return list(_without_periods(sorted(found, key=lambda each: each.start), folded))
+def dates_in(text: str, folded: str, words: Iterable[Word]) -> list[Date]:
+    found: list[Date] = []
+    for word in words:
+        may_open = word.key[:3] in _OPENINGS or _NUMBER_OR_QUARTER.match(word.key)
+        if not may_open or (found and word.start < found[-1].end):
+            continue
+        match = next(filter(None, (form.match(folded, word.start) for form in _FORMS)), None)
+        if match and not _is_a_plain_word(match, text):
+            found.append(Date(*match.span(), _parts(match)))
+    return list(_without_periods(found, folded))
 
 
 def _is_a_plain_word(match: re.Match[str], text: str) -> bool:
@@ -153,5 +161,5 @@ def _named_parts(cell: str) -> Parts | None:
     folded = fold(cell)
     if not _NAMED.fullmatch(folded):
         return None
-    dates = dates_in(cell.title(), folded)
+    dates = dates_in(cell.title(), folded, words_in(folded))
     return dates[0].parts if dates else None

@@ -5,7 +5,7 @@ Columns that hold the same kind of name, in whichever read, are one family: stor
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from frontdesk.slices.figures import vocabulary
@@ -83,22 +83,25 @@ class Labels:
     def mentions_in(self, answer: Reading) -> Iterator[Mention]:
         keys = [word.key for word in answer.words]
         numbers = {each.end: each for each in answer.numerals}
-        index = 0
-        while index < len(keys):
+        done = 0
+        for index, word in enumerate(answer.words):
+            may_name = word.key in self._lengths or word.key in self._by_word or self._by_meaning
+            if index < done or not may_name:
+                continue
             label = self._longest_at(keys, index)
-            start = answer.words[index].start
-            end = answer.words[index + max(1, len(label)) - 1].end
-            if label and "".join(label).isdigit():
+            if not label:
+                yield from self._other_forms(answer, word)
+                continue
+            done = index + len(label)
+            end = answer.words[done - 1].end
+            families: Iterable[str] = ()
+            if "".join(label).isdigit():
                 number = numbers.get(end)
-                if number and number.is_whole and number.start == start:
-                    for family in self._numbered(answer, index, label):
-                        yield Mention(start, end, family, frozenset([label]))
-            elif label and self._is_meant(answer, start, end):
-                for family in self._families[label]:
-                    yield Mention(start, end, family, frozenset([label]))
-            elif not label:
-                yield from self._other_forms(answer, answer.words[index])
-            index += max(1, len(label))
+                if number and number.is_whole and number.start == word.start:
+                    families = self._numbered(answer, index, label)
+            elif self._is_meant(answer, word.start, end):
+                families = self._families[label]
+            yield from (Mention(word.start, end, each, frozenset([label])) for each in families)
 
     def _longest_at(self, keys: list[str], index: int) -> Label:
         for length in sorted(self._lengths.get(keys[index], ()), reverse=True):

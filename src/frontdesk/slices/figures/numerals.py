@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from frontdesk.slices.figures import vocabulary
@@ -18,6 +19,7 @@ SCALE_WORD = any_of(" ".join(vocabulary.SCALES.values()))
 _SCALES = {factor: re.compile(any_of(words)) for factor, words in vocabulary.SCALES.items()}
 _SCALE_LETTERS = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e3}
 _NUMERAL = re.compile(
+    rf"(?=[-+–.\d]|[a-z]{{0,2}}+{_SYMBOL})"  # Most places are passed over by this alone.
     rf"(?P<sign>(?<![\w%)])[-+]|(?<=[^\x00-\u2e7f])[-+]|(?<![^\s(*|])–)?"
     rf"(?P<symbol>(?:(?<!{LETTER})(?:us|r|a|c|ca|mx))?{_SYMBOL} ?)?(?P<late_sign>(?<={_SYMBOL})-)?"
     rf"(?<![\d_])(?<!{LETTER})"
@@ -120,6 +122,7 @@ def _as_start_of_range(first: Numeral, second: Numeral, folded: str) -> Numeral:
     return first
 
 
+@lru_cache(256)
 def _points(digits: str) -> list[str]:
     """The decimal points with which this is a number."""
     return [point for point, notation in _NOTATIONS.items() if notation.fullmatch(digits)]

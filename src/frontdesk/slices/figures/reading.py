@@ -19,20 +19,22 @@ _NOT_PROSE = re.compile(
     re.MULTILINE,
 )
 _SPAN_OF_TIME = any_of(vocabulary.SPANS_OF_TIME)
+_NO_NUMBER = (
+    r"\d{1,4}/\d\d?/\d{1,4}|(?:0\d/\d\d|\d\d/0\d|24/7)(?!\d)",
+    r"(?:19|20)\d\d[/–-]\d\d(?![.,]?\d)",  # A season, as 2025/26.
+    rf"\d++(?:st|nd|rd|th|er|eme|e|\.?[oa])(?!{LETTER})",
+    r"\d++(?:-\d+){2,}|\+\d{1,3}(?: \(?\d{1,4}\)?){1,4}[ -]\d{4,}",  # A phone.
+    r"\(\d\)(?= \w)",
+)
+_NO_WORD = (
+    rf"{LETTER}{{1,12}}+-?\d+(?:[-_]\d+)*(?![\d.,]*%)(?:\.\d+)*",  # A code, as SKU-104.
+    r"(?:im|am|zum|den|dem|der) \d\d?\.(?= )",  # A German ordinal.
+    r"(?:on|el|le) \d\d?/\d\d?(?![\d/])",
+)
 _NO_FIGURE = re.compile(
-    "|".join(
-        [
-            r"^[ \t>#*_-]{0,12}\d{1,4}[.)](?=[*_]{0,2}\s)",  # An item of a numbered list.
-            r"(?<![\d.,])\d{1,4}/\d\d?/\d{1,4}|(?<![\d.,])(?:0\d/\d\d|\d\d/0\d|24/7)(?!\d)",
-            r"(?<![\d.,])(?:19|20)\d\d[/–-]\d\d(?![.,]?\d)",
-            rf"(?<![\d.,])\d+(?:st|nd|rd|th|er|eme|e|\.?[oa])(?!{LETTER})",
-            rf"(?<!{LETTER}){LETTER}{{1,12}}-?\d+(?:[-_]\d+)*(?![\d.,]*%)(?:\.\d+)*",  # SKU-104
-            r"(?<![\d.,])\d+(?:-\d+){2,}|\+\d{1,3}(?: \(?\d{1,4}\)?){1,4}[ -]\d{4,}",  # Phones.
-            rf"{any_of('im am zum den dem der')} \d\d?\.(?= )",  # A German ordinal.
-            rf"{any_of('on el le')} \d\d?/\d\d?(?![\d/])",
-            r"\(\d\)(?= \w)",
-        ]
-    ),
+    r"^[ \t>#*_-]{0,12}\d{1,4}[.)](?=[*_]{0,2}\s)"  # An item of a numbered list.
+    rf"|(?=[\d+(])(?<![\d.,])(?:{'|'.join(_NO_NUMBER)})"
+    rf"|(?<!{LETTER})(?={LETTER}++[- ]?\d)(?:{'|'.join(_NO_WORD)})",
     re.MULTILINE,
 )
 _RECENT_PERIOD = re.compile(
@@ -51,8 +53,8 @@ class Reading:
         self.text = text
         folded = fold(text)
         self.folded = _blanked(folded, _spans(_NOT_PROSE, folded))
-        self.dates = dates_in(text, self.folded)
         self.words = words_in(self.folded)
+        self.dates = dates_in(text, self.folded, self.words)
         self._starts = [word.start for word in self.words]
         rest = _blanked(self.folded, (Span(each.start, each.end) for each in self.dates))
         if not keeps_periods:

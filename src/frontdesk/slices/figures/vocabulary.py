@@ -140,6 +140,7 @@ WEEKDAYS = [
     "saturday samstag sabado samedi sabato zaterdag",
     "sunday sonntag domingo dimanche domenica zondag",
 ]
+BEFORE_A_DAY = "am vom zum bis dem den ab seit"
 SPANS_OF_TIME = (
     "day* week* month* quarter* year* hour* tag* woche* monat* quartal* jahr* stunde* dia dias"
     " semana* mes meses trimestre* ano anos hora* jour* semaine* mois ans giorni mesi dagen 天 日"

@@ -69,10 +69,13 @@ def any_of(listed: str) -> str:
 
     `_` is a space inside a phrase, and a last `*` stands for any ending.
     """
+    words = sorted(fold(listed).split(), key=len, reverse=True)
     whole: list[str] = []
     unspaced: list[str] = []
-    for word in sorted(fold(listed).split(), key=len, reverse=True):
+    for word in words:
         pattern = re.escape(word).replace("_", " ").replace(r"\*", f"{LETTER}*")
         (whole if re.match(LETTER, word) else unspaced).append(pattern)
     choices = [f"(?<!{LETTER})(?:{'|'.join(whole)})(?!{LETTER})", *unspaced]
-    return f"(?:{'|'.join(choices)})"
+    # One look at the first character spares most places the whole list.
+    first = re.escape("".join(sorted({word[0] for word in words})))
+    return f"(?:(?=[{first}])(?:{'|'.join(choices)}))"
