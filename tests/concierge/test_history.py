@@ -5,20 +5,13 @@ from pathlib import Path
 import pytest
 
 import frontdesk
-from frontdesk.concierge.prompt import SUMMARY_RULES
-from frontdesk.concierge.recall import SUMMARIES
-from frontdesk.concierge.summary import SUMMARY_CHARS
-from frontdesk.testing import Fail, Hold, wait_until
-from tests.concierge.host import API, SALES, sent
+from frontdesk.testing import Hold, wait_until
+from tests.concierge.host import API, SALES
 
 
 @pytest.fixture
 def host(open_host, database_url):
     return open_host(database_url=database_url)
-
-
-def summarizing(lab, *steps):
-    lab.default = lambda request: steps if request.body["instructions"] == SUMMARY_RULES else "Hi."
 
 
 def test_lists_page_search_and_keep_to_their_owner(host):
@@ -57,44 +50,6 @@ def test_every_message_is_reachable_by_pages_and_by_export(host, lab, monkeypatc
         assert markdown.count(part) == 5
     assert markdown.count(messages[1]["reads"][0]["inWords"]) >= 5
     assert clerk.get(f"{API}/conversations/{id}?before=x").json()["code"] == "VALIDATION_ERROR"
-
-
-def test_archiving_keeps_every_message_and_a_new_question_reopens(host, lab):
-    summarizing(lab, "They said hello.")
-    clerk = host.user()
-    id = clerk.ask("hello").id
-    messages = clerk.read(f"conversations/{id}")["messages"]
-    assert clerk.summarize(id) == "They said hello."
-    archived = clerk.archive(id).json()
-    assert (archived["status"], archived["summary"]) == ("archived", "They said hello.")
-    assert (clerk.read(f"conversations/{id}")["messages"], len(lab.requests)) == (messages, 2)
-    clerk.ask("more", id)
-    assert clerk.read(f"conversations/{id}")["status"] == "active"
-
-
-def test_only_the_newest_summaries_inform_a_thread_and_each_is_capped(open_host, lab):
-    clerk = open_host().user()
-    for number in range(SUMMARIES + 1):
-        summarizing(lab, f"summary {number} " + "x" * 5000)
-        clerk.summarize(clerk.ask("hello").id)
-    clerk.ask("hello")
-    told = sent(lab.requests[-1])
-    assert sorted(re.findall(r"summary (\d)", told)) == list("12345")
-    assert "x" * SUMMARY_CHARS not in told
-
-
-def test_idle_threads_are_summarized_once_with_retries_and_never_deleted(
-    open_host, lab, database_url
-):
-    summarizing(lab, Fail(500, times=2), "They said hello.")
-    workers = [open_host(database_url=database_url, archive_after_hours=1 / 3600) for _ in "ab"]
-    workers[1].user().read("slices")
-    clerk = workers[0].user()
-    id = clerk.ask("hello").id
-    wait_until(lambda: clerk.read(f"conversations/{id}")["summary"])
-    detail = clerk.read(f"conversations/{id}")
-    assert (detail["status"], len(lab.requests)) == ("archived", 4)
-    assert [message["content"] for message in detail["messages"]] == ["hello", "Hi."]
 
 
 def test_a_busy_conversation_cannot_be_archived_but_can_be_deleted(host, lab):

@@ -84,6 +84,16 @@ CREATE INDEX fd_audit_of_conversation ON fd_audit (conversation_id);
 
 ALTER TABLE fd_search ADD COLUMN taint JSON DEFAULT '[]';
 """
+# A marked term is one character longer. A new index also has none of the deleted words.
+_SQLITE_SEARCH = """
+DROP TABLE fd_search_index;
+
+CREATE VIRTUAL TABLE fd_search_index USING fts5(
+    terms, content=fd_search, content_rowid=id, tokenize=ascii, detail=none, columnsize=0,
+    prefix='1 2 3 4');
+
+INSERT INTO fd_search_index (fd_search_index) VALUES ('rebuild');
+"""
 
 _conversations = table("fd_conversations", *map(column, ("id", "kind", "team", "user_id", "title")))
 _runs = table(
@@ -102,8 +112,7 @@ _search = table(
 
 
 def upgrade(connection: Connection) -> None:
-    for statement in _SCRIPT.split("\n\n"):
-        connection.execute(text(statement))
+    _run(connection, _SCRIPT)
     for conversation in _each(connection, _conversations):
         runs = select(_runs).where(_runs.c.conversation_id == conversation.id)
         if conversation.kind == "concierge":
@@ -115,6 +124,13 @@ def upgrade(connection: Connection) -> None:
         connection, select(_audit).where(_audit.c.action == "slice.read").subquery()
     ):
         _change(connection, _audit, entry, conversation_id=entry.detail.get("conversationId"))
+    if connection.dialect.name == "sqlite":
+        _run(connection, _SQLITE_SEARCH)
+
+
+def _run(connection: Connection, script: str) -> None:
+    for statement in script.split("\n\n"):
+        connection.execute(text(statement))
 
 
 def _upgrade_answers(connection: Connection, conversation: Row[Any], runs: Any) -> None:
