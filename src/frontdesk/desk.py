@@ -111,7 +111,8 @@ class Desk:
             await self.close()
 
     async def close(self) -> None:
-        if worker := self._workers.get(asyncio.get_running_loop()):
+        worker = self._workers.get(asyncio.get_running_loop())
+        if worker:
             worker.closing.set()
             await asyncio.shield(worker.task)
 

@@ -51,9 +51,11 @@ class Tool(Wire):
 
     def redacted(self, redact: Callable[[str], str]) -> "Tool":
         """With secrets masked and long details cut, in that order: half a key is still a leak."""
-        most, change = limits.TOOL_DETAIL_CHARS, dict[str, Any]()
+        most = limits.TOOL_DETAIL_CHARS
+        change: dict[str, Any] = {}
         for name in ("arguments", "result"):
-            if detail := getattr(self, name):
+            detail = getattr(self, name)
+            if detail:
                 masked = redact(detail[: most + limits.SECRET_CHARS])
                 change[name] = masked[:most]
                 if max(len(detail), len(masked)) > most:

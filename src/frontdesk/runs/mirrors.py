@@ -21,7 +21,8 @@ class Mirrors:
         feed = self._feeds.get(run.id)
         if feed is None:
             feed = self._feeds[run.id] = Feed(run, conversation)
-        feed.run, feed.local = run, True
+        feed.run = run
+        feed.local = True
         return feed
 
     async def find(self, run_id: str) -> Feed:

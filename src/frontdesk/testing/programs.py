@@ -112,9 +112,11 @@ def openclaw_modules() -> Path:
 
 def postgres_bin() -> Path:
     """The folder that holds PostgreSQL's server programs."""
-    if on_path := shutil.which("initdb"):
+    on_path = shutil.which("initdb")
+    if on_path:
         return Path(on_path).resolve().parent
-    if debian := list(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
+    debian = list(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if debian:
         return max(debian, key=lambda initdb: float(initdb.parts[-3])).parent
     fix = "Install the PostgreSQL server (apt-get install postgresql, or brew install postgresql)."
     if os.geteuid() == 0:  # The server runs as another user, who cannot enter root's cache.
@@ -138,6 +140,7 @@ def nginx() -> Path:
 
 def _installed(names: Sequence[str], fix: str) -> Path:
     for name in names:
-        if found := shutil.which(name):
+        found = shutil.which(name)
+        if found:
             return Path(found)
     raise MissingProgram(fix)

@@ -13,10 +13,12 @@ _POLL_SECONDS = 0.02
 def wait_until(condition: Callable[[], T | None], timeout: float = 60) -> T:
     """The first true value of `condition()`."""
     deadline = time.monotonic() + timeout
-    while not (value := condition()):
+    while True:
+        value = condition()
+        if value:
+            return value
         _check(deadline, timeout)
         time.sleep(_POLL_SECONDS)
-    return value
 
 
 async def eventually(condition: Callable[[], Any], timeout: float = 60) -> Any:
@@ -24,7 +26,9 @@ async def eventually(condition: Callable[[], Any], timeout: float = 60) -> Any:
     deadline = time.monotonic() + timeout
     while True:
         value = condition()
-        if value := await value if inspect.isawaitable(value) else value:
+        if inspect.isawaitable(value):
+            value = await value
+        if value:
             return value
         _check(deadline, timeout)
         await asyncio.sleep(_POLL_SECONDS)
