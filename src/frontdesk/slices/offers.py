@@ -168,8 +168,12 @@ async def _fields(reader: Reader, access: Access, ids: list[str], seconds: float
 
 
 def _collect(reader: Reader, access: Access, ids: list[str], found: dict[str, str]) -> None:
+    failures: dict[str, Exception] = {}
     for id in ids:
         try:
             found[id] = bounded_text(access.view.describe(id), reader.redact, _DATASET_CHARS)
-        except Exception:
-            _log.exception("The fields of dataset %s cannot be read", id)
+        except Exception as error:
+            failures[id] = error
+    if failures:  # One entry, since a database that is down fails all of its datasets.
+        first = next(iter(failures.values()))
+        _log.error("The fields of %s cannot be read", ", ".join(failures), exc_info=first)
