@@ -71,7 +71,7 @@ async def test_nothing_is_read_unless_it_is_audited():
     assert not called
 
 
-async def test_a_key_is_masked_wherever_it_stands():
+async def test_a_key_is_masked_wherever_it_stands(caplog):
     def notes(about: str, fail: bool = False) -> Table:
         if fail:
             raise BadArguments(f"Not this:\n{KEY}")
@@ -81,14 +81,19 @@ async def test_a_key_is_masked_wherever_it_stands():
     def text() -> str:
         return json.dumps(f"x\n{KEY}") + " " * 100_000 + KEY
 
+    def broken() -> str:
+        raise ConnectionError(f"Refused {KEY}")
+
     linked = define_slice(notes, href="/notes?about={about}")
-    box = Box(reader_of(linked, text, patterns=[r"\d{16}"]))
+    box = Box(reader_of(linked, text, broken, patterns=[r"\d{16}"]))
     told = [
         await box.ask("read_notes", about=f"line\n{KEY}"),
         await box.ask("read_notes", about="", fail=True),
         await box.ask("read_text"),
+        await box.ask("read_broken"),
     ]
-    everything = str([told, box.marks, box.audited])
+    everything = str([told, box.marks, box.audited, caplog.text])
+    assert "Refused [redacted]" in caplog.text
     assert "Ab1Ab1" not in everything
     assert "41111" not in everything
     assert told[0]["rows"] == [["one\n[redacted]", '{"k":"\\n[redacted]"}', "[redacted]"]]

@@ -176,4 +176,4 @@ def _collect(reader: Reader, access: Access, ids: list[str], found: dict[str, st
             failures[id] = error
     if failures:  # One entry, since a database that is down fails all of its datasets.
         first = next(iter(failures.values()))
-        _log.error("The fields of %s cannot be read", ", ".join(failures), exc_info=first)
+        reader.log_failure(f"The fields of {', '.join(failures)} cannot be read", first)

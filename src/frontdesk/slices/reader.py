@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import logging
+import traceback
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from frontdesk.slices import bounding
 from frontdesk.slices.access import Access
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.bounding import TABLE_CHARS
-from frontdesk.slices.catalog import Catalog
+from frontdesk.slices.catalog import Catalog, Entry
 from frontdesk.slices.cells import storable
 from frontdesk.slices.contract import Passages
 from frontdesk.slices.plans import Found, Plan, plan_read
@@ -89,7 +90,7 @@ class Reader:
             raise NotFound("slice")
         with telemetry.slice_read(id) as span:
             try:
-                plan = _guarded(id, partial(plan_read, entry, access, arguments))
+                plan = self._planned(entry, access, arguments)
                 audited = bounding.bounded_arguments(plan.arguments, self.redact)
                 await audit("slice.read", {"slice": id, "arguments": audited})
                 on_start()
@@ -130,6 +131,24 @@ class Reader:
             raise
         return plan.found(result)
 
+    def log_failure(self, what: str, error: Exception) -> None:
+        """With the exception itself, for an error tracker, unless its text holds a secret."""
+        trace = "".join(traceback.format_exception(error))
+        masked = self.redact(trace)
+        if masked == trace:
+            _log.error("%s", what, exc_info=error)
+        else:
+            _log.error("%s\n%s", what, masked)
+
+    def _planned(self, entry: Entry, access: Access, arguments: str) -> Plan:
+        try:
+            return plan_read(entry, access, arguments)
+        except BadArguments:
+            raise
+        except Exception as error:
+            self.log_failure(f"A validator of slice {entry.slice.id} failed", error)
+            raise ReadFailed from error
+
     async def _computed(self, plan: Plan) -> Found:
         async with asyncio.timeout(self.limits.slice_seconds):
             return plan.found(await self._for_compute.run(plan.call))
@@ -143,7 +162,7 @@ class Reader:
         except (BadArguments, TimeoutError):
             raise
         except Exception as error:
-            _log.exception("Slice %s failed", plan.id)
+            self.log_failure(f"Slice {plan.id} failed", error)
             raise ReadFailed from error
 
     def _refuse_if_stuck(self, id: str) -> None:
@@ -191,16 +210,6 @@ class Reader:
 
 def _cells(table: Table) -> int:
     return table.row_count * len(table.columns)
-
-
-def _guarded(id: str, check: Callable[[], Plan]) -> Plan:
-    try:
-        return check()
-    except BadArguments:
-        raise
-    except Exception as error:
-        _log.exception("A validator of slice %s failed", id)
-        raise ReadFailed from error
 
 
 async def _own_cancellation_as_error(result: Awaitable[Any]) -> Any:
