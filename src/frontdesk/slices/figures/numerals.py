@@ -71,7 +71,8 @@ def numerals_in(text: str, folded: str) -> list[Numeral]:
     """The numbers of `folded`, in which all that is no figure has been blanked."""
     found = [each for match in _NUMERAL.finditer(folded) for each in _numerals(match, text)]
     for index in range(1, len(found)):
-        found[index - 1] = _as_start_of_range(found[index - 1], found[index], folded)
+        if _RANGE.fullmatch(folded, found[index - 1].end, found[index].start):
+            found[index - 1 : index + 1] = _as_a_range(found[index - 1], found[index])
     point = _decimal_point(found, folded)
     return [_valued(numeral, point) for numeral in found]
 
@@ -111,15 +112,16 @@ def _numerals(match: re.Match[str], text: str) -> Iterator[Numeral]:
     yield Numeral(match.start(), end, digits, sign, kind, scale_of(scale) if scale else 1)
 
 
-def _as_start_of_range(first: Numeral, second: Numeral, folded: str) -> Numeral:
-    """In "5 to 7%" and "$1.2-1.5M" the last number's unit is that of both."""
-    if first.scale != 1 or not _RANGE.fullmatch(folded, first.end, second.start):
-        return first
-    if first.kind == "plain" and len(first.digits) <= len(second.digits) + 1:
+def _as_a_range(first: Numeral, second: Numeral) -> list[Numeral]:
+    """In "5 to 7%" and "$1.2-1.5M" a unit or a scale is written once, and holds for both."""
+    is_alike = len(first.digits) <= len(second.digits) + 1
+    if first.scale == 1 and is_alike and first.kind == "plain":
         first = replace(first, kind=second.kind)
-    if first.kind == second.kind and len(first.digits) <= min(4, len(second.digits) + 1):
+    if first.kind == "money" and second.kind == "plain" and second.start == first.end + 1:
+        second = replace(second, kind="money")
+    if first.scale == 1 and is_alike and first.kind == second.kind and len(first.digits) <= 4:
         first = replace(first, scale=second.scale)
-    return first
+    return [first, second]
 
 
 @lru_cache(256)

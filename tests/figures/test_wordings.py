@@ -1,0 +1,86 @@
+"""Each answer marks what is [+tied] and what is [?unchecked]. Its other numbers are neither."""
+
+import json
+import re
+
+import pytest
+
+from frontdesk.core.reads import SliceRead
+from frontdesk.slices.figures import check
+from tests.figures.tables import read
+
+ROWS = [["North", 26190.6, 86, 0.314], ["South", 18450.25, 41, -0.052], ["East", 9100.0, 17, 0.12]]
+STORES = read(["store", "revenue", "orders", "margin"], ROWS)
+
+
+def assert_marked(marked, *reads, question=""):
+    answer = re.sub(r"\[[+?]([^\]]*)\]", r"\1", marked)
+    found = answer
+    for figure in reversed(check(answer, question, reads).figures):
+        mark = f"[{'+' if figure.read_id else '?'}{figure.text}]"
+        found = found[: figure.start] + mark + found[figure.start + len(figure.text) :]
+    assert found == marked
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "North a réalisé [+26 190,60] € avec [+86] commandes, contre [+18 450,25] € pour South.",
+        "Northの売上は[+26,190.60]ドル、注文は[+86]件でした。Southは[?9,100]ドルです。",
+        "North的销售额为[+26,190.60]元，共[+86]笔订单；South为[?9,100]元。",
+        "North faturou [+R$ 26.190,60] em [+86] pedidos.",
+        "Der Norden erzielte [+26.190,60] €, der Süden [?9.100] €.",
+        "North: [+$26,190.60]. South: [?18.450,25] €. East: [+$9,100.00].",
+        "South took just under [+$18,500], and East nearly [?$9,000].",
+        "Revenue runs from [+$9.1]–[+26.2k] between the lowest and the highest.",
+        "North, South and East had [+86],[+41],[+17] orders, and are [?26] m apart.",
+        "The average store took [?$18,450.25].",
+        "In week 14, ranked #1, North had [+86] orders. Step 2 is on 12/25.",
+        "```\nlimit = 99\n```\nNorth had `[+86]` orders.",
+        "North took [+$26,190.60], which is [?$7,740.35] more than South.",
+        "| Store | Margin (%) |\n|-|-|\n| North | [+31.4] |\n| East | [?0.12] |",
+    ],
+)
+def test_figures_of_a_table(marked):
+    assert_marked(marked, STORES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([{"name": row[0], "revenue": row[1], "orders": row[2]} for row in ROWS]),
+        "name,revenue,orders\nNorth,26190.6,86\nSouth,18450.25,41",
+        "North: $26,190.60 (86 orders)\nSouth: $18,450.25 (41 orders)",
+    ],
+)
+def test_figures_of_a_text(text):
+    found = SliceRead(id="notes", read_id="n", label="Notes", text=text)
+    assert_marked("North took [+$26,190.60] from [+86] orders, South [+$18,450.25].", found)
+    assert_marked("North took [?$18,450.25], and South had [?17] orders.", found)
+
+
+def test_a_number_in_a_cell_of_text_belongs_to_its_row():
+    rows = [["North", "We refunded $12.50 for a tent"], ["South", "We refunded $80 for boots"]]
+    notes = read(["store", "note"], rows)
+    assert_marked("North refunded [+$12.50]. South refunded [?$12.50].", notes)
+
+
+def test_a_reads_own_bounds_are_no_figures_and_its_limit_is_no_count():
+    narrowed = read(STORES.table.columns, ROWS, where="revenue > 5000 and margin < 0.5", limit=3)
+    assert_marked("The 3 best stores with over $5,000 and under 50% took [?$5,001].", narrowed)
+
+
+def test_a_number_of_the_question_is_a_figure_where_it_is_its_rows_cell():
+    marked = "Yes, North had [+86] orders, South had not 500, and margins are not [?86%]."
+    assert_marked(marked, STORES, question="Did North have 86 orders, or 500?")
+
+
+def test_an_id_names_its_row():
+    orders = read(["order_id", "freight"], [[10248, 4.2], [10249, 11.61]], "orders")
+    assert_marked("Order 10248 had freight of [?$11.61], and order 10249 of [+$11.61].", orders)
+
+
+def test_only_the_newest_of_many_large_recalled_tables_count():
+    large = read(["a", "b"], [[0.5, 0.5]] * 51_000, "large")
+    assert check("North had 86 orders.", "", [], {"new": [large], "old": [STORES]}).unchecked == []
+    assert check("North had 86 orders.", "", [], {"old": [STORES], "new": [large]}).unchecked
