@@ -23,6 +23,7 @@ TOKENS = 300
 MOST_DELAY_MS = 250
 _ROWS = [
     (f"CPU per token, {STREAMS} streams", "µs"),
+    ("CPU per token, less that of a one-token answer", "µs"),
     (f"Memory, {STREAMS} streams", "MB"),
     ("Added before the first token", "ms"),
     (f"p99 token delay, {STREAMS} streams", "ms"),
@@ -51,12 +52,16 @@ async def _measure(server: Server, model_url: str) -> tuple[float, ...]:
     await asyncio.sleep(3)
     megabytes = server.megabytes()
     tally = await streaming
-    microseconds = (server.cpu_seconds() - before) * 1e6 / (STREAMS * TOKENS)
+    whole = server.cpu_seconds() - before
+    await paced.stream(server, STREAMS, 1, 0.5)
+    fixed = server.cpu_seconds() - before - whole
+    per_token = whole * 1e6 / (STREAMS * TOKENS)
+    per_further_token = (whole - fixed) * 1e6 / (STREAMS * (TOKENS - 1))
     assert tally.delays.total() == STREAMS * TOKENS, f"{server.name} lost tokens"
     direct = replace(server, port=urlsplit(model_url).port or 0)
     added = await _first_token_ms(server) - await _first_token_ms(direct)
     delay = tally.percentile(0.99, STREAMS * TOKENS)
-    return microseconds, megabytes, added, delay, server.seconds_to_start
+    return per_token, per_further_token, megabytes, added, delay, server.seconds_to_start
 
 
 async def capacity(rounds: int) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from frontdesk.testing import Fail, ScratchGateway, ScriptedModel, wait_until
+from frontdesk.testing.model import echo
 from frontdesk.testing.process import free_port
 from tests.commands import frontdesk, gateway_variables, model_variables
 
@@ -75,11 +76,15 @@ def test_each_gateway_fault_has_its_own_fix(gateway, model, change, level, fix):
     assert fix in text
 
 
+def only_chat(request):
+    return echo(request) if request.api == "chat" else Fail(404, {"detail": "Not Found"})
+
+
 @pytest.mark.parametrize(
     ("step", "says"),
     [
         (Fail(401, "Wrong key."), ["Wrong key.", "FRONTDESK_MODEL_KEY"]),
-        (Fail(404, {"detail": "Not Found"}), ["FRONTDESK_MODEL_API"]),
+        (only_chat, ["does not serve this API format", "Set FRONTDESK_MODEL_API=chat."]),
         ("I cannot call tools.", ["not set up for tools", "--jinja"]),
     ],
     ids=["key", "format", "tools"],

@@ -23,7 +23,7 @@ def test_an_agent_without_tools_reads_slices_and_leaves_no_session(open_host, ga
     assert answer.text == "North took 4,217."
     assert answer.end["sources"][0]["figures"] == ["4,217"]
     first, second = (each for each in model.requests[start:] if marker in sent(each))
-    assert first.tools == second.tools == ["read_daily_sales"]
+    assert first.tools == second.tools == ["compute", "read_daily_sales"]
     assert (first.body["model"], sent(second).count(marker)) == ("scripted", 1)
 
     slow = model.script(hold := Hold())

@@ -129,6 +129,8 @@ START = {"type": "message_start", "message": {}}
         ("chat", [delta("content_filter"), DONE], "filtered"),
         ("chat", [delta(content="Part"), {"error": {"code": 429}}], "rate_limit"),
         ("chat", [delta(content=7)], "malformed"),
+        ("chat", [b'data: {"choi'], "broken"),
+        ("chat", [{"choices": []}], "broken"),
         ("chat", [START], "wrong_format"),
         ("chat", [b"<!doctype html>\n<p>Sign in</p>\n"], "wrong_format"),
         ("chat", [b'{"error": "The context window is full"}'], "too_long"),

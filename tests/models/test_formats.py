@@ -4,8 +4,7 @@ import anthropic
 import openai
 import pytest
 
-from frontdesk.testing import Call, Raw, Say, Together
-from frontdesk.testing.steps import Think
+from frontdesk.testing import Call, Raw, Say, Think, Together
 from tests.concierge.host import SALES, sent
 from tests.models import strict
 

@@ -37,7 +37,6 @@ def heard(pieces):
         ("<function=read_sales>\n</function>", "", True),
         ("[TOOL_CALLS]read_sales[ARGS]{}", "", True),
         (f"<|python_tag|>{CALL}", "", True),
-        (CALL, "", True),
     ],
 )
 def test_thoughts_and_calls_are_kept_from_the_user(text, shown, is_call):

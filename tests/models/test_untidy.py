@@ -64,6 +64,9 @@ def test_a_call_written_as_text_is_an_error_that_names_the_cause(clerk, lab):
     assert (answer.text, answer.end["code"]) == ("Looking. ", "MODEL_FAILED")
     assert "not set up for tools" in answer.end["message"]
 
+    bare = clerk.ask(lab.script('```json\n{\n "name": "read_orders",\n "arguments": {}}```').marker)
+    assert (stored_text(clerk, bare), bare.end["message"]) == ("", answer.end["message"])
+
 
 @pytest.mark.parametrize(("status", "error"), TOO_LONG.values(), ids=TOO_LONG)
 def test_history_and_results_shrink_until_they_fit_and_the_size_is_remembered(

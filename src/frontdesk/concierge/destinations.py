@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 
@@ -16,8 +16,9 @@ from frontdesk.core.wire import new_id
 from frontdesk.gateway import Gateways
 from frontdesk.models.codex import Codex
 from frontdesk.models.direct import Keyed, Server
-from frontdesk.models.errors import ModelRefused
+from frontdesk.models.errors import ModelFault, ModelRefused
 from frontdesk.models.exchange import Exchange, Means
+from frontdesk.models.formats import FORMATS
 from frontdesk.models.listener import Collector
 from frontdesk.models.probe import prove_tool_call
 from frontdesk.models.request import Request
@@ -96,8 +97,24 @@ class Destinations:
     async def check(self, team: str, team_settings: TeamSettings) -> str:
         """Have the team's model call a tool. Returns its name, or raises a `DeskError`."""
         async with self.open(team, team_settings, new_id()) as model:
-            await prove_tool_call(model)
+            try:
+                await prove_tool_call(model)
+            except ModelFault as fault:
+                if fault.cause == "wrong_format" and isinstance(model, Keyed):
+                    fault.fix = await self._other_format(model.model) or fault.fix
+                raise
             return model.model or "The server's default model"
+
+    async def _other_format(self, model: str | None) -> str | None:
+        """The setting to change, if the server speaks another format."""
+        server = self._server
+        for api in FORMATS:
+            if api != server.api:
+                other = Server(server.means, self._settings, server.url, api)
+                with suppress(ModelFault):
+                    await prove_tool_call(Keyed(other, model, new_id()))
+                    return f"It answers in another. Set FRONTDESK_MODEL_API={api}."
+        return None
 
     async def close(self) -> None:
         await self._sessions.close()

@@ -1,6 +1,7 @@
 """One answer of the concierge, from the stored conversation to its checked figures."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -29,6 +30,8 @@ from frontdesk.store import recalled
 from frontdesk.store.records import Conversation, Run
 
 _TOOL_WRAPPING_CHARS = 40
+_RECALLED_ROWS = 100_000
+_DIGIT = re.compile(r"\d")
 
 
 class ConciergeDriver:
@@ -109,6 +112,8 @@ class _Answer:
 
     async def checked(self) -> Done:
         """Earlier tables can be large, so they are loaded only for a figure that needs them."""
+        if not self._toolbox.reads and not _DIGIT.search(self._turn.text()):
+            return Done()
         asked = [self._turn.run.request, *(past.request for past in self._stored.turns)]
         files = [file.text for each in asked for file in each.files]
         question = "\n".join([self._turn.run.message, *files])
@@ -116,12 +121,19 @@ class _Answer:
         done = await asyncio.to_thread(check, {})
         if not done.unchecked or not self._recalled_runs:
             return done
-        grants = self._toolbox.grants
-        earlier = {
-            run_id: [read for read in await self._reads_of(run_id) if read.needs <= grants]
-            for run_id in self._recalled_runs
-        }
-        return await asyncio.to_thread(check, earlier)
+        return await asyncio.to_thread(check, await self._recalled_reads())
+
+    async def _recalled_reads(self) -> dict[str, list[SliceRead]]:
+        """Of the newest recalled answers, by run id and oldest first."""
+        found = {}
+        rows = 0
+        for run_id in reversed(self._recalled_runs):
+            reads = await self._reads_of(run_id)
+            found[run_id] = [read for read in reads if read.needs <= self._toolbox.grants]
+            rows += sum(len(read.table.rows) for read in reads if read.table)
+            if rows > _RECALLED_ROWS:
+                break
+        return dict(reversed(found.items()))
 
     @property
     def _taint(self) -> set[str]:

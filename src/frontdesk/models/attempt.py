@@ -1,11 +1,11 @@
 """One request to a model, from its first text to its cost."""
 
 from frontdesk.core import telemetry
-from frontdesk.core.items import Item, ToolCall
+from frontdesk.core.items import Item, ModelText, ToolCall
 from frontdesk.models.causes import Cause
 from frontdesk.models.client import Endpoint
 from frontdesk.models.errors import ModelFault, ModelIncomplete
-from frontdesk.models.inline import AnswerFilter
+from frontdesk.models.inline import AnswerFilter, is_bare_call
 from frontdesk.models.listener import Listener
 from frontdesk.models.reply import ReplyReader, Usage
 from frontdesk.models.request import Request
@@ -40,7 +40,12 @@ class Attempt:
     def finish(self, items: list[Item], request: Request) -> list[Item]:
         self._is_complete = True
         calls = any(isinstance(item, ToolCall) for item in items)
-        if not self._wrote_call(request):
+        names = [tool.name for tool in request.tools]
+        texts = [item.text for item in items if isinstance(item, ModelText)]
+        is_bare = not calls and is_bare_call("".join(texts), names)
+        if is_bare:
+            self._listener.retract()
+        if not is_bare and not self._wrote_call(request):
             self._show(self._filter.rest())
         elif not calls:
             # A server that is told to make no calls does not look for them either.

@@ -145,10 +145,11 @@ _SIGNS: dict[Cause, str] = {
     "usage_limit": r"usage_limit_reached|reached your specified .{0,20}usage limit",
     "no_credit": r"insufficient[_ ](quota|credit|balance)|billing_(hard_limit|error|not_active)"
     r"|usage_not_included|credit balance",
-    "too_long": r"context.{0,3}(length|size|window|overflow)|max_model_len|maximum model length"
+    "too_long": r"context.{0,3}(length|size|window|limit|overflow)|max_model_len"
+    r"|maximum model length|(prompt|input).{0,40}(exceeds|longer than)"
     r"|(prompt|input|request|message)s?( is| was)?.too.(long|large)|maximum prompt length"
     r"|exceeds? the maximum number of tokens|tokens exceeds? the (configured )?limit"
-    r"|too many input tokens|max_new_tokens. must be <=|reduce the length of",
+    r"|too many (input )?tokens|max_new_tokens. must be <=|reduce the length of",
     "rate_limit": r"rate.?limit",
     "filtered": r"content.(filter|policy|management policy)|ResponsibleAIPolicy",
     "no_tools": r"--jinja|--enable-auto-tool-choice|not support (tool|function)"
@@ -179,6 +180,8 @@ def cause_of(status: int | None, words: str) -> Cause:
     cause = next(signed, None)
     if status is None:
         return cause or "server"
+    if status == 429 and cause == "too_long" and "too large" not in words:
+        return "rate_limit"  # It may advise shorter prompts, but this one will do in a while.
     if cause and cause != "rejected":
         return cause
     return _BY_STATUS.get(status, "server" if status >= 500 else "rejected")

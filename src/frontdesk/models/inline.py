@@ -1,7 +1,7 @@
 """Thoughts and tool calls that a server left in the text, where no user should see them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal
 
 _THOUGHTS = {
@@ -22,13 +22,14 @@ _CALLS = (
     "<｜tool▁call",
     "[TOOL_CALLS]",
 )
-_BARE_CALLS = ('{"name"', '[{"name"')
-"""Only a call when a reply opens with it."""
 _ANYWHERE = (*_THOUGHTS, _LONE_CLOSING, *_CALLS)
 _LONGEST = max(map(len, _ANYWHERE))
 _MARKER = re.compile("|".join(map(re.escape, _ANYWHERE)))
 _BRACKET = re.compile(r"[<\[]")
 _CALL_SIGN = re.compile(r'"(arguments|parameters)"\s*:|<function=|<arg_key>|<invoke|\[ARGS\]')
+_BARE_CALL = re.compile(
+    r'\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*"name":\s*"([^"]*)",\s*"(?:arguments|parameters)":'
+)
 
 State = Literal["opening", "thinking", "answering", "calling"]
 
@@ -60,7 +61,7 @@ class AnswerFilter:
         while rest:
             match self._state:
                 case "opening":
-                    rest = self._open(rest.lstrip())
+                    rest = self._open(rest)
                 case "thinking":
                     rest = self._think(rest)
                 case "answering":
@@ -73,8 +74,6 @@ class AnswerFilter:
     def wrote_call(self, tools: Iterable[str]) -> bool:
         """Whether the text ends in a call. `tools` are the names on offer."""
         written = "".join(self._calling)
-        if written.startswith(_BARE_CALLS):
-            return any(f'"{name}"' in written for name in tools)
         return bool(_CALL_SIGN.search(written)) or any(name in written for name in tools)
 
     def rest(self) -> str:
@@ -82,12 +81,9 @@ class AnswerFilter:
         return "" if self._state == "thinking" else self._held + "".join(self._calling)
 
     def _open(self, text: str) -> str:
-        if text.startswith(_BARE_CALLS):
-            self._state = "calling"
-        elif any(marker.startswith(text) for marker in _BARE_CALLS):
-            self._held = text
-            return ""
-        else:
+        """Blank space before the answer is dropped."""
+        text = text.lstrip()
+        if text:
             self._state = "answering"
         return text
 
@@ -135,6 +131,12 @@ class AnswerFilter:
         self._backticks += shown.count("`")
         self._last_shown = shown[-1:] or self._last_shown
         return shown
+
+
+def is_bare_call(text: str, tools: Container[str]) -> bool:
+    """Whether a whole text is a call in JSON, with no tag to tell it by beforehand."""
+    call = _BARE_CALL.match(text)
+    return call is not None and call[1] in tools
 
 
 def answer_in(text: str) -> str:

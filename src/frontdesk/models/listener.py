@@ -12,7 +12,7 @@ class Listener(Protocol):
     def write(self, text: str) -> None: ...
 
     def retract(self) -> None:
-        """What this request has written so far was the model's thought, not its answer."""
+        """What this request has written turns out to be no answer, but a thought or a call."""
 
     def retrying(self, waiting: bool) -> None:
         """A wait for the server has begun, or the server has taken a request after one."""

@@ -16,6 +16,7 @@ Json = dict[str, Any]
 MOST_CALLS = 32
 _MOST_ARGUMENT_CHARS = 500_000
 _OPENING_BYTES = 1_000
+_STREAM_OPENINGS = (b":", b"data", b"event")
 _UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
 
 
@@ -47,6 +48,7 @@ class ReplyReader(ABC):
         """As reported so far."""
         self.output_chars = 0
         self._id: str | None = None
+        self._has_events = False
         self._understood = False
         self.is_whole = False
         """Nothing is missing but the usage and the last event, which some servers never send."""
@@ -95,7 +97,7 @@ class ReplyReader(ABC):
     def result(self) -> Reply:
         if self._error:
             raise self._error
-        if not self._understood and self._opening and not self._opening.startswith(b":"):
+        if self._is_foreign():
             raise ModelFault("wrong_format", self._opening.decode(errors="replace"), status="")
         if not self.ended:
             raise ModelIncomplete("broken")
@@ -119,12 +121,19 @@ class ReplyReader(ABC):
     def _done(self) -> None:  # noqa: B027
         """The stream said [DONE]."""
 
+    def _is_foreign(self) -> bool:
+        """It sent events of another format, or no events at all, such as a web page."""
+        if self._understood or not self._opening:
+            return False
+        return self._has_events or not self._opening.startswith(_STREAM_OPENINGS)
+
     def _data(self, data: bytes) -> str:
         if data == b"[DONE]":
-            self._understood = self._understood or self._opening.endswith(data)
             self._done()
-            return ""
-        return self._event(load_upstream(data)) if data else ""
+        elif data:
+            self._has_events = True
+            return self._event(load_upstream(data))
+        return ""
 
     def _unstreamed(self, body: Json) -> str:
         if body.get("error"):

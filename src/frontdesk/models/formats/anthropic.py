@@ -102,6 +102,8 @@ class Reader(ReplyReader):
             case "message_delta":
                 self._count(event.get("usage"))
                 self._stop(event["delta"].get("stop_reason"))
+            case "ping":
+                self._understood = True
             case "message_stop":
                 self._end()
             case "error" | None if event.get("error"):

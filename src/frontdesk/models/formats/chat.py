@@ -95,8 +95,8 @@ class Reader(ReplyReader):
     def _event(self, event: Json) -> str:
         text = ""
         choices = event.get("choices")
+        self._understood = self._understood or choices is not None
         if choices:
-            self._understood = True
             text = self._choice(choices[0], choices[0].get("delta") or {})
         if event.get("usage"):
             self._count(event["usage"])
