@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,13 @@ def test_a_snapshot_adds_what_is_new_or_starts_the_reply_again():
     assert b'"delta":" two"' in chunks.encode(None, Snapshot(text="One two", marks=[]))
     again = chunks.encode(None, Snapshot(text="Other", marks=[]))
     assert again.index(b"reset-step") < again.index(b'"delta":"Other"')
+
+
+def test_a_file_part_reaches_the_model(site, model):
+    script = model.script("Read.")
+    body = request(script.marker)
+    url = "data:text/csv;base64," + b64encode(b"store,target\nNorth,5150").decode()
+    file = {"type": "file", "filename": "targets.csv", "mediaType": "text/csv", "url": url}
+    body["messages"][0]["parts"].append(file)
+    site.user().post(API, json=body).raise_for_status()
+    assert "5150" in sent(script.requests[0])

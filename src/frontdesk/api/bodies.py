@@ -21,8 +21,7 @@ LARGE_BYTES = limits.MIB
 _STALL_SECONDS = 30
 _TAKES_FILES = re.compile(
     r"/api/openclaw/sessions/.+/(messages|messages/stream|runs)|/api/rpc/(currychat\.)?chat\.send"
-    r"|/api/concierge/(chat|runs)"
-    r"|/api/concierge/ai-sdk"  # Its client sends all earlier tables back.
+    r"|/api/concierge/(chat|runs|ai-sdk)"
 )
 
 

@@ -63,7 +63,8 @@ def of_message(message: Message, conversation_id: str) -> Part:
     metadata = {"runId": message.run_id, "conversationId": conversation_id}
     if message.role == "user":
         id = f"{message.run_id}{QUESTION_SUFFIX}"
-        return {"id": id, "role": "user", "parts": text, "metadata": metadata}
+        files = {"attachments": message.attachments}
+        return {"id": id, "role": "user", "parts": text, "metadata": metadata | files}
     parts = [
         {"type": "step-start"},
         *map(_of_tool, message.tools),

@@ -15,6 +15,14 @@ _MOST_PARTS = 10_000
 class ClientPart(Wire):
     type: str
     text: Any = None
+    url: Any = None
+    filename: Any = None
+    media_type: Any = None
+
+    def attachment(self) -> dict[str, Any]:
+        if not isinstance(self.url, str) or not self.url.startswith("data:"):
+            raise Invalid("messages", "must have each file as a data: URL")
+        return {"name": self.filename, "mediaType": self.media_type, "data": self.url}
 
 
 class ClientMessage(Wire):
@@ -44,13 +52,14 @@ class ChatRequest(Wire):
 
     def question(self) -> Question:
         parts = self._newest().parts
-        if any(part.type == "file" for part in parts):
-            raise Invalid("messages", "must hold only text: this route takes no files")
+        files = [part.attachment() for part in parts if part.type == "file"]
         texts = [part.text for part in parts if part.type == "text"]
         if not all(isinstance(text, str) for text in texts):
             raise Invalid("messages", "must have text in each part of the type text")
         about = {"route": self.route, "filters": self.filters, "timeZone": self.time_zone}
-        return parse(Question, {"message": "\n\n".join(texts), **about})
+        return parse(
+            Question, {"message": "\n\n".join(texts), "attachments": files or None, **about}
+        )
 
     def place(self) -> Place:
         newest = self._newest()
