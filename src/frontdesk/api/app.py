@@ -1,30 +1,26 @@
 """Puts the routes behind the guard."""
 
+import asyncio
 from functools import cache
+from importlib import import_module
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from frontdesk.api import errors
 from frontdesk.api.guard import Guard
 from frontdesk.api.openapi import Api
-from frontdesk.api.routes import (
-    ai_sdk,
-    app_chat,
-    concierge,
-    operations,
-    operator,
-    runs,
-    session,
-    team,
-)
 from frontdesk.api.services import Services
 from frontdesk.api.signin import SignIn
 from frontdesk.core.errors import DeskError
 from frontdesk.core.version import version
+
+# Modules of `api.routes`. The first route that matches wins: `app_chat` has some of the files.
+_EVERYDAY = ("concierge", "app_chat", "runs", "session", "operations")
+_ON_DEMAND = ("ai_sdk", "operator", "team", "document")
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
@@ -33,7 +29,25 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 @cache
 def routes() -> FastAPI:
-    """The routes hold no state, so every `Desk` in a process shares them."""
+    """All of them. They hold no state, so every `Desk` in a process shares them."""
+    return _api(*_EVERYDAY, *_ON_DEMAND)
+
+
+@cache
+def everyday_routes() -> FastAPI:
+    """Making a route takes 2 ms, so the others are made when a request matches none of these."""
+    api = _api(*_EVERYDAY)
+    api.router.default = _try_all_routes
+    return api
+
+
+async def _try_all_routes(scope: Scope, receive: Receive, send: Send) -> None:
+    made = routes.cache_info().currsize
+    api = routes() if made else await asyncio.to_thread(routes)
+    await api(scope, receive, send)
+
+
+def _api(*modules: str) -> FastAPI:
     api = Api(
         title="Frontdesk",
         version=version(),
@@ -42,9 +56,8 @@ def routes() -> FastAPI:
         # FastAPI's own would record a search's words and an exception's text.
         telemetry={"tracing": False, "logs": False},
     )
-    # The first route that matches wins: an agent's files come before all other files.
-    for module in (concierge, ai_sdk, app_chat, runs, operator, session, team, operations):
-        api.include_router(module.router)
+    for module in modules:
+        api.include_router(import_module(f"frontdesk.api.routes.{module}").router)
     for kind in (DeskError, RequestValidationError, HTTPException):
         api.add_exception_handler(kind, _refuse)
     # Without Starlette's last resort, which answers in plain text: the guard answers instead.
@@ -53,7 +66,7 @@ def routes() -> FastAPI:
 
 
 def build(services: Services, sign_in: SignIn) -> ASGIApp:
-    guarded = Guard(routes(), services, sign_in)
+    guarded = Guard(everyday_routes(), services, sign_in)
     if not services.settings.allowed_origins:
         return guarded
     return CORSMiddleware(

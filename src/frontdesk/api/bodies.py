@@ -12,7 +12,6 @@ from pydantic_core import from_json
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive
 
-from frontdesk.api.shapes import ErrorReply
 from frontdesk.core import limits
 from frontdesk.core.errors import Invalid, TooLarge
 
@@ -107,7 +106,4 @@ class _Route(APIRoute):
 
 
 def new_router(prefix: str = "") -> APIRouter:
-    errors: dict[int | str, dict[str, Any]] = {
-        "default": {"model": ErrorReply, "description": "An error"}
-    }
-    return APIRouter(prefix=prefix, route_class=_Route, responses=errors)
+    return APIRouter(prefix=prefix, route_class=_Route)

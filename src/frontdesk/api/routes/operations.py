@@ -1,9 +1,6 @@
-"""Probes and metrics, which describe the worker that answers, and the OpenAPI document."""
-
-import asyncio
+"""Probes and metrics. Each describes the worker that answers."""
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
 
 from frontdesk.api.bodies import new_router
 from frontdesk.api.services import Caller
@@ -29,10 +26,3 @@ async def get_metrics(caller: Caller) -> Response:
 
     page = metrics.page(caller.services, caller.actor)
     return Response(page, media_type="text/plain; version=0.0.4")
-
-
-@router.get("/openapi.json", include_in_schema=False)
-async def get_openapi(request: Request) -> Response:
-    document = await asyncio.to_thread(request.app.openapi)
-    # Relative to the document, so that it holds under any prefix.
-    return JSONResponse(document | {"servers": [{"url": "."}]})
