@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 from typing import Any
 
@@ -155,9 +155,16 @@ class _Answer:
             self._context.actor, action, detail, conversation_id=within, after=self._taint
         )
 
-    async def _earlier_reads(self) -> list[SliceRead]:
-        runs = [past.id for past in self._stored.turns if past.memo.taint and past.memo.named]
-        return [read for run_id in runs for read in await self._reads_of(run_id)]
+    async def _earlier_reads(self, numbers: Set[int] | None = None) -> list[SliceRead]:
+        """Of the turns that made the tables with these numbers, or of all."""
+        reads = []
+        named_before = 0
+        for past in self._stored.turns:
+            own = range(named_before + 1, (past.memo.named or 0) + 1)
+            named_before += len(own)
+            if past.memo.taint and (numbers is None or any(number in own for number in numbers)):
+                reads += await self._reads_of(past.id)
+        return reads
 
     async def _reads_of(self, run_id: str) -> list[SliceRead]:
         if run_id not in self._earlier:
