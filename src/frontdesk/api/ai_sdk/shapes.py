@@ -50,6 +50,12 @@ class ChatRequest(Wire):
         """The question and the reply above it. The rest are not even checked."""
         return messages[-2:] if isinstance(messages, list) else messages
 
+    @field_validator("message", mode="before")
+    @classmethod
+    def _if_a_message(cls, message: Any) -> Any:
+        """A client's own `body` may use this name for something else."""
+        return message if isinstance(message, dict) else None
+
     def question(self) -> Question:
         parts = self._newest().parts
         files = [part.attachment() for part in parts if part.type == "file"]
