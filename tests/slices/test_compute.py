@@ -57,16 +57,16 @@ async def test_a_later_turn_loads_earlier_tables_only_to_use_them():
     _, earlier = await first_turn(reader)
     loads = []
 
-    async def load():
-        loads.append(1)
-        return earlier
+    async def load(numbers):
+        loads.append(numbers)
+        return [read for read in earlier if numbers is None or int(read.result[1:]) in numbers]
 
     box = Box(reader, load_earlier=load, named=4)
     assert ((await box.ask("read_payroll"))["result"], loads) == ("r5", [])
     late = {"from": "r1", "select": ["count(*)", "max(day) + 1"], "where": "day < '2026-05-02'"}
     assert (await box.ask("compute", **late))["rows"] == [[2000, "2026-05-02"]]
     assert (await box.ask("compute", select=["1 / 8"]))["rows"] == [[0.125]]
-    assert (loads, box.named) == ([1], 7)
+    assert (loads, box.named) == ([{1}, None], 7)
     assert box.reads[-1].needs == {"sales", "payroll"}
 
 

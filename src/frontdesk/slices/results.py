@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from frontdesk.core.reads import COMPUTE, SliceRead
+from frontdesk.core.redaction import map_texts
 from frontdesk.slices.access import Access
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.plans import Found, Plan
 from frontdesk.slices.tables import restored
-from frontdesk.slices.telling import dump
 
 _NAME = re.compile(r"\br[0-9]{1,9}\b", re.IGNORECASE)
 _LISTED = 10
@@ -23,8 +23,7 @@ class Results:
         self._reads: dict[str, SliceRead] = {}
         self._numbers = {named}
         self._drawn_on: set[str] = set()
-        for read in earlier:
-            self.add(read)
+        self.add(*earlier)
 
     @property
     def named(self) -> int:
@@ -41,16 +40,24 @@ class Results:
         if name not in self._reads:
             self._numbers.discard(int(name[1:]))
 
-    def add(self, read: SliceRead) -> None:
-        self._drawn_on |= read.needs
-        if read.result:
-            self._reads[read.result] = read
-            self._numbers.add(int(read.result[1:]))
+    def add(self, *reads: SliceRead) -> None:
+        for read in reads:
+            self._drawn_on |= read.needs
+            if read.result:
+                self._reads[read.result] = read
+                self._numbers.add(int(read.result[1:]))
+
+    def lacking(self, arguments: dict[str, Any]) -> set[int]:
+        """The numbers of the tables that `arguments` names, and that have not been added."""
+        return {int(name[1:]) for name in _names_in(arguments) if name not in self._reads}
+
+    def has(self, name: object, access: Access) -> bool:
+        return _spelled(name) in self._readable(access)
 
     def get(self, name: object, access: Access) -> SliceRead:
         """A table whose role was lost looks like one that never was."""
         readable = self._readable(access)
-        found = readable.get(name.strip().lower()) if isinstance(name, str) else None
+        found = readable.get(_spelled(name))
         if found:
             return found
         newest = ", ".join(sorted(readable, key=lambda name: -int(name[1:]))[:_LISTED])
@@ -62,7 +69,7 @@ class Results:
     ) -> tuple[Plan, set[str]]:
         """A query over all rows of the tables that `arguments` names, and the grants it needs."""
         source = self.get(arguments["from"], access) if arguments.get("from") else None
-        named = {name.lower() for name in _NAME.findall(dump(arguments))}
+        named = _names_in(arguments)
         reads = {name: read for name, read in self._readable(access).items() if name in named}
         needs = {grant for read in reads.values() for grant in read.needs}
         if not source:  # Its numbers may have been copied from any read.
@@ -80,6 +87,22 @@ class Results:
             for name, read in self._reads.items()
             if read.table and read.needs <= access.grants
         }
+
+
+def _spelled(name: object) -> str:
+    return str(name).strip().lower()
+
+
+def _names_in(arguments: dict[str, Any]) -> set[str]:
+    """By value: in JSON, the n of a line break would hide a name that follows it."""
+    texts: list[str] = []
+
+    def keep(text: str) -> str:
+        texts.append(text)
+        return text
+
+    map_texts(arguments, keep)
+    return {name.lower() for text in texts for name in _NAME.findall(text)}
 
 
 def _computed(

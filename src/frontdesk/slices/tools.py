@@ -25,6 +25,10 @@ _LEAST_ERROR_CHARS = 200
 _UNAVAILABLE = "The read failed. Tell the user that this data is not available now."
 
 
+LoadEarlier = Callable[[set[int] | None], Awaitable[Iterable[SliceRead]]]
+"""Gives at least the earlier tables with those numbers. With None, all earlier reads."""
+
+
 class Output(NamedTuple):
     text: str
     """JSON for the model, masked."""
@@ -57,7 +61,7 @@ class Toolbox:
         *,
         audit: Audit,
         earlier: Iterable[SliceRead] | None = (),
-        load_earlier: Callable[[], Awaitable[Iterable[SliceRead]]] | None = None,
+        load_earlier: LoadEarlier | None = None,
         named: int = 0,
         on_mark: Callable[[Mark], object] = lambda mark: None,
     ) -> None:
@@ -156,13 +160,21 @@ class Toolbox:
         if name == READ_ANY:
             id = offers.id_of(str(given.pop("dataset", "")), self._access)
             return await self._read(id or "", telling.dump(given), room)
-        if self._load_earlier:
-            for read in await self._load_earlier():
-                self._results.add(read)
-            self._load_earlier = None
+        await self._recall(given)
         if "from" in given and given.keys() <= {"from", "offset", "limit"}:
             return self._page(given, room)
         return await self._compute(given, room)
+
+    async def _recall(self, arguments: dict[str, Any]) -> None:
+        if self._load_earlier is None:
+            return
+        lacking = self._results.lacking(arguments)
+        if lacking:
+            self._results.add(*await self._load_earlier(lacking))
+        # Arithmetic may draw on any earlier read, and a refusal lists the tables that there are.
+        if not self._results.has(arguments.get("from"), self._access):
+            self._results.add(*await self._load_earlier(None))
+            self._load_earlier = None
 
     async def _read(self, id: str, arguments: str, room: _Room) -> str:
         entry = self._access.entries.get(id)
