@@ -34,6 +34,8 @@ def assert_marked(marked, *reads, question=""):
         "South took just under [+$18,500], and East nearly [?$9,000].",
         "Revenue runs from [+$9.1]–[+26.2k] between the lowest and the highest.",
         "North, South and East had [+86],[+41],[+17] orders, and are [?26] m apart.",
+        r"North has $\frac{1}{n}$ of it: \(r = [+26{,}190.60] \times 100 = [?7{,}500]\).",
+        "It is [?5] $ or [?6] $, from [?$5] to [?$9].",
         "The average store took [?$18,450.25].",
         "In week 14, ranked #1, North had [+86] orders. Step 2 is on 12/25.",
         "```\nlimit = 99\n```\nNorth had `[+86]` orders.",

@@ -23,10 +23,11 @@ _NUMERAL = re.compile(
     rf"(?P<sign>(?<![\w%)])[-+]|(?<=[^\x00-\u2e7f])[-+]|(?<![^\s(*|])–)?"
     rf"(?P<symbol>(?:(?<!{LETTER})(?:us|r|a|c|ca|mx))?{_SYMBOL} ?)?(?P<late_sign>(?<={_SYMBOL})-)?"
     rf"(?<![\d_])(?<!{LETTER})"
-    r"(?P<digits>\d{1,3}(?: \d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:[.,']\d+)*|(?<![\w.)*%])\.\d+)"
+    r"(?P<digits>\d{1,3}(?: \d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:(?:[.,']|\{[.,]\})\d+)*"
+    r"|(?<![\w.)*%])\.\d+)"
     rf"(?: ?(?P<scale>{SCALE_WORD})"
     rf"|(?P<letter>[kmb](?!{LETTER}|\d)| [kmt](?= ?{_SYMBOL})| [km](?!\w)))?"
-    rf"(?P<percent> ?%)?"
+    r"(?P<percent> ?\\?%)?"
 )
 _PERCENT_AFTER = re.compile(rf"[ -]?{any_of(vocabulary.PERCENT)}")
 _MONEY_AFTER = re.compile(rf"[.*]{{0,3}} ?(?:de |d')?(?:{_SYMBOL}(?! ?\d)|{_CURRENCY})")
@@ -84,7 +85,8 @@ def scale_of(word: str) -> float:
 
 
 def _numerals(match: re.Match[str], text: str) -> Iterator[Numeral]:
-    digits, folded = match["digits"], match.string
+    digits = match["digits"].replace("{", "").replace("}", "")  # LaTeX writes 26{,}190.
+    folded = match.string
     if len(digits) > _LONGEST:
         return
     if not _points(digits):

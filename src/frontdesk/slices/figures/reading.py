@@ -18,6 +18,10 @@ _NOT_PROSE = re.compile(
     r"|&#?\w{1,8};|\[\^?\d{1,2}\](?!\()|【[^】\n]{0,40}】",
     re.MULTILINE,
 )
+_MATHS = re.compile(
+    r"\$\$[^$]{1,500}\$\$|\\\(.{1,500}?\\\)|\\\[(?s:.{1,500}?)\\\]|\$(?![\d\s])[^$\n]{1,200}\$(?!\d)"
+)
+_CONSTANT = re.compile(r"(?<![\d.,])(?<![.,]\})(?:\d|100)(?!\d|[.,]\d|\{[.,])")
 _SPAN_OF_TIME = any_of(vocabulary.SPANS_OF_TIME)
 _NO_NUMBER = (
     r"\d{1,4}/\d\d?/\d{1,4}|(?:0\d/\d\d|\d\d/0\d|24/7)(?!\d)",
@@ -59,6 +63,9 @@ class Reading:
         rest = _blanked(self.folded, (Span(each.start, each.end) for each in self.dates))
         if not keeps_periods:
             rest = _blanked(rest, _spans(_RECENT_PERIOD, rest))
+        formulas = _spans(_MATHS, rest)
+        constants = (Span(*c.span()) for each in formulas for c in _CONSTANT.finditer(rest, *each))
+        rest = _blanked(rest, constants)
         self.bare = _blanked(rest, _spans(_NO_FIGURE, rest))
         """The folded text, with `BLANK` over each date and all else that is no figure."""
         self.numerals = numerals_in(text, self.bare)
