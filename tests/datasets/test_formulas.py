@@ -92,6 +92,7 @@ OF_MANY = [
     sum(price) filter (where units > 1); count(*) filter (where false); sum(price) = 33.1
     stddev(price); var_pop(units); bool_or(units > 2); bool_and(units > -9); count(units > 1)
     percentile_cont(0.3) within group (order by price); avg(paid - day::timestamptz); sum(1)
+    string_agg(note, '|' order by day desc); string_agg(note, '' order by units > 1, price)
     max(day) - min(day); count(distinct lower(note)); count(null); lower(min(note))
     """.replace("\n", ";").split(";")[:-1],
     ("median(units)", "percentile_cont(0.5) within group (order by units)"),

@@ -54,7 +54,7 @@ def test_no_join_doubles_a_sum(shop):
     ]
     assert shop.rows("customers", "sum(credit) filter (where sales.price > 0)") == [[300]]
     assert shop.rows("sales", "sum(customer.credit) over ()", limit=1) == [[700]]
-    assert "counted once" in shop.read("sales", select=["avg(customer.credit)"]).note
+    assert "counts once" in shop.read("sales", select=["avg(customer.credit)"]).note
 
 
 def test_an_aggregate_in_where_is_each_rows_own(shop):

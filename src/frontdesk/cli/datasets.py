@@ -29,7 +29,8 @@ def run(database: str, schema: str | None) -> None:
         place = f"The schema {schema}" if schema else "The database"
         raise SettingsError(f"{place} has no tables. For another schema, give --schema.")
     add_guessed_links(survey)
+    text = module_text(survey, kind, database if kind == "sqlite" else address)
     # Python reads a module as UTF-8, whatever the terminal's encoding.
     sys.stdout.flush()
-    sys.stdout.buffer.write(module_text(survey, kind, address).encode())
+    sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()

@@ -30,7 +30,9 @@ def _measure(measure: Measure) -> str:
 
 
 def _link(name: str, way: Way) -> str:
-    return spelled(name) if name == way.target else f"{spelled(name)} (one of {way.target})"
+    is_evident = [each.casefold() for each in way.near] == [f"{name}_id".casefold()]
+    by = "" if is_evident else f", by {' and '.join(way.near)}"
+    return f"{spelled(name)} (one of {way.target}{by})"
 
 
 def _explained(text: str, description: str | None) -> str:

@@ -2,8 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -41,15 +40,27 @@ class Datasets:
         return description_of(self._relation(id))
 
     def run(self, id: str, query: Mapping[str, Any]) -> Table:
-        dataset = self._datasets[id]
-        deadline = time.monotonic() + dataset.seconds
+        deadline = time.monotonic() + self._datasets[id].seconds
+        source = self._relation(id).source
+        try:
+            return self._run(id, query, deadline)
+        except (BadArguments, TimeoutError):
+            raise
+        except Exception:
+            # A table may have changed since its columns were learned, or a connection been cut.
+            knowledge.forget(source)
+            self._visible = {}
+            self._plans = {}
+        return self._run(id, query, deadline)
+
+    def _run(self, id: str, query: Mapping[str, Any], deadline: float) -> Table:
         stages, drawn = self._plan(id, query)
         root = self._relation(id)
-        with _forgetting(root), session_for(root.source, self._context, deadline) as session:
+        with session_for(root.source, self._context, deadline) as session:
             for path in drawn.paths:
                 _check_one_row(session, root, path)
             runner = Runner(session, self._clock.zone)
-            return runner.table(stages, dataset.max_rows, {id, *drawn.grants})
+            return runner.table(stages, root.dataset.max_rows, {id, *drawn.grants})
 
     def in_words(self, id: str, query: Mapping[str, Any]) -> str:
         return words.in_words(self._plan(id, query)[0], self._clock)
@@ -59,30 +70,20 @@ class Datasets:
 
     def _plan(self, id: str, query: Mapping[str, Any]) -> tuple[Sequence[Stage], Drawn]:
         key = (id, tuple(read_queries(query)))
-        if key not in self._plans:
-            self._plans[key] = plan(self._relation(id), key[1], self._clock)
-        return self._plans[key]
+        known = self._plans
+        if key not in known:
+            known[key] = plan(self._relation(id), key[1], self._clock)
+        return known[key]
 
     @cached_property
     def _links(self) -> Links:
         return Links(self._datasets, self._context.actor)
 
     def _relation(self, id: str) -> Visible:
-        if id not in self._visible:
-            visible = Visible(self._datasets[id], self._context, self._links, self._relation)
-            self._visible.setdefault(id, visible)
-        return self._visible[id]
-
-
-@contextmanager
-def _forgetting(relation: Visible) -> Iterator[None]:
-    try:
-        yield
-    except (BadArguments, TimeoutError):
-        raise
-    except Exception:
-        knowledge.forget(relation.source)
-        raise
+        known = self._visible
+        if id not in known:
+            known[id] = Visible(self._datasets[id], self._context, self._links, self._relation)
+        return known[id]
 
 
 def _check_one_row(session: Session, root: Visible, path: Path) -> None:

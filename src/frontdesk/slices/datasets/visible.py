@@ -18,7 +18,7 @@ from frontdesk.slices.datasets.dataset import Dataset, Field, Link
 from frontdesk.slices.datasets.probing import probe
 from frontdesk.slices.datasets.sources import Source, source_of
 from frontdesk.slices.query.names import among, nearest
-from frontdesk.slices.query.parsing import DOT, parse
+from frontdesk.slices.query.parsing import CALL, DOT, parse
 from frontdesk.slices.query.relations import Column, Measure, Relation, Step
 from frontdesk.slices.sql.sessions import Session
 from frontdesk.slices.sql.sqlite import SqliteSession
@@ -130,10 +130,15 @@ class Visible(Relation):
         self._check_names([each.name for each in found])
         allowed = [each for each in found if links.may_read(dataset.id, each.name)]
         super().__init__(dataset.id, list(map(self._described, allowed)), self.source.statement)
-        self.measures = {
+
+    @cached_property
+    def measures(self) -> Mapping[str, Measure]:
+        return {
             name: Measure(name, field.formula, field.format, field.description, self._grant(name))
-            for name, field in dataset.fields.items()
-            if field.formula and links.has_measure(dataset.id, name) and self._is_whole(field)
+            for name, field in self.dataset.fields.items()
+            if field.formula
+            and self._links.has_measure(self.name, name)
+            and self._is_whole(name, field.formula)
         }
 
     def step_names(self) -> Sequence[str]:
@@ -163,11 +168,25 @@ class Visible(Relation):
             raise ValueError(f"{self.name}: the link {link} needs the columns {list(names)}")
         return tuple(self._by_name[name] for name in found if name)
 
-    def _is_whole(self, measure: Field) -> bool:
-        """`count(sales)` names no field, and its link may be closed to this user."""
-        columns = parse(measure.formula or "").find_all(exp.Column)
-        known = [*self._by_name, *self.ways, *self.dataset.fields, self.name]
-        return all(among(each.name.split(DOT)[0], known) for each in columns)
+    def _is_whole(self, measure: str, formula: str) -> bool:
+        """`count(sales)` ends in no field, but in a link that may be closed to this user."""
+        for column in parse(formula).find_all(exp.Column):
+            *steps, last = column.name.split(DOT)
+            relation = self
+            for step in steps:
+                name = among(step, relation.ways)
+                relation = self._relation(relation.ways[name].target) if name else relation
+            known = [*relation._by_name, *relation.ways, *relation.dataset.fields]
+            if among(last, [*known, relation.name, "*"]):
+                continue
+            is_counted = getattr(column.parent, "name", "") == f"{CALL}count"
+            if is_counted or callable(relation.dataset.sql):
+                return False
+            near = " or ".join(nearest(last, known)) or "another"
+            raise ValueError(
+                f"{self.name}: the measure {measure} names {last}. Did you mean {near}?"
+            )
+        return True
 
     def _probe(self) -> list[Column]:
         deadline = time.monotonic() + self.dataset.seconds
@@ -193,11 +212,13 @@ class Visible(Relation):
         name = among(column.name, self.dataset.fields)
         field = self.dataset.fields[name] if name else Field()
         is_money = field.format == "money" and column.type == "float"
+        linked = [each for way in self.ways.values() for each in way.near]
+        is_id = column.type == "integer" and among(column.name, linked)
         return replace(
             column,
             zone=self.dataset.stored_zone,
             declared=field.type or column.declared or ("decimal" if is_money else None),
-            format=field.format,
+            format=field.format or ("id" if is_id else None),
             description=field.description,
             grant=self._grant(name) if name else None,
         )

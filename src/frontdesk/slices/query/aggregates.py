@@ -12,12 +12,14 @@ from frontdesk.slices.query.nodes import (
     NUMBERS,
     Aggregate,
     Call,
+    Direction,
     Node,
     Own,
     Ref,
     Value,
     Window,
     contains,
+    is_constant,
     mapped,
     paths_in,
     walk,
@@ -86,14 +88,22 @@ def _share(node: Node) -> float:
     raise BadArguments("A percentile is a number from 0 to 1, written out.")
 
 
-def over_rows(base: Path, condition: Node, distinct: bool) -> Gather:
+def over_rows(
+    base: Path, condition: Node, distinct: bool, order: Sequence[tuple[Node, Direction]] = ()
+) -> Gather:
     """`base` is the row that the formula was written for."""
 
     def gather(op: str, operand: Node, result: Node, detail: Any = None) -> Node:
-        if contains(operand, Window) or contains(condition, Window):
+        terms = [term for term in order if op == "string_agg" and not is_constant(term[0])]
+        if [(to_text(node), way) for node, way in terms if distinct] == [(operand, Direction())]:
+            terms = []
+        if terms and distinct:
+            raise BadArguments("With distinct, string_agg can only be ordered by its own value.")
+        sorters = [as_number(node) if node.type == "boolean" else node for node, _ in terms]
+        if any(contains(each, Window) for each in (operand, condition, *sorters)):
             raise BadArguments("A window cannot be inside an aggregate. Aggregate it in then.")
         around = [base, *_direct_paths(operand), *_direct_paths(condition)]
-        args = (for_each_row(operand, around), for_each_row(condition, around))
+        args = tuple(for_each_row(each, around) for each in (operand, condition, *sorters))
         return Aggregate(
             op=op,
             type=result.type,
@@ -103,6 +113,7 @@ def over_rows(base: Path, condition: Node, distinct: bool) -> Gather:
             grain=_grain(paths_in(args[0]) or [base, *paths_in(args[1])]),
             distinct=distinct and op not in ("min", "max"),
             detail=detail,
+            directions=tuple(way for _, way in terms),
         )
 
     return gather

@@ -101,15 +101,12 @@ def _aggregate(check: "Checker", written: _Written) -> Node:
     is_count = written.name == "count" and len(written.args) == 1
     rows = _rows(inside, written) if is_count else None
     args = [rows] if rows else list(map(inside, written.args))
-    for term in written.order:
-        if term.args.get("desc") or [inside(term.this)] != args[:1]:
-            raise BadArguments("An aggregate can only be ordered by its own value, rising.")
     condition = inside.condition(written.condition) if written.condition else TRUE
     distinct = written.distinct and not rows
     if written.window:
         gather = over_window(_over(check, written.window), condition, distinct)
     else:
-        gather = over_rows(check.base, condition, distinct)
+        gather = over_rows(check.base, condition, distinct, _order(inside, written.order))
     return aggregated(written.name, args, gather)
 
 
@@ -133,13 +130,18 @@ def _rows(check: "Checker", written: _Written) -> Node | None:
 def _over(check: "Checker", window: exp.Window) -> Over:
     check = check.preferring_fields()
     partition = [check(each) for each in window.args.get("partition_by") or ()]
+    order = _order(check, window.args["order"].expressions if window.args.get("order") else [])
+    spec = window.args.get("spec")
+    return Over(partition, order, _frame(check, spec) if spec else "")
+
+
+def _order(check: "Checker", terms: list[Any]) -> list[tuple[Node, Direction]]:
     order = []
-    for term in window.args["order"].expressions if window.args.get("order") else ():
+    for term in terms:
         syntax.only(term, ["this", "desc", "nulls_first"])
         direction = Direction(bool(term.args.get("desc")), bool(term.args.get("nulls_first")))
         order.append((check(term.this), direction))
-    spec = window.args.get("spec")
-    return Over(partition, order, _frame(check, spec) if spec else "")
+    return order
 
 
 def _frame(check: "Checker", spec: exp.WindowSpec) -> str:

@@ -11,7 +11,7 @@ from frontdesk.slices.query import calls, limits, names, operators, syntax
 from frontdesk.slices.query.calendar import Clock
 from frontdesk.slices.query.conversions import field_at
 from frontdesk.slices.query.nodes import Node
-from frontdesk.slices.query.parsing import DOT, parse, too_deep
+from frontdesk.slices.query.parsing import DOT, parse, spelled, too_deep
 from frontdesk.slices.query.relations import Column, Measure, Path, Relation, dotted
 
 _HINTS: dict[type, str] = {
@@ -113,7 +113,9 @@ class Checker:
         constant = names.among(name, self.constants)
         if constant:
             return self.constants[constant]
-        raise names.unknown(self.root, self.base, parts, [*self.aliases, *self.constants])
+        raise names.unknown(
+            self.root, self.base, parts, [*map(spelled, self.aliases), *self.constants]
+        )
 
     def condition(self, tree: Any) -> Node:
         return operators.truth(self(tree))

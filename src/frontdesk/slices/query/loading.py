@@ -13,6 +13,7 @@ from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.cells import to_cell
 from frontdesk.slices.intervals import Interval
 from frontdesk.slices.query.calendar import Clock, Span, moved
+from frontdesk.slices.query.dialects.exact import MOST_DIGITS, encoded
 from frontdesk.slices.query.nodes import Node, Value
 from frontdesk.slices.query.relations import Column, Relation, Type
 from frontdesk.slices.query.samples import moment_type
@@ -20,6 +21,7 @@ from frontdesk.slices.sql.sqlite import for_sqlite
 from frontdesk.slices.tables import Table
 
 ROW = Column("frontdesk_row", "frontdesk_row", "integer")
+_EXACT = ("integer", "decimal")
 _ROWS_AT_ONCE = 500
 _VALUES_AT_ONCE = 30_000
 _described: WeakKeyDictionary[Table, list[Column]] = WeakKeyDictionary()
@@ -33,10 +35,12 @@ class Loaded(Relation):
         self._values = table.by_column
         super().__init__(name, _columns(table), (f"SELECT * FROM {sql_name}",))
 
-    def store(self, connection: sqlite3.Connection) -> None:
+    def store(self, connection: sqlite3.Connection, exact: bool) -> None:
         names = [f"{ROW.sql_name} INTEGER PRIMARY KEY", *(each.sql_name for each in self.columns)]
         connection.execute(f"CREATE TABLE {self._sql_name} ({', '.join(names)})")
-        stored = [self._stored(*each) for each in zip(self.columns, self._values, strict=True)]
+        stored = [
+            self._stored(*each, exact) for each in zip(self.columns, self._values, strict=True)
+        ]
         rows = zip(range(self.table.row_count), *stored, strict=True)
         marks = f"({', '.join('?' * len(names))})"
         # Each statement gives up the interpreter's lock and waits for it again, so make few.
@@ -45,6 +49,14 @@ class Loaded(Relation):
             batch = list(islice(rows, count))
             insert = f"INSERT INTO {self._sql_name} VALUES {', '.join([marks] * len(batch))}"
             connection.execute(insert, list(chain.from_iterable(batch)))
+
+    def outgrows_floats(self) -> bool:
+        """Whether the sum of some column of decimals has more digits than a float."""
+        return any(
+            sum(abs(each) for each in values if each) * 10**column.scale >= 10**15
+            for column, values in zip(self.columns, self._values, strict=True)
+            if column.scale is not None
+        )
 
     def only_row(self) -> dict[str, Node]:
         """Its cells as constants, by names such as r1.total."""
@@ -68,13 +80,14 @@ class Loaded(Relation):
             return date.fromisoformat(str(cell))
         return _text(cell) if type in ("text", "time") else cell
 
-    def _stored(self, column: Column, values: Sequence[Any]) -> Sequence[Any]:
+    def _stored(self, column: Column, values: Sequence[Any], exact: bool) -> Sequence[Any]:
         writers: dict[str, Callable[[Any], Any]] = {
             "text": _text,
             "time": _text,
             "date": str,
             "datetime": self._instant,
             "interval": _seconds,
+            "decimal": encoded if exact else float,
         }
         write = writers.get(column.type, for_sqlite)
         return [None if value is None else write(value) for value in values]
@@ -104,11 +117,14 @@ def _column(
         type = "null"
     elif type == "text" and all(isinstance(value, str) for value in present):
         type = _moments(present) or type
+    largest = max((abs(each) for each in present), default=0) if type in _EXACT else 0
     scale = None
-    if type == "decimal":
-        exponents = {Decimal(value).as_tuple().exponent for value in present}
-        if all(isinstance(each, int) for each in exponents):
-            scale = max(2 if format == "money" else 0, -min(map(int, exponents), default=0))
+    if largest >= 10**MOST_DIGITS:
+        type = "float"
+    elif type == "decimal" or largest >= 2**63:
+        type = "decimal"
+        exponents = {int(Decimal(value).as_tuple().exponent) for value in present}
+        scale = max(2 if format == "money" else 0, -min(exponents, default=0))
     return Column(name, sql_name, type, scale=scale, format=format)
 
 

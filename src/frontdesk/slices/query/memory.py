@@ -10,6 +10,7 @@ from typing import Any
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.contract import SliceContext
 from frontdesk.slices.query.calendar import Clock
+from frontdesk.slices.query.dialects.exact import ExactSpelling, add_exact_functions
 from frontdesk.slices.query.loading import Loaded, constants_of
 from frontdesk.slices.query.pairing import Join, paired_relation, read_join, store_pairs
 from frontdesk.slices.query.relations import Relation
@@ -23,6 +24,7 @@ from frontdesk.slices.tables import Table
 from frontdesk.slices.zones import zone
 
 MOST_ROWS = 100_000
+_FEW_ROWS = 2_000
 _TEXT_BYTES = 16_000_000
 
 
@@ -74,11 +76,15 @@ def compute(
     stages, _ = plan(work.root(), work.queries, work.clock, work.constants)
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _TEXT_BYTES)
+        # Floats are far quicker, and exact to 15 digits.
+        is_small = all(each.table.row_count <= _FEW_ROWS for each in work.loaded)
+        exact = is_small or any(each.outgrows_floats() for each in work.loaded)
         for each in work.loaded:
-            each.store(connection)
+            each.store(connection, exact)
+        add_exact_functions(connection)
         session = SqliteSession(connection)
         session.deadline = deadline
-        runner = Runner(session, work.clock.zone)
+        runner = Runner(session, work.clock.zone, ExactSpelling if exact else None)
         if work.join:
             store_pairs(connection, runner, work.join, work.clock, *work.loaded)
         return runner.table(stages, MOST_ROWS, drew_on, _cut_note(used))

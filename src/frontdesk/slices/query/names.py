@@ -76,7 +76,8 @@ def unknown(
         path = (*path, relation.step(name))
         del rest[0]
     relation = relation_at(root, path)
-    own = _names_of(relation) + (list(aliases) if path == base else [])
+    named_here = aliases if path == base else ()
+    own = list(dict.fromkeys([*_names_of(relation), *named_here]))
     start = dotted(path[len(base) :], "")
     wanted = ".".join(rest)[:80]
     near = nearest(wanted, own + _names_beyond(relation))
@@ -87,7 +88,7 @@ def unknown(
     links = ", ".join(name for name in relation.step_names() if name not in relation.implied[:1])
     problem += f" {relation.name} has: {listed}." if own else ""
     problem += f" Its links: {links}." if links else ""
-    return UnknownName(problem + (" Text goes in single quotes." if not near else ""))
+    return UnknownName(problem if parts[1:] else f"{problem} Text goes in single quotes.")
 
 
 def _names_of(relation: Relation) -> list[str]:

@@ -58,6 +58,11 @@ class Call(Node):
     op: str
 
 
+class Direction(NamedTuple):
+    descending: bool = False
+    nulls_first: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Aggregate(Node):
     """Takes `operand` once from each row at `grain` that meets `condition`."""
@@ -67,6 +72,7 @@ class Aggregate(Node):
     distinct: bool = False
     detail: Any = None
     """The share of a percentile, or the separator of joined text."""
+    directions: tuple[Direction, ...] = ()
 
     @property
     def operand(self) -> Node:
@@ -75,6 +81,10 @@ class Aggregate(Node):
     @property
     def condition(self) -> Node:
         return self.args[1]
+
+    @property
+    def order(self) -> list[tuple[Node, Direction]]:
+        return list(zip(self.args[2:], self.directions, strict=True))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,11 +97,6 @@ class Own(Node):
     aggregate: Aggregate
     entries: tuple[Path, ...]
     outer: tuple[Ref, ...]
-
-
-class Direction(NamedTuple):
-    descending: bool = False
-    nulls_first: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

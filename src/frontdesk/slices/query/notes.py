@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _CHECKED = 12
 _COMPARED_VALUES = 200_000
-_ALL_SHOWN = 12
+_ALL_SHOWN_CHARS = 300
 _NEAREST = 5
 _VALUE_CHARS = 100
 _SECONDS_WHEN_EMPTY = 3
@@ -62,7 +62,7 @@ def grain_notes(stages: Sequence[Stage]) -> Iterator[str]:
         }
         for name in sorted(dotted(grain) for grain in grains if grain and not stage.source.implied):
             yield (
-                f"Each {name} was counted once, however many rows link to it. To count it for"
+                f"Each {name} counts once in a group, however many rows link to it. To count it for"
                 " each of those, select the field and aggregate in then."
             )
 
@@ -137,10 +137,10 @@ def _note(sought: _Sought, values: list[str]) -> str:
     near = _nearest(sought.text.replace("%", " "), values)
     if near:
         return f"{problem} The nearest values are {', '.join(map(_quoted, near))}."
-    if 0 < len(values) <= _ALL_SHOWN:
+    if values and sum(len(each) + 4 for each in values) <= _ALL_SHOWN_CHARS:
         return f"{problem} Its values are {', '.join(map(_quoted, values))}."
     if values:
-        return f"{problem} Its values are like {', '.join(map(_quoted, values[:3]))}."
+        return f"{problem} None is near. Others are {', '.join(map(_quoted, values[:3]))}."
     return problem
 
 

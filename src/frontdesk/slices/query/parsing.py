@@ -198,6 +198,8 @@ def _tree(text: str, tokens: list[Token]) -> exp.Expr:
 
 @cache
 def _is_reserved(word: str) -> bool:
+    if word in _SYNTAX or word in ("end", "asc", "desc"):
+        return True
     try:
         return not isinstance(parse(f"{word} + 1").this, exp.Column)
     except BadArguments:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from frontdesk.core.reads import ColumnType, Format
@@ -61,10 +62,13 @@ class Relation:
         self.name = name
         self.columns = columns
         self.statement = statement
-        self.measures: Mapping[str, Measure] = {}
         self.steps: dict[str, Step] = {}
         self.implied: Sequence[str] = ()
         """Steps whose columns can be named without them."""
+
+    @cached_property
+    def measures(self) -> Mapping[str, Measure]:
+        return {}
 
     def step_names(self) -> Sequence[str]:
         return list(self.steps)

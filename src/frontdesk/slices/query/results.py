@@ -8,24 +8,27 @@ from typing import Any
 
 from frontdesk.slices.intervals import Interval
 from frontdesk.slices.query.calendar import Span, moved
+from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import Node, Value
 
 _EXACT = Context(prec=1000)
 _FLOAT_NOISE = Decimal("4e-16")
 
 
-def typed_rows(nodes: Sequence[Node], rows: Sequence[Any], zone: tzinfo) -> list[tuple[Any, ...]]:
-    columns = list(zip(*rows, strict=True))
-    if not columns:
-        return []
-    typed = [_typed(node, column, zone) for node, column in zip(nodes, columns, strict=True)]
-    return list(zip(*typed, strict=True))
+def typed_rows(
+    nodes: Sequence[Node], rows: Sequence[Any], spelling: Spelling
+) -> list[tuple[Any, ...]]:
+    typed = [_typed(node, [row[i] for row in rows], spelling) for i, node in enumerate(nodes)]
+    # One long call of `zip` would keep every other thread waiting.
+    return [row for row in zip(*typed, strict=True)]  # noqa: C416
 
 
-def _typed(node: Node, column: Sequence[Any], zone: tzinfo) -> Sequence[Any]:
+def _typed(node: Node, column: Sequence[Any], spelling: Spelling) -> Sequence[Any]:
     if isinstance(node, Value):  # SQLite would have made a float of it.
         column = [node.value] * len(column)
-    read = _reader(node, zone)
+    elif node.type == "decimal":
+        column = [spelling.fetched(value, node.type) for value in column]
+    read = _reader(node, spelling.zone)
     if read is None:
         return column
     return [None if value is None else _or_as_it_is(read, value) for value in column]
@@ -41,7 +44,7 @@ def _or_as_it_is(read: Callable[[Any], Any], value: Any) -> Any:
 
 def _reader(node: Node, zone: tzinfo) -> Callable[[Any], Any] | None:
     readers: dict[str, Callable[[Any], Any]] = {
-        "integer": lambda value: int(value) if value == int(value) else value,
+        "integer": _integer,
         "decimal": partial(_decimal, node.scale),
         "float": lambda value: float(value) + 0.0,
         "boolean": lambda value: bool(value) if value in (0, 1) else value,
@@ -50,6 +53,12 @@ def _reader(node: Node, zone: tzinfo) -> Callable[[Any], Any] | None:
         "interval": _interval,
     }
     return readers.get(node.type)
+
+
+def _integer(value: Any) -> Any:
+    """Where an integer would overflow, SQLite makes a float, whose digits are not exact."""
+    is_inexact = isinstance(value, float) and abs(value) > 2**53
+    return int(value) if value == int(value) and not is_inexact else value
 
 
 def _decimal(scale: int | None, value: Any) -> Decimal:

@@ -73,7 +73,8 @@ class Runner:
         stage = stages[-1]
         found = self.fetch(lambda spelling: rows_statement(stage, spelling, most + 1))
         is_cut = len(found) > most
-        rows = typed_rows([each.node for each in stage.outputs], found[:most], self._zone)
+        nodes = [each.node for each in stage.outputs]
+        rows = typed_rows(nodes, found[:most], self._spelling(self._zone))
         total = self._count(stage, most) if is_cut else len(rows)
         notes = [cut_source, *grain_notes(stages), *unmatched_notes(self, stages, rows)]
         table = Table(

@@ -30,11 +30,12 @@ A query: {"select": ["customer.state", "date_trunc('month', day) as month", \
 "having": "count(*) > 5", "order": ["revenue desc"], "limit": 10}
 - Formulas are PostgreSQL expressions, with no FROM, join or subquery. With an aggregate, rows are \
 grouped by the other selects. / never truncates, x/0 is null, date - date is days, nulls sort last.
-- link.field follows a link to one row, to any depth. many.field goes back to many rows, only \
-inside an aggregate: sum(sales.price), count(sales), avg(sales.price) filter (where sales.day > \
-joined). Rows with none stay. In where, such an aggregate is each row's own: "count(sales) = 0".
-- An aggregate counts each row of the finest dataset in it once: from sales, sum(customer.credit) \
-counts a customer once.
+- link.field follows a link to one row. many.field goes back to many rows, only inside an \
+aggregate: sum(sales.price), count(sales), avg(sales.price) filter (where sales.day > joined). \
+Both chain to any depth. Rows with none stay. In where, such an aggregate is each row's own: \
+"count(sales) = 0".
+- An aggregate counts each row that it takes fields from once: from sales, sum(product.cost) \
+counts a product once, and sum(price - product.cost) a sale once.
 - then is another query over this one's whole result, by its column names. Use it to aggregate \
 twice or to filter on a window.
 - Also: median, count(distinct), string_agg, case, extract, interval, current_date, and rank, \

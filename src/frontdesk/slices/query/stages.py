@@ -34,7 +34,8 @@ from frontdesk.slices.query.windows import each_row_once
 
 Order = list[tuple[Node, Direction]]
 _WORD = re.compile(r"[^\W\d]\w*")
-_NAME_CHARS = 40
+_PLAIN_CALL = re.compile(r"[^\W\d]\w*\([\w\s.\",']*\)|count\(\*\)", re.IGNORECASE)
+_NAME_CHARS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,12 +179,18 @@ def _output(check: Checker, parsed: Parsed) -> Output:
     if parsed.alias:
         return Output(parsed.alias[:200], node, parsed.text)
     if type(parsed.tree) is not exp.Column:
-        name = "_".join(_WORD.findall(parsed.text))[:_NAME_CHARS].rstrip("_")
-        return Output(name or "value", node, parsed.text)
+        return Output(_name_for(parsed.text), node, parsed.text)
     parts = parsed.tree.name.split(DOT)
     found = check.find(parts)
     name = found.member.name if found and found.member else parts[-1]
     return Output(name, node, ".".join(parts), "_".join([*parts[:-1], name]))
+
+
+def _name_for(formula: str) -> str:
+    """`sum_price` for a plain call. Any other formula is its own name."""
+    found = _PLAIN_CALL.fullmatch(formula)
+    name = "_".join(_WORD.findall(formula)) if found else " ".join(formula.split())
+    return name[:_NAME_CHARS]
 
 
 def _condition(check: Checker, text: str | None) -> Node:

@@ -19,7 +19,7 @@ from frontdesk.slices.datasets.drafting.survey import (
 from frontdesk.slices.grids import distinct
 
 _HEAD = '''\
-"""What the concierge may read. Give each of `datasets` to `desk.add_slice`.
+"""What the concierge may read.
 
 As it stands, every signed-in user can read every row and column below. Before you commit it:
 
@@ -30,12 +30,18 @@ As it stands, every signed-in user can read every row and column below. Before y
 - A time with no zone is taken to be in UTC. If yours are local, add `stored_zone="Europe/Paris"`.
 """
 '''
+_FOOT = """
+desk = Desk()
+for dataset in datasets:
+    desk.add_slice(dataset)
+"""
 _WIDTH = 84
 _LEAST_MIDNIGHTS = 5
 _BINARY = (types.LargeBinary, types.BINARY, types.VARBINARY)
 
 
 def module_text(survey: Survey, kind: str, address: str) -> str:
+    """`address` is a URL, or a path as it should stand in the module."""
     plain = (re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:54] for name in survey.tables)
     ids = dict(zip(survey.tables, distinct(name or "table" for name in plain), strict=True))
     hidden = {name: _hidden(table) for name, table in survey.tables.items()}
@@ -43,9 +49,17 @@ def module_text(survey: Survey, kind: str, address: str) -> str:
     body = [line for table in shown for line in _dataset(survey, table, ids, hidden)]
     database = _database(kind, address)
     imports = ["import os", ""] if "os.environ" in database[-1] else []
-    names = "Field, sql_dataset" if any(": Field(" in line for line in body) else "sql_dataset"
-    lines = [_HEAD, *imports, f"from frontdesk import {names}", "", *database, "", "datasets = ["]
-    return "\n".join([*lines, *_indented(body), "]", ""])
+    names = "Desk, Field" if any(": Field(" in line for line in body) else "Desk"
+    lines = [
+        _HEAD,
+        *imports,
+        f"from frontdesk import {names}, sql_dataset",
+        "",
+        *database,
+        "",
+        "datasets = [",
+    ]
+    return "\n".join([*lines, *_indented(body), "]", _FOOT])
 
 
 def _literal(text: str) -> str:

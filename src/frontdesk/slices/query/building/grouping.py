@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, union_all
 
-from frontdesk.slices.query.aggregates import far_keys
+from frontdesk.slices.query.aggregates import COUNT, far_keys
 from frontdesk.slices.query.building.joins import Joined, Scope
 from frontdesk.slices.query.building.layers import Layer, Statement
 from frontdesk.slices.query.dialects.fragments import Expression, Sql, fill, listed
 from frontdesk.slices.query.nodes import (
     Aggregate,
+    Direction,
     Node,
     Own,
     Ref,
@@ -30,7 +31,7 @@ from frontdesk.slices.query.nodes import (
     paths_in,
 )
 from frontdesk.slices.query.relations import Path, determines, starts_with
-from frontdesk.slices.query.windows import weighted
+from frontdesk.slices.query.windows import Over, weighted
 
 _NULL_FOR_NULL = ("add", "subtract", "multiply", "divide", "negate", "to_float", "instant")
 
@@ -93,17 +94,18 @@ def _select(
         for each in own
     }
     scope = replace(scope, conditions=[*scope.conditions, *shared])
-    values = [each for each in dict.fromkeys(operands.values()) if each not in keys]
-    values = [each for each in values if not is_constant(each)]
+    sorters = [node for each in own for node, _ in each.order]
+    wanted = dict.fromkeys([*operands.values(), *sorters])
+    values = [each for each in wanted if each not in keys and not is_constant(each)]
     if branch.repeated is None:
         layer = Joined(scope, only=only).narrowed([*keys, *values])
     else:
         layer = _once_each(scope, only, branch.repeated, keys, values)
-    if not scope.spelling.has_percentile:
-        for each in own:
-            if each.op == "percentile":
-                operands[each] = weighted(operands[each], each.detail, keys)
-        layer = layer.with_windows([*keys, *operands.values()])
+    for each in own:
+        if each.op == "percentile" and not scope.spelling.has_percentile:
+            operands[each] = weighted(operands[each], each.detail, keys)
+    places = [_place(each, operands[each]) for each in own if each.order]
+    layer = layer.with_windows([*keys, *operands.values(), *places])
     totals = [
         _total(layer, each, operands[each]) if each in operands else _nothing(layer, each)
         for each in every
@@ -178,7 +180,15 @@ def _total(layer: Layer, aggregate: Aggregate, operand: Node) -> Sql:
     if op == "percentile" and not layer.spelling.has_percentile:
         op = "plain_sum"
     sql = layer.sql(operand)
+    if op == "string_agg":
+        place = layer.sql(_place(aggregate, operand)) if aggregate.order else None
+        return layer.spelling.joined(sql, aggregate.detail, aggregate.distinct, place)
     return layer.spelling.aggregate(op, operand, sql, aggregate.distinct, aggregate.detail)
+
+
+def _place(aggregate: Aggregate, operand: Node) -> Node:
+    """One number to order joined text by, however many terms its order has."""
+    return Over((), [*aggregate.order, (operand, Direction())]).window("row_number", COUNT)
 
 
 def _nothing(layer: Layer, aggregate: Aggregate) -> Sql:

@@ -151,13 +151,9 @@ class MySqlSpelling(Spelling):
             sql = fill(f"({{0}} + INTERVAL {_offset(target, on_clock=False)} SECOND)", sql)
         return sql
 
-    def aggregate(
-        self, op: str, operand: Node, sql: Sql, distinct: bool, detail: Any = None, over: Sql = ()
-    ) -> Sql:
-        if op != "string_agg":
-            return super().aggregate(op, operand, sql, distinct, detail, over)
-        template = f"group_concat({'DISTINCT ' * distinct}{{0}} ORDER BY {{0}} SEPARATOR {{1}})"
-        return fill(template, sql, self.bind(detail))
+    def joined(self, sql: Sql, separator: str, distinct: bool, place: Sql | None) -> Sql:
+        template = f"group_concat({'DISTINCT ' * distinct}{{0}} ORDER BY {{2}} SEPARATOR {{1}})"
+        return fill(template, sql, self.bind(separator), place or sql)
 
 
 class MariaDbSpelling(MySqlSpelling):

@@ -168,9 +168,11 @@ class PostgresSpelling(Spelling):
     ) -> Sql:
         if op == "percentile":
             return fill("percentile_cont({1}) WITHIN GROUP (ORDER BY {0})", sql, self.bind(detail))
-        if op == "string_agg":
-            template = f"string_agg({'DISTINCT ' * distinct}{{0}}, {{1}} ORDER BY {{0}})"
-            total = fill(template, self.ordered(sql, "text"), self.value(detail, "text"))
-        else:
-            total = super().aggregate(op, operand, sql, distinct, detail, over)
+        total = super().aggregate(op, operand, sql, distinct, detail, over)
         return total if op == "count" else self._usual_collation(total, operand.type)
+
+    def joined(self, sql: Sql, separator: str, distinct: bool, place: Sql | None) -> Sql:
+        text = self.ordered(sql, "text")
+        template = f"string_agg({'DISTINCT ' * distinct}{{0}}, {{1}} ORDER BY {{2}})"
+        total = fill(template, text, self.value(separator, "text"), place or text)
+        return self._usual_collation(total, "text")

@@ -87,6 +87,10 @@ class Spelling:
             value = moved(value, UTC, UTC)
         return self.bind(value)
 
+    def fetched(self, value: Any, type: Type) -> Any:
+        """The reverse of `value`, for a type that is held in a form of our own."""
+        return value
+
     def call(self, node: Call, spell: Spell) -> Sql:
         method = getattr(self, f"op_{node.op}", None)
         sql: Sql = method(node, spell) if method else self.by_template(node, spell)
@@ -187,6 +191,10 @@ class Spelling:
             sql = self.ordered(sql, operand.type)
         function = "sum" if op == "plain_sum" else op
         return fill(f"{function}({'DISTINCT ' * distinct}{{0}}){{1}}", sql, over)
+
+    def joined(self, sql: Sql, separator: str, distinct: bool, place: Sql | None) -> Sql:
+        """string_agg, in the order of `place`, or else of the text."""
+        raise NotImplementedError
 
     def summed_places(self, operand: Node) -> int | None:
         """For a sum of floats, which would otherwise gather noise."""

@@ -133,12 +133,14 @@ class SqliteSpelling(Spelling):
     def aggregate(
         self, op: str, operand: Node, sql: Sql, distinct: bool, detail: Any = None, over: Sql = ()
     ) -> Sql:
-        if op == "string_agg":
-            return fill(f"fd_string_agg({{0}}, {{1}}, {int(distinct)})", sql, self.bind(detail))
         op = f"fd_{op}" if op in ("var_samp", "var_pop") else op
         total = super().aggregate(op, operand, sql, distinct, detail, over)
         is_noisy = op == "sum" and distinct and operand.type == "decimal"
         return fill("fd_to_decimal({0})", total) if is_noisy else total
+
+    def joined(self, sql: Sql, separator: str, distinct: bool, place: Sql | None) -> Sql:
+        template = f"fd_string_agg({{0}}, {{1}}, {int(distinct)}, {{2}})"
+        return fill(template, sql, self.bind(separator), place or ("0",))
 
     def summed_places(self, operand: Node) -> int | None:
         if operand.type != "decimal":

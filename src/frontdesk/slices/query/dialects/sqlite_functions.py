@@ -165,19 +165,19 @@ class _Variance:
 
 class _Joined:
     def __init__(self) -> None:
-        self._texts: list[str] = []
+        self._texts: list[tuple[int, str]] = []
         self._separator = ""
         self._distinct = False
 
-    def step(self, text: str | None, separator: str, distinct: int) -> None:
+    def step(self, text: str | None, separator: str, distinct: int, place: int) -> None:
         self._separator = separator
         self._distinct = bool(distinct)
         if text is not None:
-            self._texts.append(str(text))
+            self._texts.append((place, str(text)))
 
     def finalize(self) -> str | None:
         texts = sorted(set(self._texts) if self._distinct else self._texts)
-        return self._separator.join(texts) if texts else None
+        return self._separator.join(text for _, text in texts) if texts else None
 
 
 def null_for_null(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -195,4 +195,4 @@ def add_functions(connection: sqlite3.Connection) -> None:
     aggregates: Any = connection  # The stubs allow aggregates only of integers.
     aggregates.create_window_function("fd_var_samp", 1, partial(_Variance, 1))
     aggregates.create_window_function("fd_var_pop", 1, partial(_Variance, 0))
-    aggregates.create_aggregate("fd_string_agg", 3, _Joined)
+    aggregates.create_aggregate("fd_string_agg", 4, _Joined)
