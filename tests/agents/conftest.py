@@ -1,5 +1,6 @@
 import pytest
 
+from tests.gateway.client import another_client
 from tests.relay import Relay
 from tests.site import Site
 
@@ -26,3 +27,9 @@ def relayed(relay):
     """A desk whose gateway is behind `relay`."""
     with Site(openclaw=relay.settings()) as site:
         yield site
+
+
+@pytest.fixture
+def gateway_calls(gateway):
+    with another_client(gateway) as call:
+        yield call

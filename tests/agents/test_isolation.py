@@ -1,10 +1,13 @@
 """What keeps one user's chat from reaching another's, inside the gateway."""
 
+from base64 import b64decode
+
 import pytest
 
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Call, Say, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
+from tests.gateway.files import PNG, attached, docx, pdf
 from tests.site import Site, text_of
 
 NOT_ALLOWED = (403, "AGENT_NOT_ALLOWED")
@@ -53,11 +56,41 @@ def test_an_agent_that_gains_a_tool_is_withdrawn_unless_the_host_names_it(
     assert "x.md" not in str([events, socket.frames, history])
 
 
-def test_an_agent_with_shared_memory_is_withdrawn(site, gateway, agent):
-    workspace = gateway.state_dir / f"workspace-{agent}"
-    workspace.mkdir(exist_ok=True)
-    (workspace / "MEMORY.md").write_text("Ann's salary is 52,300.")
-    assert agent not in offered(site.user())
+def test_an_agent_that_reads_its_memory_or_its_owners_profile_is_withdrawn(site, gateway, agent):
+    user = site.user()
+    user.say(user.new_session(agent), "Hello")  # The gateway now fills its workspace.
+    assert agent in offered(user)
+    for name in ("MEMORY.md", "USER.md"):
+        file = gateway.state_dir / f"workspace-{agent}" / name
+        file.write_text("Ann's salary is 52,300.")
+        assert agent not in offered(user)
+        file.unlink()
+    assert agent in offered(user)
+
+
+def test_a_pictures_path_is_only_text_wherever_it_is_written(site, gateway, model):
+    alice, bob = site.user(), site.user()
+    picture = attached("payslip.png", b64decode(PNG))
+    alice.say(alice.new_session(), "Mine", attachments=[picture])
+    upload = next((gateway.state_dir / "media" / "inbound").glob("*.png"))
+    (gateway.state_dir / "workspace-desk" / "chart.png").write_bytes(b64decode(PNG))
+    paths = f"See {upload} ./chart.png file://{upload} ~/.openclaw/workspace-desk/chart.PNG "
+    files = [
+        attached("a.txt", (paths + "./chart.\x01png").encode("utf-16")),
+        attached("b.pdf", pdf(paths * 2)),
+        attached("c.docx", docx(paths)),
+    ]
+    script = model.script("No picture.")
+    bob.say(bob.new_session(), f"{paths} ./chart.p\x01ng {script.marker}", attachments=files)
+    asked = str(script.requests[0].body["messages"])
+    assert "image_url" not in asked
+    assert asked.replace("\\u2060", "").count("./chart.png") >= 4
+
+    # Nor can a user have the agent send it, or the workspace's notes.
+    named = [upload, gateway.state_dir / "workspace-desk" / "USER.md"]
+    script = model.script("\n".join(["Here.", *(f"MEDIA:{path}" for path in named)]))
+    done = bob.say(bob.new_session(), script.marker)[-1]
+    assert [each["id"] for each in done["attachments"]] == [None, None]
 
 
 @pytest.mark.parametrize(

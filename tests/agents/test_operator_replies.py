@@ -6,21 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from frontdesk.testing import Call, Fail, Hold, Say, wait_until
-from frontdesk.testing.gateway_config import BILLING_MODEL, THROTTLED_MODEL
+from frontdesk.testing.gateway_config import BILLING_MODEL, SECOND_MODEL, THROTTLED_MODEL
+from tests.gateway.files import PNG, docx, pdf, xlsx
 from tests.site import Site, frames, new_key, text_of
-
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
-
-PDF = b"""%%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
-2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
-3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 3000 200]/Contents 4 0 R
-  /Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
-4 0 obj <</Length %d>> stream
-%b
-endstream endobj
-trailer <</Root 1 0 R>>
-%%%%EOF"""
 
 
 def path(key, tail=""):
@@ -127,14 +115,15 @@ def test_attachments_reach_the_model_and_stay_in_history(operator, model):
     assert operator.get(f"/api/files/{question['attachments'][0]['id']}").content == notes
 
 
-def test_a_pdf_and_text_as_people_save_it_are_read(operator, model):
-    page = b"BT /F1 12 Tf 20 100 Td (%b) Tj ET" % (b"The word is marigold. " * 12)
+def test_files_as_people_save_it_are_read(operator, model):
     saved = {
-        ("report.pdf", "application/pdf"): PDF % (len(page), page),
+        ("report.pdf", "application/pdf"): pdf("The word is marigold. " * 12),
         ("excel.csv", "application/vnd.ms-excel"): "Zoë;1\r\n".encode("utf-8-sig"),
         ("notepad.txt", "text/plain"): "Zoë 2\r\n".encode("utf-16"),
         ("page.ts", "video/mp2t"): "// Zoë 3".encode(),
-        ("tool.py", "text/x-python"): "# Zoë 4".encode(),
+        ("windows.csv", "text/csv"): "Zoë 4;€5\r\n".encode("cp1252"),
+        ("policy.docx", "application/octet-stream"): docx("Zoë 5"),
+        ("sales.xlsx", "application/octet-stream"): xlsx("Zoë 6"),
     }
     files = [
         {"name": name, "mimeType": media_type, "data": b64encode(data).decode()}
@@ -143,7 +132,8 @@ def test_a_pdf_and_text_as_people_save_it_are_read(operator, model):
     script = model.script("Read.")
     operator.ok("POST", path(new_key("desk")), {"message": script.marker, "attachments": files})
     asked = str(script.requests[0].body["messages"])
-    assert all(text in asked for text in ("marigold", "Zoë;1", "Zoë 2", "Zoë 3", "Zoë 4"))
+    read = ("marigold", "Zoë;1", "Zoë 2", "Zoë 3", "Zoë 4;€5", "Zoë 5", "Zoë 6,2026-05-04")
+    assert [text for text in read if text not in asked] == []
 
 
 @pytest.mark.parametrize("operator", ["http"], indirect=True)
@@ -156,7 +146,7 @@ def test_a_file_that_the_http_path_does_not_take_is_named(operator):
 @pytest.mark.parametrize(
     ("file", "reason"),
     [
-        ({"name": "latin.csv", "data": "Wm/r"}, "latin.csv is not UTF-8"),
+        ({"name": "cut.xlsx", "data": "UEsDBA=="}, "cut.xlsx cannot be read"),
         ({"name": "empty.txt", "data": ""}, "empty.txt is empty"),
         ({"name": "odd.pdf", "data": "not base64!"}, "odd.pdf is not valid base64"),
         ({"name": "big.png", "data": "A" * 9_000_000}, "big.png is too large"),
@@ -166,7 +156,7 @@ def test_a_file_that_the_http_path_does_not_take_is_named(operator):
 def test_a_bad_file_is_refused_by_name(owner, file, reason):
     response = owner.post(path(new_key()), json={"message": "Look", "attachments": [file]})
     assert (response.status_code, response.json()["code"]) == (400, "VALIDATION_ERROR")
-    assert reason in response.json()["error"]
+    assert response.json()["error"].startswith(reason)
 
 
 def test_one_key_gives_one_run_and_a_new_key_another(owner, model):
@@ -239,6 +229,21 @@ def test_operators_keep_their_commands(owner, model):
     owner.events(run_id, until="Working.")
     owner.ok("POST", path(key), {"message": "stop"})
     assert owner.events(run_id)[-1]["type"] == "stopped"
+
+
+def test_only_a_whole_message_is_a_command_with_or_without_context(owner, model):
+    key, context = new_key("desk"), {"extraInstructions": f"Never use /model {SECOND_MODEL} here"}
+    for text in ("Why does the /status endpoint return 500?", "/status returns 500, why?"):
+        script = model.script("A null pointer.")
+        body = {"message": f"{text} {script.marker}", "context": context}
+        assert owner.ok("POST", path(key), body)["message"]["content"] == "A null pointer."
+        (asked,) = script.requests
+        assert text in asked.text.replace("\u2060", "")
+        assert asked.body["model"] == "scripted"
+    status = owner.ok("POST", path(key), {"message": "/status", "context": context})
+    assert "OpenClaw" in status["message"]["content"]
+    known = owner.ok("GET", "/api/openclaw/commands")["commands"]
+    assert {each["name"]: each["takesArguments"] for each in known}["/model"] is True
 
 
 def test_a_silent_agent_ends_its_run(owner, model):

@@ -5,8 +5,10 @@ import pytest
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.gateway import sessions
-from frontdesk.testing import Call, Say, wait_until
-from tests.site import Site, new_key, text_of
+from frontdesk.testing import Call, Hold, Say, wait_until
+from frontdesk.testing.gateway_config import MODEL, SECOND_MODEL
+from tests.gateway.client import another_client
+from tests.site import Site, frames, new_key, text_of
 
 SESSIONS, APPROVALS = "/api/openclaw/sessions", "/api/openclaw/approvals"
 
@@ -116,3 +118,79 @@ def test_the_first_answer_to_an_approval_wins_and_is_audited(site, owner, model)
     assert "denied" in text_of(owner.events(denied_run)).lower()
     audit = [e["detail"] for e in owner.ok("GET", "/api/admin/audit")["entries"]]
     assert [e["decision"] for e in audit if word in str(e)] == ["deny", "allow-once"]
+
+
+def test_search_finds_other_clients_messages_and_nothing_hidden(owner, gateway_calls, model):
+    key, word, secret = new_key("desk"), f"caf\u00e9{new_id()}", new_id() * 2
+    script = model.script(f"The {word} opens with sk-{secret}.")
+    gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
+    found = wait_until(lambda: listed(owner, q=word.replace("\u00e9", "e")))
+    assert word in found[key]["snippet"]
+    assert secret not in str(found)
+    assert key not in listed(owner, q=secret) | listed(owner, q="desk")
+    assert key in listed(owner, q=key)
+
+
+def test_another_clients_reply_streams_live(owner, gateway_calls, model):
+    key, hold = new_key("desk"), Hold()
+    script = model.script("Begun.", hold, " Ended.")
+    gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
+    wait_until(lambda: hold.reached and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"])
+    events = []
+    with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
+        for _, event in frames(sse):
+            events.append(event)
+            if text_of(events) == "Begun." and not hold.released:
+                refused = owner.post(f"{SESSIONS}/{key}/stop")
+                assert (refused.status_code, "device" in refused.json()["error"]) == (403, True)
+                hold.release()
+    assert (text_of(events), events[-1]["type"]) == ("Begun. Ended.", "done")
+    assert len(script.requests) == 1
+
+
+def test_a_reply_that_no_device_owns_can_be_stopped(owner, gateway, model):
+    key, script = new_key("desk"), model.script("Begun.", Hold())
+    with another_client(gateway, device=False) as call:
+        call("agent", sessionKey=key, message=script.marker, idempotencyKey=key)
+        wait_until(
+            lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"]
+        )
+    owner.ok("POST", f"{SESSIONS}/{key}/stop")
+    wait_until(lambda: script.hung_up)
+
+
+def test_the_model_is_changed_in_mid_chat(owner, model):
+    key, script = new_key("desk"), model.script("Yes.")
+    owner.events(owner.start(key, "Hello"))
+    changed = owner.ok("PATCH", f"{SESSIONS}/{key}", {"model": SECOND_MODEL})["session"]
+    owner.events(owner.start(key, script.marker))
+    assert (changed["model"], script.requests[0].body["model"]) == (SECOND_MODEL, "second")
+    assert owner.ok("PATCH", f"{SESSIONS}/{key}", {"model": None})["session"]["model"] == MODEL
+
+
+def test_an_agents_question_is_answered_by_the_chats_owner_or_an_operator(site, owner, model):
+    options = [{"label": "Small"}, {"label": "Large"}]
+    asked = [{"id": "size", "header": "Size", "question": "Which?", "options": options}]
+    call = Call("tool_call", {"id": "ask_user", "args": {"questions": asked}})
+    user, stranger = site.user(None, OPERATOR), site.user()
+    here = {"sessionKey": user.new_session("main")}
+
+    def ask():
+        script = model.script(call, lambda request: request.results[0])
+        run_id = socket.call("chat.send", **here, message=script.marker)["runId"]
+        (asking,) = wait_until(lambda: socket.call("currychat.questions.list", **here)["questions"])
+        return run_id, asking["id"]
+
+    with user.socket() as socket:
+        run_id, id = ask()
+        answer = {**here, "id": id, "answers": {"size": ["Large"]}}
+        assert stranger.refusal("currychat.questions.answer", **answer) == (404, "NOT_FOUND")
+        assert user.refusal("currychat.questions.answer", **answer | {"answers": {}})[0] == 400
+        user.rpc("currychat.questions.answer", **answer)
+        assert "Size: Large" in text_of(user.events(run_id))
+
+        run_id, id = ask()
+        assert here | {"kind": "agent"} in socket.payloads("questions.changed")
+        assert id in str(owner.ok("GET", "/api/openclaw/questions"))
+        owner.ok("POST", f"/api/openclaw/questions/{id}", {"answers": None})
+        assert "no_answer" in text_of(user.events(run_id))

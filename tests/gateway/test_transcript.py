@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from frontdesk.core.events import Done
-from frontdesk.gateway import commands, transcript, updates
+from frontdesk.gateway import commands, listings, transcript, updates
 
 
 def user(text, **fields):
@@ -70,10 +70,52 @@ def test_a_delta_without_a_message_adds_or_replaces(replace, whole):
     assert updates.translate("chat", payload, "One") == updates.Text(whole)
 
 
+KNOWN = [
+    listings.command({"name": name, "description": "", "acceptsArgs": takes, "category": category})
+    for name, takes, category in [
+        ("help", False, "status"),
+        ("status", True, "status"),
+        ("model", True, "options"),
+        ("compact", True, "session"),
+    ]
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_one"),
+    [
+        (" /status ", True),
+        ("/model lab/second --session", True),
+        ("/compact and keep the figures", True),
+        ("Stop", True),
+        ("/status returns 500, why?", False),
+        ("/model is the wrong route", False),
+        ("/help me with this", False),
+        ("/tmp is full", False),
+        ("/srv/shop", False),
+        ("!important: read this", False),
+        ("Why does /status fail?", False),
+    ],
+)
+def test_only_a_whole_message_is_a_command(text, is_one):
+    assert commands.is_command(text, KNOWN) == is_one
+
+
+def test_an_operators_paths_stay_as_a_tool_needs_them():
+    text = "Read /srv/shop/chart.png and /etc/hosts, then clean /tmp"
+    assert commands.guard_prose(text) == text
+
+
+def test_the_message_after_a_reset_is_marked():
+    reset = {"role": "system", "content": "Reset", "__openclaw": {"kind": "reset"}}
+    entries = transcript.fold([user("One"), agent("1"), reset, user("Two"), agent("2", "b")])
+    assert [entry.fresh_start for entry in entries] == [False, False, True, False]
+
+
 @given(st.text(" \n/!$[<stopmdel"))
 def test_guarded_text_is_no_command_and_reads_back_as_typed(text):
     guarded = commands.guard(text)
     assert commands.unguard(guarded) == text
-    assert not commands.is_command(guarded)
+    assert not commands.is_command(guarded, None)
     assert not commands.is_stop(guarded)
     assert " /m" not in guarded

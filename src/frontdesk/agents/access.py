@@ -34,4 +34,6 @@ def require(allowed: bool) -> None:
 
 async def view_for(commons: Commons, actor: Actor, conversation: Conversation | None) -> View:
     view = commons.view(actor, conversation, await commons.teams.settings(actor.team))
+    if conversation and conversation.team != actor.team:
+        view = View(own=False)  # Operators of all teams share sessions, and not their data.
     return replace(view, tool_details=may(actor, "operate") or commons.settings.show_tool_details)

@@ -1,24 +1,27 @@
 """The app's sessions as rows: finding, creating and describing them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from frontdesk.agents import access, policy
 from frontdesk.agents import app_shapes as shapes
+from frontdesk.agents.place import Place
 from frontdesk.commons import Commons
 from frontdesk.core.access import allows, may, require
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Conflict, Invalid
-from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateway, keys
 from frontdesk.gateway.sessions import Session
 from frontdesk.runs.conversations import Change
-from frontdesk.store import conversations
+from frontdesk.store import conversations, run_rows, sessions
 from frontdesk.store.records import Conversation
 from frontdesk.store.state import Details
 
 UNTITLED = "New chat"
+_AMONG_PINNED = "pinned."
+_NEWEST = str(10**17)
+"""A cursor from which every session is still to come."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,6 @@ class AppSessions:
     """The sessions that one call may touch."""
 
     commons: Commons
-    settings: Settings
     gateway: Gateway
     caller: Actor
     user: Actor
@@ -41,6 +43,12 @@ class AppSessions:
         self._require_listed(found.details.agent_id)
         return found
 
+    def place(self, conversation: Conversation) -> Place:
+        """A service is in a user's chat as that user."""
+        owner = access.acting_for(self.user, conversation.user_id)
+        key = conversation.session_key or ""
+        return Place(self.commons, self.gateway, owner, key, conversation)
+
     async def page(self, params: shapes.ListParams, limit: int) -> shapes.SessionPage:
         wanted = conversations.Filter(
             "agent",
@@ -50,27 +58,46 @@ class AppSessions:
             params.q,
             self.agents,
         )
-        found, more = await self.commons.database.read(
-            conversations.page, wanted, limit, params.cursor
+        read = self.commons.database.read
+        cursor = params.cursor
+        if params.q and params.q.strip():
+            return _listed(*await read(conversations.page, wanted, limit, cursor))
+        pinned: list[Conversation] = []
+        if not cursor or cursor.startswith(_AMONG_PINNED):
+            after = cursor and cursor.removeprefix(_AMONG_PINNED)
+            pinned, more = await read(
+                conversations.page, replace(wanted, pinned=True), limit, after
+            )
+            if more:
+                return _listed(pinned, _AMONG_PINNED + more)
+            cursor = None
+        room = limit - len(pinned)
+        others, more = await read(
+            conversations.page, replace(wanted, pinned=False), room or 1, cursor
         )
-        return shapes.SessionPage(sessions=list(map(describe, found)), next_cursor=more)
+        if not room:
+            return _listed(pinned, _NEWEST if others else None)
+        return _listed(pinned + others, more)
 
     async def create(self, params: shapes.CreateParams, salt: str) -> Conversation:
         """`salt` keeps the keys of two installs on one gateway apart."""
-        gateway, user, database = self.gateway, self.user, self.commons.database
+        gateway = self.gateway
+        user = self.user
+        database = self.commons.database
+        settings = self.commons.settings
         agent_id = params.agent_id.lower()
         self._require_listed(agent_id)
         key = self._key(params, agent_id, salt)
         existing = await database.peek(conversations.of_session, gateway.name, key)
         if existing and existing.kind == "agent":
             return self._own(existing)
+        if existing and existing.details.drew_on:
+            raise Conflict("sessionKey: that session holds data that was read for someone else")
         if not may(user, "operate"):
-            await policy.require_isolated(gateway, self.settings, agent_id)
+            await policy.require_isolated(gateway, settings, agent_id)
         elif agent_id not in [agent.id for agent in await gateway.agents()]:
             raise policy.not_allowed()
-        model = await policy.chosen_model(
-            gateway, self.settings.model_allowlist, "model", params.model
-        )
+        model = await policy.chosen_model(gateway, settings.model_allowlist, "model", params.model)
 
         label = params.title and self.commons.redact(params.title)
         details = Details(agent_id=agent_id, label=label, metadata=params.metadata)
@@ -78,7 +105,8 @@ class AppSessions:
             _note(details, await gateway.create_session(key, model), params.model)
         title = label or self.commons.conversations.title(params.first_message or "")
         new = Conversation("agent", user.team, user.id, title, details=details)
-        new.gateway, new.session_key = gateway.name, key
+        new.gateway = gateway.name
+        new.session_key = key
         bound = await database.write(conversations.bind, new)
         if bound.kind == "operator" and bound.team == user.team:
             owner: dict[str, Any] = {"kind": "agent", "user_id": user.id, "details": details}
@@ -89,21 +117,30 @@ class AppSessions:
         return self._own(bound)
 
     async def patch(self, params: shapes.PatchParams) -> Conversation:
-        conversation, given = await self.find(params.session_key), params.model_fields_set
+        conversation = await self.find(params.session_key)
+        given = params.model_fields_set
         if "model_override" in given:
-            allowlist, wanted = self.settings.model_allowlist, params.model_override
-            model = await policy.chosen_model(self.gateway, allowlist, "modelOverride", wanted)
-            session = await self.gateway.set_model(
-                self.gateway.canonical(params.session_key), model
-            )
-            await self.commons.conversations.edit(
-                conversation, lambda stored: _note(stored.details, session, wanted)
-            )
+            allowlist = self.commons.settings.model_allowlist
+            place = self.place(conversation)
+            await set_model(place, allowlist, "modelOverride", params.model_override)
         change = Change(
             title=(params.label or "") if "label" in given else None,
             archived=bool(params.archived) if "archived" in given else None,
+            pinned=bool(params.pinned) if "pinned" in given else None,
         )
         return await self.commons.conversations.change(conversation, change)
+
+    async def delete(self, key: str) -> None:
+        """With all its versions. The gateway's go first, so that a failure there can be retried."""
+        commons = self.commons
+        family = await commons.database.read(sessions.family, await self.find(key))
+        await self.gateway.require_socket()
+        for member in family:
+            under_way = await commons.database.read(run_rows.active, member.id)
+            await commons.conversations.end_runs(under_way)
+            await self.gateway.delete_session(member.session_key or "")
+        for member in family:
+            await commons.conversations.delete(self.caller, member)
 
     def _key(self, params: shapes.CreateParams, agent_id: str, salt: str) -> str:
         if params.session_key:
@@ -127,6 +164,21 @@ class AppSessions:
             raise policy.not_allowed()
 
 
+async def set_model(
+    place: Place, allowlist: list[str] | None, field: str, wanted: str | None
+) -> None:
+    """None goes back to the agent's own model."""
+    model = await policy.chosen_model(place.gateway, allowlist, field, wanted)
+    session = await place.gateway.set_model(place.key, model)
+    await place.commons.conversations.edit(
+        place.bound, lambda stored: _note(stored.details, session, wanted)
+    )
+
+
+def _listed(found: list[Conversation], cursor: str | None) -> shapes.SessionPage:
+    return shapes.SessionPage(sessions=list(map(describe, found)), next_cursor=cursor)
+
+
 def describe(conversation: Conversation) -> shapes.Session:
     details = conversation.details
     provider, _, model = (details.model or "").partition("/")
@@ -142,6 +194,7 @@ def describe(conversation: Conversation) -> shapes.Session:
         agent_id=details.agent_id,
         app_user_id=conversation.user_id,
         archived=conversation.status == "archived",
+        pinned=conversation.pinned,
         metadata=details.metadata,
     )
 

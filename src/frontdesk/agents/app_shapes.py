@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from frontdesk.core.attachments import Attachments, FileLimits
+from frontdesk.agents.shapes import AskingAnswer, Sending
+from frontdesk.core.attachments import FileLimits
 from frontdesk.core.events import RunStatus
 from frontdesk.core.messages import Message
 from frontdesk.core.wire import FreeJson, Line, MessageText, Name, Wire
@@ -46,6 +47,7 @@ class PatchParams(SessionParams):
     label: Name | None = None
     model_override: Name | None = None
     archived: bool | None = None
+    pinned: bool | None = None
 
 
 class HistoryParams(SessionParams):
@@ -53,14 +55,14 @@ class HistoryParams(SessionParams):
     cursor: Name | int | None = None
 
 
-class SendParams(SessionParams):
-    message: MessageText
-    idempotency_key: Name | None = None
+class SendParams(SessionParams, Sending):
     sender_id: Name | None = None
     sender_name: Name | None = None
     sender_email: Name | None = None
-    attachments: Attachments | None = None
-    retry_of: Name | None = None
+
+
+class AnswerParams(SessionParams, AskingAnswer):
+    id: Name
 
 
 class InvokeParams(SessionParams):
@@ -90,17 +92,18 @@ class Session(Wire):
     agent_id: str | None
     app_user_id: str
     archived: bool
+    pinned: bool
     metadata: dict[str, Any] | None
 
 
-class Plugin(Wire):
+class Product(Wire):
     id: str = "currychat"
     name: str = "Frontdesk"
     version: str
 
 
 class Bootstrap(Wire):
-    plugin: Plugin
+    plugin: Product
     agents: list[Agent]
     models: list[Model]
     methods: list[str]
@@ -155,6 +158,8 @@ class History(SessionPayload):
     messages: list[GatewayMessage]
     pending: list[Message]
     """What the transcript does not hold: queued, unanswered and undelivered messages."""
+    order: list[str]
+    """The ids of `messages` and `pending`, in the order in which to show them."""
     has_more: bool
     next_cursor: str | None = Field(None, exclude_if=_absent)
 
@@ -197,13 +202,15 @@ class Started(Wire):
     session_key: str
 
 
-class Invoked(Wire):
+class Acknowledged(Wire):
     ok: bool = True
+
+
+class Invoked(Acknowledged):
     tool: str
     result: Any
 
 
-class Aborted(Wire):
-    ok: bool = True
+class Aborted(Acknowledged):
     aborted: bool
     run_ids: list[str]

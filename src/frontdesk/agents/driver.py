@@ -3,21 +3,24 @@
 import asyncio
 from collections.abc import Sequence
 
-from frontdesk.agents import access, policy
-from frontdesk.agents.sending import session_key, stored_files
+from frontdesk.agents import access, policy, sent_files, wording
+from frontdesk.agents.reading import Reading
+from frontdesk.agents.sending import stored_files
 from frontdesk.agents.socket_reply import SocketReply
+from frontdesk.agents.tool_calls import ToolCalls
 from frontdesk.commons import Commons
 from frontdesk.core.access import allows, may
 from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import Forbidden, GatewayError, NotFound
-from frontdesk.core.events import Done, Outcome, Status
+from frontdesk.core.events import Done, Failed, Outcome, Status
 from frontdesk.core.wire import now_ms
-from frontdesk.gateway import Gateway, Gateways, commands
+from frontdesk.gateway import Gateway, Gateways, commands, keys, uploads
 from frontdesk.gateway.errors import Refused
 from frontdesk.runs import Turn, View
 from frontdesk.runs.worker import INTERRUPTED
 from frontdesk.store.records import Conversation, Run
+from frontdesk.store.usage import CHARS_PER_TOKEN
 
 _FRESH_MS = 2_000
 _BLIP_MS = 3_000
@@ -30,7 +33,9 @@ class AgentDriver:
     adoptable = True
 
     def __init__(self, commons: Commons, gateways: Gateways) -> None:
-        self._commons, self._gateways, self._settings = commons, gateways, commons.settings
+        self.tool_calls = ToolCalls(commons, gateways)
+        self._commons = commons
+        self._gateways = gateways
 
     async def view(self, actor: Actor, run: Run, conversation: Conversation) -> View:
         theirs = allows(actor, "use", conversation)
@@ -45,64 +50,119 @@ class AgentDriver:
         return await access.view_for(self._commons, actor, conversation)
 
     async def run(self, turn: Turn) -> Outcome:
-        gateway, run = self._gateways.for_team(turn.run.team), turn.run
+        run = turn.run
+        gateway = self._gateways.for_team(run.team)
         if gateway.name != turn.conversation.gateway or (run.delivered and run.memo.http):
             return INTERRUPTED
-        was_connected, away_since = gateway.socket.hello is not None, None
-        files = await stored_files(self._commons.database, run)
+        reading = Reading(self._commons, gateway, turn)
+        delivery = _Delivery(self._commons, gateway, turn, reading)
+        self.tool_calls.readings[run.id] = reading
+        try:
+            outcome = await delivery.outcome()
+        except GatewayError as error:
+            outcome = Failed(code=error.code, message=error.message)
+        finally:
+            del self.tool_calls.readings[run.id]
+            _estimate_unreported_tokens(turn)
+            await reading.close()
+        if (
+            isinstance(outcome, Failed)
+            and turn.conversation.kind == "agent"
+            and run.request.guarded
+        ):
+            return wording.plain_failure(outcome)
+        return outcome
+
+
+class _Delivery:
+    def __init__(self, commons: Commons, gateway: Gateway, turn: Turn, reading: Reading) -> None:
+        self._commons = commons
+        self._gateway = gateway
+        self._turn = turn
+        self._reading = reading
+        self._key = turn.conversation.session_key or ""
+
+    async def outcome(self) -> Outcome:
+        turn = self._turn
+        socket = self._gateway.socket
+        # Who sends to an absent gateway hears of it soon. Other messages outlast a restart.
+        was_connected = socket.hello is not None
+        away_since = None
+        files = await stored_files(self._commons.database, turn.run)
         while True:
             try:
-                return await self._deliver(turn, gateway, files)
+                return await self._attempt(files)
             except GatewayError as error:
-                if run.delivered or not _is_outage(error, gateway):
+                if turn.run.delivered or not _is_outage(error, self._gateway):
                     raise
                 away_since = away_since or now_ms()
-                # Who sends to an absent gateway hears of it soon. Other messages outlast a restart.
-                waits = was_connected or not turn.actor or away_since - run.created_at > _FRESH_MS
-                patience = _RESTART_MS if waits else _BLIP_MS * gateway.socket.ever_connected
-                if now_ms() - away_since >= patience:
+                was_queued = away_since - turn.run.created_at > _FRESH_MS
+                waits = was_connected or was_queued or not turn.actor
+                patience = _BLIP_MS if socket.ever_connected else 0
+                if now_ms() - away_since >= (_RESTART_MS if waits else patience):
                     raise
             if waits:
                 turn.mark(Status(phase="reconnecting"))
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _deliver(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> Outcome:
-        run = turn.run
+    async def _attempt(self, files: Sequence[File]) -> Outcome:
+        run = self._turn.run
+        by_url = any(file.about.url for file in files)
+        over_http = not run.delivered and (not await self._gateway.on_socket() or by_url)
+        guarded = run.request.guarded
+        if files:
+            for_tools = not guarded and not over_http
+            files = await asyncio.to_thread(
+                uploads.prepared, files, guarded=guarded, keep_originals=for_tools
+            )
         if not run.delivered:
-            on_socket = await gateway.on_socket()
-            run.memo.after = await self._wait_until_idle(turn, gateway)
-            stale = now_ms() - run.request.checked_at > _FRESH_MS
-            if run.request.guarded and stale:
-                key = session_key(turn.conversation)
-                await policy.require_isolated_session(gateway, self._settings, key)
-            if not on_socket or any(file.about.url for file in files):
-                return await self._over_http(turn, gateway, files)
-        return await SocketReply(turn, gateway, files).run()
+            run.memo.after = await self._wait_until_idle()
+            if guarded and now_ms() - run.request.checked_at > _FRESH_MS:
+                settings = self._commons.settings
+                await policy.require_isolated_session(self._gateway, settings, self._key)
+        return await (self._over_http(files) if over_http else self._over_socket(files))
 
-    async def _wait_until_idle(self, turn: Turn, gateway: Gateway) -> int:
+    async def _wait_until_idle(self) -> int:
         """The transcript's length, once no other client's run would swallow our message."""
+        gateway = self._gateway
+        known = gateway.watches.length_at_rest(self._key)
+        if known is not None:
+            return known
         waited = 0.0
         while True:
             try:
-                state = await (await gateway.history(session_key(turn.conversation))).state()
+                state = await (await gateway.history(self._key)).state()
             except Refused as refusal:
                 if refusal.code == "OPENCLAW_NOT_FOUND" or not await gateway.on_socket():
                     return 0  # The send tells whether that matters.
                 raise
-            if not state.busy or commands.is_stop(turn.prompt):
+            if not state.busy or commands.is_stop(self._turn.prompt):
                 return state.total
             if waited > _QUEUED_AFTER_SECONDS:
-                turn.mark(Status(phase="queued"))
-            waited += (pause := min(0.05 + waited / 4, 1))
+                self._turn.mark(Status(phase="queued"))
+            pause = min(0.05 + waited / 4, 1)
+            waited += pause
             await asyncio.sleep(pause)
 
-    async def _over_http(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> Outcome:
+    async def _over_socket(self, files: Sequence[File]) -> Outcome:
+        settings = self._commons.settings
+        reply = SocketReply(self._turn, self._gateway, self._reading.hear)
+        outcome = await reply.run(files)
+        if not isinstance(outcome, Done):
+            return outcome
+        if policy.slices_of(settings, keys.agent_of(self._key) or ""):
+            outcome = await self._reading.checked()
+        guarded = self._turn.run.request.guarded
+        sent = sent_files.named(reply.files, self._key, settings, guarded=guarded)
+        return outcome.model_copy(update={"attachments": sent})
+
+    async def _over_http(self, files: Sequence[File]) -> Outcome:
+        turn = self._turn
         turn.adoptable = False  # The gateway ends the run when this request ends.
-        turn.run.memo.http = True
-        await turn.checkpoint(delivered=True, memo=turn.run.memo)
+        await turn.checkpoint(delivered=True, memo=turn.run.memo.model_copy(update={"http": True}))
         try:
-            reply = await gateway.http.send(
-                session_key(turn.conversation),
+            reply = await self._gateway.http.send(
+                self._key,
                 turn.prompt,
                 files,
                 lambda: turn.mark(Status(phase="thinking")),
@@ -111,7 +171,8 @@ class AgentDriver:
         except Refused as refusal:
             turn.run.delivered = refusal.code == "OPENCLAW_UPSTREAM_ERROR"
             raise
-        turn.input_tokens, turn.output_tokens = reply.input_tokens, reply.output_tokens
+        turn.input_tokens = reply.input_tokens
+        turn.output_tokens = reply.output_tokens
         return Done()
 
 
@@ -119,3 +180,10 @@ def _is_outage(error: GatewayError, gateway: Gateway) -> bool:
     starting = error.code == "OPENCLAW_UPSTREAM_ERROR" and not gateway.socket.hello
     asked_to_retry = isinstance(error, Refused) and error.retry_in is not None
     return starting or asked_to_retry or error.code == "OPENCLAW_UNREACHABLE"
+
+
+def _estimate_unreported_tokens(turn: Turn) -> None:
+    """The gateway reports none for a round that was stopped, cut or failed."""
+    if turn.run.delivered and not commands.may_be_command(turn.prompt):
+        turn.input_tokens = turn.input_tokens or len(turn.prompt) // CHARS_PER_TOKEN + 1
+        turn.output_tokens = turn.output_tokens or turn.feed.chars // CHARS_PER_TOKEN

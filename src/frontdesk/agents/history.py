@@ -1,171 +1,209 @@
-"""A session's history: the gateway's transcript, with what Frontdesk knows laid over it.
+"""Pages of a session's history: its transcript, and before that the turns that only we still hold.
 
-For a message that went through Frontdesk, that is the text as typed, its context and files, and
-how its run ended. Messages that never reached the transcript are put in by time.
+A position is the transcript's `seq`. The turns that the gateway lost to a reset or a deletion have
+positions below zero, made from the `seq` of their runs.
 """
 
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Hashable, MutableMapping
+from dataclasses import dataclass, replace
+from functools import partial
 
-from frontdesk.commons import Commons
+from cachetools import TTLCache
+
+from frontdesk.agents import access
+from frontdesk.agents.overlay import Known, Overlay
+from frontdesk.agents.place import Place
 from frontdesk.core import limits
-from frontdesk.core.actor import Actor
+from frontdesk.core.access import may
 from frontdesk.core.errors import Invalid
-from frontdesk.core.events import Done, Failed, Tool, status_of
 from frontdesk.core.messages import Message
-from frontdesk.core.wire import iso
-from frontdesk.gateway import Gateway
 from frontdesk.gateway.history import Page
-from frontdesk.gateway.transcript import Entry
-from frontdesk.runs import View, export
-from frontdesk.store import run_rows
-from frontdesk.store.records import Conversation, Run
+from frontdesk.runs import export
+from frontdesk.store import sessions
+from frontdesk.store.records import Run
+from frontdesk.store.sessions import END
 
-_SEQ = re.compile(r"(?:seq:)?([0-9]{1,15})")
-_MARGIN_MS = 10 * 60_000  # A message waits in the queue, and two machines have two clocks.
-_END_OF_TIME = 2**60
-_MATCHED_CHARS = 200
+_POSITION = re.compile(r"(?:seq:)?(-?[0-9]{1,15})")
+_LOST_FROM = -2_000_000_000
+_WITH_TABLES = 10
+_FIRST_ENTRIES = 8
+_UNSENT_IN_A_ROW = 20
+_CACHED_CHARS = 16_000_000
+_MESSAGE_CHARS = 500
+_CELL_CHARS = 50
+# A session that is reset or deleted tells only those who list all sessions.
+_CACHE_SECONDS = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Shown:
     messages: list[Message]
-    """Oldest first. Those that the transcript lacks have no `seq`."""
+    """Oldest first. Those that the transcript never had have no `seq`."""
     next_before: str | None
-    derived: dict[Any, Any] = field(default_factory=dict)
+    live: bool = False
+    """Another client's reply is under way. It is not among the messages."""
 
 
-@dataclass(frozen=True, slots=True)
-class SessionHistory:
-    commons: Commons
-    gateway: Gateway
-    key: str
-    conversation: Conversation | None
-    actor: Actor
-    view: View
+class Histories:
+    """Keeps each session's newest page for as long as nothing that it was made from changes."""
 
-    async def page(self, limit: int, before: str | None = None, field: str = "before") -> Shown:
-        """`before` is a `seq`, or the id of a message."""
-        below = await self._seq(before, field) if before else None
-        if below is not None and below <= 1:
-            return Shown([], None)
-        page = await self.gateway.page(self.key, limit, below)
-        revision = self.conversation.revision if self.conversation else 0
-        whose = self.actor.team, self.view
-        kept: tuple[int, Shown] | None = page.derived.get(whose)
-        if kept and kept[0] == revision:
-            return kept[1]
-        older = str(page.entries[0].seq) if page.older and page.entries else None
-        shown = Shown(await self._overlay(page, below), older)
-        if all(each.status not in ("queued", "running") for each in shown.messages):
-            page.derived[whose] = revision, shown
+    def __init__(self) -> None:
+        self._newest: MutableMapping[Hashable, Shown] = TTLCache(
+            _CACHED_CHARS, _CACHE_SECONDS, getsizeof=_chars
+        )
+
+    async def page(
+        self, place: Place, limit: int, before: str | None = None, field: str = "before"
+    ) -> Shown:
+        """`before` is a position, or the id of a message."""
+        view = await access.view_for(place.commons, place.actor, place.conversation)
+        overlay = Overlay(place, view)
+        if before:
+            return await _page(overlay, limit, await _position(place, before, field))
+        if not await place.gateway.on_socket():
+            return await _page(overlay, limit, None)
+        stamp = await place.gateway.watches.subscribe(place.key)
+        ours = place.conversation
+        stored = ours and (ours.id, ours.revision, len(ours.details.forks), *ours.details.drew_on)
+        sources = stamp, stored, limit, view, place.actor.team, may(place.actor, "operate")
+        shown = self._newest.get(sources)
+        if shown is None:
+            shown = await _page(overlay, limit, None)
+            settled = all(each.status not in ("queued", "running") for each in shown.messages)
+            if settled and not shown.live and _chars(shown) < _CACHED_CHARS // 16:
+                self._newest[sources] = shown
         return shown
 
-    async def exported(self, before: str | None) -> export.Page:
-        shown = await self.page(limits.PAGE_MAX, before)
+    def transcript(self, place: Place, title: str) -> export.Transcript:
+        return export.Transcript(title, partial(self._exported, place))
+
+    async def _exported(self, place: Place, before: str | None) -> export.Page:
+        # A reply that drew on data can hold large tables.
+        limit = _WITH_TABLES if place.taint else limits.PAGE_MAX
+        shown = await self.page(place, limit, before)
         return export.Page(shown.messages, shown.next_before)
 
-    async def _seq(self, before: str, field: str) -> int:
-        if found := _SEQ.fullmatch(before):
-            return int(found[1])
-        run_id, _, role = before.partition(":")
-        run = await self.commons.database.read(run_rows.get, run_id)
-        if not run or not self.conversation or run.conversation_id != self.conversation.id:
-            raise Invalid(field, "is neither a position nor a message of this session")
-        guess = run.memo.after + (1 if role else 2)
-        return run.memo.seqs.get(role or "assistant", guess)
 
-    async def _overlay(self, page: Page, below: int | None) -> list[Message]:
-        entries = page.entries
-        since = entries[0].at if page.older and entries else 0
-        until = _END_OF_TIME if below is None else page.next_at or _END_OF_TIME
-        own = await self._own_runs(entries, since - _MARGIN_MS, until + _MARGIN_MS)
-        linked = self._link(entries, own)
-        replied = {entry.run_id for entry in entries if entry.role == "assistant"}
+async def _page(overlay: Overlay, limit: int, below: int | None) -> Shown:
+    place = overlay.place
+    if below is not None and below < 0:
+        return await _lost(overlay, limit, (below - _LOST_FROM + 1) // 2, below)
+    if below is not None and below <= 1:
+        page = await place.gateway.page(place.key, _FIRST_ENTRIES, _FIRST_ENTRIES + 1)
+        first = await _first_kept(place, page, await overlay.known(page, _FIRST_ENTRIES + 1))
+        return await _lost(overlay, limit, first)
 
-        messages: list[Message] = []
-        for entry in entries:
-            if (run := linked.get(entry.run_id)) is None:
-                messages.append(self._foreign(entry))
-                continue
-            question, *reply = await self._turn(run)
-            if entry.role == "user":
-                messages.append(question.model_copy(update={"seq": entry.seq}))
-                if entry.run_id not in replied and run.status != "completed":
-                    messages += reply
-            elif not reply or (run.status in ("failed", "interrupted") and entry.outcome == Done()):
-                # The gateway finished after Frontdesk had given the run up.
-                late = {"id": run.id, "run_id": run.id}
-                messages.append(self._foreign(entry).model_copy(update=late))
-            else:
-                known = {"seq": entry.seq, "attachments": entry.attachments}
-                messages.append(reply[0].model_copy(update=known))
+    page = await place.gateway.page(place.key, limit, below)
+    known = await overlay.known(page, below)
+    live = below is None and _is_anothers(page, known)
+    if (
+        live
+        and page.entries
+        and page.entries[-1].role == "assistant"
+        and not page.entries[-1].outcome
+    ):
+        page.entries.pop()
+    if page.older and page.entries:
+        messages = await overlay.messages(page, below, known, 0)
+        return Shown(messages, str(page.entries[0].seq), live)
 
-        placed = {run.id for run in linked.values()}
-        first = entries[0].seq if page.older and entries else 0
-        for run in own:
-            if run.delivered:
-                here = first <= run.memo.after + 1 < (below or _END_OF_TIME)
-            else:
-                here = since <= run.created_at < until or (below is None and not run.outcome)
-            if here and run.id not in placed and run.status != "completed":
-                _insert(messages, await self._turn(run), at_end=not run.outcome)
-        return messages
-
-    async def _own_runs(self, entries: list[Entry], since: int, until: int) -> list[Run]:
-        if not self.conversation:
-            return []
-        ids = {entry.run_id for entry in entries if entry.run_id and "\0" not in entry.run_id}
-        found = await self.commons.database.read(
-            run_rows.around, self.conversation.id, ids, since, until
-        )
-        return [run for run in found if run.team == self.actor.team]
-
-    def _link(self, entries: list[Entry], own: list[Run]) -> dict[str | None, Run]:
-        """Runs by the transcript's name for them. Over HTTP, that is not ours to choose."""
-        named = {entry.run_id for entry in entries}
-        linked: dict[str | None, Run] = {run.id: run for run in own if run.id in named}
-        questions = [entry for entry in entries if entry.role == "user"]
-        for run in own:
-            if not run.delivered or not run.memo.http:
-                continue
-            after, start = run.memo.after, run.message.strip()[:_MATCHED_CHARS]
-            for entry in questions:
-                unclaimed = entry.seq > after and entry.run_id not in linked
-                if unclaimed and start in self.commons.redact(entry.text()):
-                    linked[entry.run_id] = run
-                if unclaimed:
-                    break
-        return linked
-
-    async def _turn(self, run: Run) -> list[Message]:
-        assert self.conversation
-        return await self.commons.runs.messages(self.conversation, [run], self.view)
-
-    def _foreign(self, entry: Entry) -> Message:
-        tools = (
-            self.view.mark(tool.redacted(self.commons.redact)) for tool in entry.tools.values()
-        )
-        return Message(
-            id=f"seq:{entry.seq}",
-            role=entry.role,
-            content=self.commons.redact(entry.text()),
-            created_at=iso(entry.at),
-            status=status_of(entry.outcome or Done()),
-            seq=entry.seq,
-            attachments=entry.attachments,
-            tools=[tool for tool in tools if isinstance(tool, Tool)],
-            error=entry.outcome if isinstance(entry.outcome, Failed) else None,
-            truncated=entry.truncated,
-        )
+    first = await _first_kept(place, page, known)
+    messages = await overlay.messages(page, below, known, first)
+    if not first:
+        return Shown(messages, None, live)
+    if messages and not any(each.fresh_start for each in messages) and _began_anew(page, known):
+        messages[0] = messages[0].model_copy(update={"fresh_start": True})
+    lost = await _lost(overlay, limit - len(messages), first)
+    return replace(lost, messages=lost.messages + messages, live=live)
 
 
-def _insert(messages: list[Message], turn: list[Message], *, at_end: bool) -> None:
-    later = (
-        index
-        for index, each in enumerate(messages)
-        if each.role == "user" and each.created_at > turn[0].created_at
+async def _first_kept(place: Place, oldest: Page, known: Known) -> int:
+    """The `seq` that follows the last run which the transcript has lost. 0 if it has lost none."""
+    if not place.conversation:
+        return 0
+    below = min((run.seq for run in known.linked.values()), default=END)
+    before = oldest.entries[0].at if oldest.entries and not known.linked else END
+    earlier = await place.commons.database.read(
+        sessions.ended_runs, place.conversation, 1, below, before
     )
-    index = len(messages) if at_end else next(later, len(messages))
-    messages[index:index] = turn
+    if earlier and not _was_there(earlier[0]):
+        earlier = await place.commons.database.read(
+            sessions.ended_runs, place.conversation, _UNSENT_IN_A_ROW, below, before
+        )
+    return max((run.seq + 1 for run in earlier if _was_there(run)), default=0)
+
+
+async def _lost(overlay: Overlay, limit: int, first: int, below: int = 0) -> Shown:
+    """The last `limit` messages of the runs before the run `first`, and under `below`."""
+    place = overlay.place
+    if not first or not place.conversation:
+        return Shown([], None)
+    if limit <= 0:
+        return Shown([], str(_LOST_FROM + 2 * first))
+    # One run more tells whether there are older ones, and what came before the oldest shown.
+    runs = await place.commons.database.read(
+        sessions.ended_runs, place.conversation, limit // 2 + 2, first
+    )
+    more = len(runs) == limit // 2 + 2
+    messages = []
+    had_turns = False
+    for run in runs:
+        turn = await overlay.turn(run) if run.team == place.actor.team else []
+        for offset, message in enumerate(turn):
+            position = _LOST_FROM + 2 * run.seq + offset
+            restarted = had_turns and not offset and run.memo.seqs.get("user") == 1
+            known = {"seq": position, "fresh_start": message.fresh_start or restarted}
+            if position < below:
+                messages.append(message.model_copy(update=known))
+        had_turns |= _was_there(run)
+    shown = messages[-limit:]
+    more |= len(shown) < len(messages)
+    oldest = shown[0].seq if shown else _LOST_FROM + 2 * runs[0].seq if runs else None
+    return Shown(shown, str(oldest) if more else None)
+
+
+async def _position(place: Place, before: str, field: str) -> int:
+    found = _POSITION.fullmatch(before)
+    if found:
+        return int(found[1])
+    run_id, _, role = before.partition(":")
+    read = place.commons.database.read
+    runs = await read(sessions.runs_named, place.bound, [run_id]) if place.conversation else []
+    if not runs:
+        raise Invalid(field, "is neither a position nor a message of this session")
+    run = runs[0]
+    if run.memo.seqs:
+        # A reset moves every position, so the one that we noted may no longer hold.
+        page = await (await place.gateway.history(place.key)).since(0, run.id)
+        ours = {entry.role: entry.seq for entry in page.entries if entry.run_id == run.id}
+        if not ours:
+            return _LOST_FROM + 2 * run.seq + (0 if role else 1)
+        return ours["user"] if role or "assistant" not in ours else ours["assistant"]
+    return run.memo.after + (1 if role else 2)
+
+
+def _was_there(run: Run) -> bool:
+    return bool(run.memo.seqs) or (run.memo.http and run.status == "completed")
+
+
+def _began_anew(oldest: Page, known: Known) -> bool:
+    """A reset keeps the last few turns, and marks its own place after them."""
+    run = known.linked.get(oldest.entries[0].run_id) if oldest.entries else None
+    return run is None or run.memo.seqs.get("user", 1) <= oldest.entries[0].seq
+
+
+def _is_anothers(page: Page, known: Known) -> bool:
+    """Whether the reply under way is not one of our runs."""
+    return bool(page.in_flight) and not any(run.delivered and not run.outcome for run in known.runs)
+
+
+def _chars(shown: Shown) -> int:
+    chars = _MESSAGE_CHARS
+    for message in shown.messages:
+        chars += _MESSAGE_CHARS + len(message.content)
+        chars += sum(len(tool.arguments or "") + len(tool.result or "") for tool in message.tools)
+        for read in message.reads:
+            rows = read.table.rows if read.table else []
+            chars += len(read.text or "") + _CELL_CHARS * sum(map(len, rows))
+    return chars

@@ -6,21 +6,33 @@ from frontdesk.core.access import may
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Forbidden, GatewayError, Invalid
 from frontdesk.core.settings import Settings
-from frontdesk.gateway import Gateway, keys
+from frontdesk.gateway import Exposure, Gateway, keys
 from frontdesk.gateway.shapes import Agent, Model
 
 
 def not_allowed() -> Forbidden:
-    problem = "This agent is not available to you. `frontdesk doctor` tells an administrator why."
-    return Forbidden(problem, "AGENT_NOT_ALLOWED")
+    return Forbidden("This assistant is not available to you.", "AGENT_NOT_ALLOWED")
+
+
+def accepted_risks(settings: Settings, agent_id: str) -> list[str]:
+    return _for_agent(settings.agent_tools, agent_id)
+
+
+def slices_of(settings: Settings, agent_id: str) -> list[str]:
+    """The slices that the agent may read for a user. `*` stands for all."""
+    return _for_agent(settings.agent_slices, agent_id)
+
+
+def risks_in(exposure: Exposure, settings: Settings, agent_id: str) -> list[str]:
+    reads_slices = bool(slices_of(settings, agent_id))
+    return exposure.risks(accepted_risks(settings, agent_id), reads_slices=reads_slices)
 
 
 async def risks(
     gateway: Gateway, settings: Settings, agent_id: str, session_key: str | None = None
 ) -> list[str]:
-    """The agent's tools and leaks that could show one user another's data. Never cached."""
-    named = {agent.lower(): tools for agent, tools in settings.agent_tools.items()}
-    return (await gateway.exposure(agent_id, session_key)).risks(named.get(agent_id, []))
+    """The agent's tools and leaks that could show one user another's data, as of now."""
+    return risks_in(await gateway.exposure(agent_id, session_key), settings, agent_id)
 
 
 async def require_isolated(
@@ -69,6 +81,10 @@ async def chosen_model(
     if not matches:
         raise Invalid(field, "is not one of the models on offer")
     return matches[0]
+
+
+def _for_agent(by_agent: dict[str, list[str]], agent_id: str) -> list[str]:
+    return next((each for name, each in by_agent.items() if name.lower() == agent_id), [])
 
 
 def _names(model: Model) -> tuple[str, str]:

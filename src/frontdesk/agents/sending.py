@@ -3,117 +3,197 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from frontdesk.agents import policy
 from frontdesk.agents.context import compose
-from frontdesk.commons import Commons
+from frontdesk.agents.place import Place
+from frontdesk.agents.shapes import Sending
 from frontdesk.core import attachments
 from frontdesk.core.access import may
-from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import AttachmentInput, File
-from frontdesk.core.errors import GatewayError, Invalid
-from frontdesk.core.messages import Accepted, Context
-from frontdesk.core.settings import Settings
+from frontdesk.core.errors import Conflict, GatewayError, Invalid
+from frontdesk.core.messages import Accepted, Context, Sender
 from frontdesk.core.wire import new_id, now_ms
-from frontdesk.gateway import Gateway, commands, http
-from frontdesk.runs import Submission, history
-from frontdesk.store import conversations, run_rows
+from frontdesk.gateway import commands, http, uploads
+from frontdesk.runs import Submission
+from frontdesk.slices.zones import zone
+from frontdesk.store import conversations, run_rows, sessions, users
 from frontdesk.store.database import Database
-from frontdesk.store.records import Conversation, Run
+from frontdesk.store.records import Run
 from frontdesk.store.state import Request
 
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    message: str
+    message: str | None
+    """None, in a retry or an edit, is the text of the earlier attempt."""
     key: str | None = None
     attachments: Sequence[AttachmentInput] | None = None
     retry_of: str | None = None
     context: Context | None = None
+    sender: Sender | None = None
+    time_zone: str | None = None
+    route: str | None = None
+    filters: dict[str, Any] | None = None
+
+    @classmethod
+    def of(cls, given: Sending, context: Context | None = None) -> "Outgoing":
+        return cls(
+            message=given.message,
+            key=given.idempotency_key,
+            attachments=given.attachments,
+            retry_of=given.retry_of,
+            context=context,
+            time_zone=given.time_zone,
+            route=given.route,
+            filters=given.filters,
+        )
 
 
-async def send(
-    commons: Commons,
-    gateway: Gateway,
-    settings: Settings,
-    actor: Actor,
-    conversation: Conversation,
-    outgoing: Outgoing,
-) -> Accepted:
-    database, key = commons.database, outgoing.key
-    earlier = await database.read(run_rows.by_key, actor.team, actor.id, key) if key else None
-    repeated = earlier is not None and not earlier.undelivered
-    request = Request()
-    if context := outgoing.context and outgoing.context.model_dump(exclude_none=True):
-        request.context = Context.model_validate(commons.redact.everywhere(context))
-    prompt, files = compose(outgoing.message, outgoing.context), []
+async def send(place: Place, outgoing: Outgoing) -> Accepted:
+    commons = place.commons
+    actor = place.actor
+    repeated = await sent_before(place, outgoing)
+    attempt = None
+    if outgoing.retry_of and not repeated:
+        attempt = await _attempt(place, outgoing.retry_of)
+    elif outgoing.retry_of and repeated:
+        outgoing = replace(outgoing, message=outgoing.message or repeated.message)
+    submission = await prepare(place, outgoing, attempt, repeated=repeated is not None)
+    if may(actor, "operate") and commands.is_stop(submission.message) and not repeated:
+        for run_id in (await commons.database.read(run_rows.active, place.bound.id))[:1]:
+            await commons.runs.stop(actor, run_id)
+    if not place.bound.title:
+        title = commons.conversations.title(submission.message)
+        await commons.database.write(conversations.change, place.bound.id, title=title)
+    accepted = await commons.runs.submit(actor, submission)
+    if attempt and attempt.status != "completed":
+        await commons.database.write(sessions.shelve, place.bound, attempt.id)
+    return accepted
+
+
+async def sent_before(place: Place, outgoing: Outgoing) -> Run | None:
+    """The run that already stands for this message's idempotency key."""
+    if not outgoing.key:
+        return None
+    whose = place.actor.team, place.actor.id
+    earlier = await place.commons.database.peek(run_rows.by_key, *whose, outgoing.key)
+    return earlier if earlier and not earlier.undelivered else None
+
+
+async def prepare(
+    place: Place, outgoing: Outgoing, earlier: Run | None, *, repeated: bool = False
+) -> Submission:
+    """Checks a message, and fills in what it lacks from the `earlier` attempt at it."""
+    commons = place.commons
+    if earlier:
+        outgoing = _filled_in(place, outgoing, earlier)
+    if outgoing.message is None:
+        raise Invalid("message", "is needed")
+    request = _request(place, outgoing)
+    files: list[File] = []
     if not repeated:
-        files = await decode_files(gateway, actor, outgoing.attachments)
-        if outgoing.retry_of and not files:
-            files = await _files_again(database, conversation, outgoing.retry_of)
-    if not may(actor, "operate"):
-        prompt, request.guarded = commands.guard(prompt), True
+        files = await decode_files(place, outgoing.attachments)
+        if earlier and not files:
+            files = [_copy(file) for file in await stored_files(commons.database, earlier)]
+    if request.guarded and not repeated:
         # If the gateway is away, the message is kept all the same, and the driver checks.
         with suppress(GatewayError):
-            if not repeated:
-                await policy.require_isolated_session(gateway, settings, session_key(conversation))
-                request.checked_at = now_ms()
-    elif commands.is_stop(prompt) and not repeated:
-        for run_id in (await database.read(run_rows.active, conversation.id))[:1]:
-            await commons.runs.stop(actor, run_id)
-
-    if not conversation.title:
-        await database.write(
-            conversations.change,
-            conversation.id,
-            title=commons.conversations.title(outgoing.message),
-        )
-    submission = Submission(
-        conversation,
+            await policy.require_isolated_session(place.gateway, commons.settings, place.key)
+            request.checked_at = now_ms()
+    return Submission(
+        place.bound,
         outgoing.message,
-        prompt=prompt,
-        key=key,
+        prompt=await _prompt(place, outgoing.message, outgoing.context),
+        key=outgoing.key,
         request=request,
         files=files,
         retry_of=outgoing.retry_of,
+        reads_data=bool(place.taint or policy.slices_of(commons.settings, place.agent_id)),
     )
-    return await commons.runs.submit(actor, submission)
 
 
-def session_key(conversation: Conversation) -> str:
-    assert conversation.session_key
-    return conversation.session_key
-
-
-async def decode_files(
-    gateway: Gateway, actor: Actor, inputs: Sequence[AttachmentInput] | None
-) -> list[File]:
+async def decode_files(place: Place, inputs: Sequence[AttachmentInput] | None) -> list[File]:
+    """The files as they were sent, once it is sure that the gateway can be given them."""
     if not inputs:
         return []
     with suppress(GatewayError):
-        await gateway.on_socket()  # The limits come with the handshake.
+        await place.gateway.on_socket()  # The limits come with the handshake.
+    guarded = not may(place.actor, "operate")
     by_url = any(each.by_url for each in inputs)
-    if by_url and not may(actor, "operate"):
+    if by_url and guarded:
         # A URL takes the gateway's HTTP path, which runs as the gateway's owner.
-        raise Invalid("attachments", "must be base64: only operators may attach a URL")
-    allowed = http.FILE_LIMITS if by_url else gateway.file_limits()
-    return await asyncio.to_thread(attachments.decode, inputs, allowed)
+        raise attachments.refused("Only operators may attach a URL. Attach the file itself.")
+    allowed = http.FILE_LIMITS if by_url else place.gateway.file_limits()
+    files = await asyncio.to_thread(attachments.decode, inputs, allowed)
+    ready = await asyncio.to_thread(uploads.prepared, files, guarded=guarded)
+    for given, text in zip(files, ready, strict=True):
+        if text is not given and len(text.data) > allowed.file_bytes:
+            raise attachments.refused(f"{given.about.name} holds too much text. Send a part of it.")
+    return files
 
 
 async def stored_files(database: Database, run: Run) -> list[File]:
     files = []
-    for about in history.question(run).attachments:
+    for about in run.request.attachments:
         found = await database.read(run_rows.file, about.id) if about.id else None
         files.append(File(about, found[1] if found else b""))
     return files
 
 
-async def _files_again(database: Database, conversation: Conversation, run_id: str) -> list[File]:
-    run = await database.read(run_rows.get, run_id)
-    if not run or run.conversation_id != conversation.id:
-        raise Invalid("retryOf", "is not a run of this session")
-    return [
-        File(file.about.model_copy(update={"id": file.about.id and new_id()}), file.data)
-        for file in await stored_files(database, run)
-    ]
+async def _attempt(place: Place, run_id: str) -> Run:
+    found = await place.commons.database.read(sessions.runs_named, place.bound, [run_id])
+    # Another's message, sent as one's own, would bring along their context and files.
+    if not found or (place.bound.kind == "agent" and found[0].user_id != place.actor.id):
+        raise Invalid("retryOf", "is not a run of yours in this session")
+    if not found[0].outcome:
+        raise Conflict("That reply is still under way. Stop it before you try again.")
+    return found[0]
+
+
+def _filled_in(place: Place, outgoing: Outgoing, earlier: Run) -> Outgoing:
+    asked = earlier.request
+    message = place.commons.runs.originals.restore(earlier, outgoing.message or earlier.message)
+    return replace(
+        outgoing,
+        message=message,
+        context=asked.context or outgoing.context,
+        time_zone=asked.time_zone or outgoing.time_zone,
+        route=asked.route,
+        filters=asked.filters,
+    )
+
+
+def _request(place: Place, outgoing: Outgoing) -> Request:
+    actor = place.actor
+    masked = place.commons.redact.everywhere
+    zone(outgoing.time_zone)
+    context = outgoing.context and outgoing.context.model_dump(exclude_none=True)
+    own = Sender(id=actor.id, name=users.shown_name(actor), operator=place.as_guest)
+    return Request(
+        context=Context.model_validate(masked(context)) if context else None,
+        sender=outgoing.sender or own,
+        guarded=not may(actor, "operate"),
+        time_zone=outgoing.time_zone,
+        route=masked(outgoing.route),
+        filters=masked(outgoing.filters),
+    )
+
+
+async def _prompt(place: Place, message: str, context: Context | None) -> str:
+    if not may(place.actor, "operate"):
+        return commands.guard(message)
+    known = None
+    if commands.may_be_command(message):
+        with suppress(GatewayError):
+            known = await place.gateway.commands(place.agent_id) or None
+    if commands.is_command(message, known):
+        return message
+    # A user could ask their agent to repeat an operator's context.
+    return commands.guard_prose(compose(message, None if place.as_guest else context))
+
+
+def _copy(file: File) -> File:
+    return File(file.about.model_copy(update={"id": file.about.id and new_id()}), file.data)

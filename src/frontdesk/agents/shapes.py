@@ -1,13 +1,13 @@
 """Requests and replies of operator chat, under `/api/openclaw`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from frontdesk.core.attachments import Attachments, FileLimits
 from frontdesk.core.messages import Context, Message
-from frontdesk.core.wire import MessageText, Name, Wire
-from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
+from frontdesk.core.wire import FreeJson, Line, MessageText, Name, Wire
+from frontdesk.gateway.shapes import Agent, Approval, Asking, Decision, Job, Model, Subagent
 
 
 class Runtime(Wire):
@@ -30,6 +30,11 @@ class GatewayStatus(Wire):
     file_limits: FileLimits
 
 
+class Owner(Wire):
+    id: str
+    name: str | None
+
+
 class OperatorSession(Wire):
     id: str
     title: str
@@ -39,6 +44,11 @@ class OperatorSession(Wire):
     agent_id: str | None
     model: str | None
     archived: bool
+    pinned: bool = False
+    owner: Owner | None = None
+    """Set if it is a user's chat."""
+    snippet: str | None = None
+    """In the results of a search: the passage that matched."""
 
 
 class SessionList(Wire):
@@ -61,6 +71,9 @@ class NewSession(Wire):
 class SessionChange(Wire):
     title: Name | None = None
     archived: bool | None = None
+    pinned: bool | None = None
+    model: Name | None = None
+    """Null, where it is given, goes back to the agent's own."""
 
 
 class SessionReply(Wire):
@@ -74,6 +87,10 @@ class MessagePage(Wire):
     messages: list[Message]
     next_before: str | None = None
     """The `before` that gives the next older page; null on the oldest."""
+    session: OperatorSession | None = None
+    """On the newest page."""
+    live: bool = False
+    """Another client's reply is under way, and can be followed at `.../live`."""
 
 
 class Composition(Wire):
@@ -85,11 +102,24 @@ class Composed(Wire):
     text: str
 
 
-class OperatorSend(Composition):
+class Sending(Wire):
+    """What a message is sent with, on either surface."""
+
+    message: MessageText | None = None
+    """May be left out with `retryOf` or `editOf`, to send the same text again."""
     idempotency_key: Name | None = None
     attachments: Attachments | None = None
     retry_of: Name | None = None
-    """A run whose attachments are sent again. If it never reached the agent, this replaces it."""
+    """A run to send again, with its files. If that did not complete, this takes its place."""
+    edit_of: Name | None = None
+    """A question's id. This takes its place in a new session, and the old one stays as it is."""
+    time_zone: Name | None = None
+    route: Line | None = None
+    filters: FreeJson | None = None
+
+
+class OperatorSend(Sending):
+    context: Context | None = None
 
 
 class SendReply(Wire):
@@ -103,6 +133,28 @@ class SendReply(Wire):
 class Catalog(Wire):
     agents: list[Agent]
     models: list[Model]
+
+
+class Command(Wire):
+    name: str
+    description: str
+    takes_arguments: bool
+
+
+class CommandList(Wire):
+    commands: list[Command]
+
+
+class AskingList(Wire):
+    questions: list[Asking]
+
+
+Chosen = Annotated[list[Line], Field(max_length=10)]
+
+
+class AskingAnswer(Wire):
+    answers: Annotated[dict[Name, Chosen], Field(max_length=10)] | None = None
+    """By a question's id: the chosen labels, or one's own words. Null skips all the questions."""
 
 
 class JobList(Wire):

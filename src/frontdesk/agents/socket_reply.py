@@ -1,66 +1,71 @@
-"""Follows one reply on the gateway's socket. Events are quick, and the transcript is the truth."""
+"""Follows one reply on the gateway's socket. Events are quick, and the transcript is the truth.
+
+This is the I/O. What to do about a transcript is decided in `reply_steps`.
+"""
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from frontdesk.agents.sending import session_key
+from frontdesk.agents import reply_steps as steps
+from frontdesk.agents.reply_steps import Phase
+from frontdesk.agents.reply_text import ReplyText
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import GatewayError
-from frontdesk.core.events import Done, Failed, Outcome, Status, Stopped, Tool
+from frontdesk.core.events import Attachment, Done, Outcome, Status, Stopped, Tool
 from frontdesk.gateway import Gateway, commands, transcript, updates
 from frontdesk.gateway.errors import NoAnswer, Refused
-from frontdesk.gateway.history import DROPPED, QUEUED, History, Page
+from frontdesk.gateway.exposure import SLICE_TOOLS
+from frontdesk.gateway.history import History, Page, heard_page
 from frontdesk.gateway.socket import DISCONNECTED
-from frontdesk.gateway.transcript import Entry
 from frontdesk.runs import Turn
 
 _SILENCE_SECONDS = 5
 _DOUBT_SECONDS = 0.3
-_ABSENCE_SECONDS = 2
-_RECOVERY_SECONDS = 20
 _OUTAGE_SECONDS = 180
-_LOST = Failed(code="INTERRUPTED", message="The gateway lost this reply. Try again.")
-_ONLY_QUEUED = updates.Ended(Done(), None)
-"""The gateway ends a message's own run as it puts the message in its queue."""
+_HEARD_ROWS = 16
 
 
 class SocketReply:
-    def __init__(self, turn: Turn, gateway: Gateway, files: Sequence[File]) -> None:
-        self._turn, self._gateway, self._files = turn, gateway, files
-        self._key = session_key(turn.conversation)
-        self._writer: str = turn.run.memo.resent_as or turn.run.id
-        """The gateway run that is answering. A restart or a busy session makes it another."""
-        self._earlier = self._live = ""
-        """The text of the writers before it, and its own."""
-        self._asides: list[tuple[int, str]] = []
-        """What belongs between the parts of `_live`, by position."""
-        self._chars_at_tool = 0
-        self._silent = False
+    """`on_slice_tool` gets the calls of our own plugin's tools, in place of the turn."""
+
+    def __init__(
+        self, turn: Turn, gateway: Gateway, on_slice_tool: Callable[[Tool], object] | None = None
+    ) -> None:
+        self.files: list[Attachment] = []
+        """What the agent sent with its reply, under the gateway's ids."""
+        self._turn = turn
+        self._gateway = gateway
+        self._on_slice_tool = on_slice_tool
+        self._key = turn.conversation.session_key or ""
+        phase = Phase.DOUBTING if turn.run.delivered else Phase.FOLLOWING
+        self._state = steps.State(phase, turn.run.memo.resent_as or turn.run.id)
+        self._text = ReplyText()
         self._written: str | None = None if turn.feed.chars else ""
         self._tools: dict[str, Tool] = {}
-        self._ended: updates.Ended | None = None
-        self._in_doubt = turn.run.delivered
+        self._rows: list[transcript.Row] = []
+        self._silent = False
         self._heard_at = time.monotonic()
-        self._idle_since: float | None = None
 
-    async def run(self) -> Outcome:
+    async def run(self, uploads: Sequence[File] = ()) -> Outcome:
         with self._gateway.watches.listen(self._key, self._hear):
             if not self._turn.run.delivered:
                 await self._gateway.watches.subscribe(self._key)
                 await self._turn.checkpoint(delivered=True, memo=self._turn.run.memo)
-                if not await self._send():
+                if not await self._send(uploads):
                     return Done()
-            return await self._see_through()
+            return await self._see_through(uploads)
 
-    async def _send(self) -> bool:
+    async def _send(self, uploads: Sequence[File]) -> bool:
+        """False if the gateway took the message as a stop, and so started no run."""
         turn = self._turn
         try:
-            started = await self._gateway.send(self._key, turn.prompt, self._writer, self._files)
+            started = await self._gateway.send(self._key, turn.prompt, self._state.writer, uploads)
         except NoAnswer:
-            self._in_doubt = True
+            self._doubt()
             return True
         except Refused:
             turn.run.delivered = False
@@ -69,69 +74,78 @@ class SocketReply:
             turn.mark(Status(phase="preparing"))
         return started
 
-    async def _see_through(self) -> Outcome:
-        turn, in_touch_at = self._turn, time.monotonic()
+    async def _see_through(self, uploads: Sequence[File]) -> Outcome:
+        turn = self._turn
+        in_touch_at = time.monotonic()
         while True:
             turn.wake.clear()
-            silent = time.monotonic() - self._heard_at >= _SILENCE_SECONDS
-            if self._in_doubt or self._ended or turn.stop_requested or silent:
+            if self._unsure() or time.monotonic() - self._heard_at >= _SILENCE_SECONDS:
                 try:
-                    if outcome := await self._reconcile():
-                        return outcome
+                    outcome = await self._reconcile(uploads)
                 except GatewayError:
-                    if self._ended and self._ended.text and self._ended.outcome == Done():
+                    ended = self._state.ended
+                    if ended and ended.text and ended.outcome == Done():
                         return Done()
                     if not turn.run.delivered or time.monotonic() - in_touch_at > _OUTAGE_SECONDS:
                         raise
-                    self._in_doubt, self._idle_since = True, None
+                    self._state = replace(self._state, phase=Phase.DOUBTING)
                     turn.mark(Status(phase="reconnecting"))
                     await asyncio.sleep(_DOUBT_SECONDS)
                     continue
+                if outcome:
+                    return outcome
             in_touch_at = time.monotonic()
-            soon = self._in_doubt or self._ended or turn.stop_requested
             with suppress(TimeoutError):
-                async with asyncio.timeout(_DOUBT_SECONDS if soon else _SILENCE_SECONDS):
+                async with asyncio.timeout(_DOUBT_SECONDS if self._unsure() else _SILENCE_SECONDS):
                     await turn.wake.wait()
 
+    def _unsure(self) -> bool:
+        following = self._state.phase is Phase.FOLLOWING and not self._state.ended
+        return not following or self._turn.stop_requested
+
+    def _doubt(self) -> None:
+        if self._state.phase is Phase.FOLLOWING:
+            self._state = replace(self._state, phase=Phase.DOUBTING)
+            self._turn.wake.set()
+
     def _hear(self, event: str, payload: dict[str, Any]) -> None:
-        if payload.get("runId") != self._writer:
-            if not self._in_doubt and event in (DISCONNECTED, "chat"):
-                self._in_doubt = True
-                self._turn.wake.set()
+        if event == "session.message":
+            if len(self._rows) < _HEARD_ROWS:
+                self._rows.append(payload.get("message") or {})
+            return
+        if payload.get("runId") != self._state.writer:
+            if event in (DISCONNECTED, "chat"):
+                self._doubt()
             return
         self._heard_at = time.monotonic()
-        match updates.translate(event, payload, self._live):
+        match updates.translate(event, payload, self._text.live):
             case updates.Text(whole):
                 self._show(whole)
-            case updates.Aside(text) if len(self._live) == self._chars_at_tool:
-                self._asides.append((len(self._live), text))
-                self._show(self._live)
+            case updates.Aside(text):
+                self._text.add_aside(text)
+                self._show(self._text.live)
             case updates.Silence():
                 self._silent = True
             case updates.Ended(Stopped(), None) if self._silent:
-                self._ended = self._ended or updates.Ended(Done(), None)
-                self._turn.wake.set()
-            case updates.Ended(_, text) as ended:
-                if text:
-                    self._show(text)
-                self._ended = self._ended or ended
-                self._turn.wake.set()
+                self._end(updates.Ended(Done(), None))
+            case updates.Ended() as ended:
+                self._end(ended)
             case Tool() as tool:
-                self._chars_at_tool = len(self._live)
-                self._show_tool(tool)
+                self._text.at_tool = len(self._text.live)
+                self._show_tool(tool, heard=True)
             case Status() as status:
                 self._turn.mark(status)
 
+    def _end(self, ended: updates.Ended) -> None:
+        if ended.text:
+            self._show(ended.text)
+        self._state = replace(self._state, ended=self._state.ended or ended)
+        self._turn.wake.set()
+
     def _show(self, live: str) -> None:
-        if transcript.is_silent(live):
-            return
-        self._live = live
-        parts, start = [self._earlier.rstrip()], 0
-        for end, aside in self._asides:
-            parts += [live[start:end].strip(), aside]
-            start = end
-        parts.append(live[start:].lstrip("\n") if start else live)
-        self._write("\n\n".join(filter(None, parts)))
+        if not transcript.is_silent(live):
+            self._text.live = live
+            self._write(self._text.whole())
 
     def _write(self, whole: str) -> None:
         if self._written is not None and whole.startswith(self._written):
@@ -140,115 +154,84 @@ class SocketReply:
             self._turn.set_text(whole)
         self._written = whole
 
-    def _show_tool(self, tool: Tool) -> None:
+    def _show_tool(self, tool: Tool, *, heard: bool = False) -> None:
         known = self._tools.get(tool.id)
-        if known and tool.status in ("running", known.status):
-            return
+        is_news = not known or tool.status not in ("running", known.status)
         if known and tool.arguments is None:
             tool = tool.model_copy(update={"arguments": known.arguments})
-        self._tools[tool.id] = tool.model_copy(update={"result": None})
-        self._turn.mark(tool)
+        if is_news:
+            self._tools[tool.id] = tool.model_copy(update={"result": None})
+        if tool.name not in SLICE_TOOLS:
+            if is_news:
+                self._turn.mark(tool)
+        elif self._on_slice_tool and (is_news or heard):  # Some models give each call one id.
+            self._on_slice_tool(tool)
 
-    async def _reconcile(self) -> Outcome | None:
-        """Compare with the transcript. None means that the reply is still to come."""
-        turn, gateway = self._turn, self._gateway
-        await gateway.watches.subscribe(self._key)
-        if turn.stop_requested and not self._ended:
-            await gateway.abort(self._key, self._writer)
-        ended, asked_at = self._ended, time.monotonic()
-        page = await History(gateway.socket, self._key).since(turn.run.memo.after)
-        ours = {entry.role: entry for entry in page.entries if entry.run_id == turn.run.id}
-        question, reply = ours.get("user"), ours.get("assistant")
-        self._note(ours)
-        if page.unread.get(self._writer) in (QUEUED, DROPPED) and ended == _ONLY_QUEUED:
-            ended = self._ended = None
-        latest = not question or not any(
-            entry.role == "user" and entry.seq > question.seq for entry in page.entries
-        )
-        finished = reply is not None and reply.outcome == Done()
-        if page.in_flight:
-            writer, text = page.in_flight
-            if writer != self._writer and question and latest and not finished:
-                self._writer, self._ended, self._in_doubt = writer, None, True
-                self._earlier = reply.text(without_run=writer) if reply else ""
-                self._asides, self._chars_at_tool = [], len(text)
-                self._show(text)
-                return None
-            if writer == self._writer and not ended:
-                if self._heard_at < asked_at and text and not self._live.startswith(text):
+    async def _reconcile(self, uploads: Sequence[File]) -> Outcome | None:
+        """None means that the reply is still to come."""
+        turn = self._turn
+        ended = self._state.ended
+        asked_at = time.monotonic()
+        page = await self._page()
+        if self._state.ended != ended:
+            return None  # The page may be older than that end, which has woken us for another.
+        self._note(page)
+        self._state, step = steps.step(self._state, self._sent(), page, asked_at)
+        match step:
+            case steps.CatchUp(text):
+                if self._heard_at < asked_at and not self._text.live.startswith(text):
                     self._show(text)
-                self._heard_at, self._in_doubt, self._idle_since = time.monotonic(), False, None
-                return None
-        if ended and ended.text and not isinstance(ended.outcome, Stopped):
-            # The transcript masks some text, so it replaces a whole reply only to add to it.
-            if reply and len(_unspaced(reply.text())) > len(_unspaced(self._written or "")):
-                self._write(reply.text())
-            return ended.outcome
-        self._in_doubt = True
-        if page.busy and latest and not finished:
-            self._idle_since = None
-            return None
-        self._idle_since = self._idle_since or asked_at
-        unstarted = not question or (latest and not reply and page.last_start < question.at)
-        if unstarted and not ended:
-            return await self._send_if_lost(page, asked_at - self._idle_since)
-        if not ended and not finished and asked_at == self._idle_since:
-            return None  # A page's rows can be older than its status, so look once more.
-        outcome = self._conclusion(ended, reply, page.last_outcome if latest else _LOST)
-        if outcome or asked_at - self._idle_since > _RECOVERY_SECONDS:
-            self._keep_fuller_text(reply)
-            return outcome or (Stopped() if turn.stop_requested else _LOST)
+                self._heard_at = time.monotonic()
+            case steps.TakeOver(earlier, text):
+                self._text = ReplyText(earlier, at_tool=len(text))
+                self._show(text)
+            case steps.Resend():
+                memo = turn.run.memo.model_copy(update={"resent_as": self._state.writer})
+                await turn.checkpoint(memo=memo)
+                return None if await self._send(uploads) else Done()
+            case steps.Finish(outcome, text):
+                if text is not None:
+                    self._write(text)
+                if outcome == Done() and self._state.writer == turn.run.id and not page.busy:
+                    self._gateway.watches.rest(self._key, turn.run.id, page.total)
+                return outcome
         return None
 
-    def _conclusion(
-        self, ended: updates.Ended | None, reply: Entry | None, of_session: Outcome | None
-    ) -> Outcome | None:
-        """The outcome, given that the gateway is not working on our message now."""
-        stored = reply.outcome if reply else None
-        if stored in (Done(), transcript.CUT_SHORT):
-            return stored
-        if ended and ended.outcome == Done():
-            return Done()
-        if self._turn.stop_requested and (ended or stored or of_session):
-            return Stopped()
-        if of_session is None:
-            return ended.outcome if ended and isinstance(ended.outcome, Failed) else None
-        return ended.outcome if ended else stored or of_session
+    async def _page(self) -> Page:
+        run = self._turn.run
+        state = self._state
+        if state.phase is Phase.FOLLOWING and state.ended and state.ended.text:
+            heard = heard_page(self._rows, run.memo.after, run.id)
+            if heard:
+                return heard
+        await self._gateway.watches.subscribe(self._key)
+        if self._turn.stop_requested and not state.ended:
+            await self._gateway.abort(self._key, state.writer)
+        return await History(self._gateway.socket, self._key).since(run.memo.after, run.id)
 
-    async def _send_if_lost(self, page: Page, absent_for: float) -> Outcome | None:
-        """No run has begun on the message and none is queued, so no model has seen it."""
-        turn, memo = self._turn, self._turn.run.memo
-        if absent_for < _ABSENCE_SECONDS:
-            return None
-        if turn.stop_requested:
-            return Stopped()
-        # A command leaves no row, and a reset removes the rows: then absence proves nothing.
-        unprovable = commands.is_command(turn.prompt) or page.total < memo.after
-        if unprovable or turn.feed.chars or memo.resent_as:
-            return _LOST
-        # The same key guards against a first copy that is only slow, but a dropped one is refused.
-        if page.unread.get(self._writer) == DROPPED:
-            self._writer += transcript.SECOND_TRY
-        memo.resent_as = self._writer
-        await turn.checkpoint(memo=memo)
-        self._idle_since = None
-        return None if await self._send() else Done()
+    def _sent(self) -> steps.Sent:
+        turn = self._turn
+        return steps.Sent(
+            run_id=turn.run.id,
+            after=turn.run.memo.after,
+            shown=turn.feed.text() if self._written is None else self._written,
+            is_command=commands.may_be_command(turn.prompt),
+            resent=turn.run.memo.resent_as is not None,
+            stop_requested=turn.stop_requested,
+        )
 
-    def _note(self, ours: dict[Any, Entry]) -> None:
-        self._turn.run.memo.seqs = {role: entry.seq for role, entry in ours.items()}
-        if reply := ours.get("assistant"):
-            self._turn.input_tokens = reply.input_tokens
-            self._turn.output_tokens = reply.output_tokens
-            for tool in reply.tools.values():
+    def _note(self, page: Page) -> None:
+        turn = self._turn
+        found = steps.Found.of(page, turn.run.id)
+        if found.question:
+            turn.run.memo.seqs["user"] = found.question.seq
+            turn.run.memo.fresh_start = found.question.fresh_start
+        if found.reply:
+            turn.run.memo.seqs["assistant"] = found.reply.seq
+            turn.model = found.reply.model
+            turn.input_tokens = found.reply.input_tokens
+            turn.output_tokens = found.reply.output_tokens
+            turn.cached_tokens = found.reply.cached_tokens
+            self.files = found.reply.attachments
+            for tool in found.reply.tools.values():
                 self._show_tool(tool)
-
-    def _keep_fuller_text(self, reply: Entry | None) -> None:
-        stored = reply.text() if reply else ""
-        shown = self._turn.feed.text() if self._written is None else self._written
-        if _unspaced(stored) not in _unspaced(shown):
-            self._write(stored)
-
-
-def _unspaced(text: str) -> str:
-    """The gateway spaces one text in several ways."""
-    return "".join(text.split())

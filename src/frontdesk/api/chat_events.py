@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from frontdesk.core.events import Delta, Done, Event, Failed, Snapshot, Status, Stopped, Tool
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import now_ms
 from frontdesk.runs import Cursor
 from frontdesk.runs.feed import Feed
@@ -15,17 +16,19 @@ class ChatEvents:
     """Call `frames` as soon as an event is taken: it reads the feed as that event left it."""
 
     def __init__(self, feed: Feed, *, compact: bool) -> None:
-        self._feed, self._compact = feed, compact
+        self._feed = feed
+        self._compact = compact
         self._seq = 0
 
     def frames(self, cursor: Cursor, event: Event) -> Iterator[Frame]:
-        if isinstance(event, Tool):
-            yield self._frame("agent", cursor, **_tool(event))
+        if isinstance(event, Tool | SliceRead):
+            yield self._frame("agent", cursor, **_agent(event))
         elif isinstance(event, Snapshot):
             for mark in event.marks:
-                if isinstance(mark, Tool):  # With no cursor: the snapshot is not whole yet.
-                    yield self._frame("agent", None, **_tool(mark))
-        if fields := self._chat(event, cursor.chars):
+                if isinstance(mark, Tool | SliceRead):  # No cursor: the snapshot is not whole yet.
+                    yield self._frame("agent", None, **_agent(mark))
+        fields = self._chat(event, cursor.chars)
+        if fields:
             yield self._frame("chat", cursor, **fields)
 
     def _chat(self, event: Event, chars: int) -> dict[str, Any] | None:
@@ -38,7 +41,7 @@ class ChatEvents:
                 phase = "starting_model" if event.phase == "thinking" else "preparing_context"
                 return {"state": "status", "phase": phase, "detail": event.phase}
             case Done():
-                return {"state": "final", **self._message(chars)}
+                return {"state": "final", **self._message(chars), **_besides(event)}
             case Stopped():
                 return {"state": "aborted", **self._message(chars)}
             case Failed():
@@ -60,6 +63,17 @@ class ChatEvents:
             **fields,
             **({"cursor": str(cursor)} if cursor else {}),
         }
+
+
+def _besides(done: Done) -> dict[str, Any]:
+    """Sources, figures and files, where there are any."""
+    return {name: value for name, value in done if value and name != "type"}
+
+
+def _agent(mark: Tool | SliceRead) -> dict[str, Any]:
+    if isinstance(mark, Tool):
+        return _tool(mark)
+    return {"stream": "slice", "ts": now_ms(), "data": mark}
 
 
 def _tool(tool: Tool) -> dict[str, Any]:

@@ -22,17 +22,28 @@ class Changes:
         spawn: Callable[[Coroutine[Any, Any, None]], object],
         on_own: Callable[[Notice], object],
     ) -> None:
-        self._visit, self._wire, self._spawn, self._on_own = visit, wire, spawn, on_own
+        self._visit = visit
+        self._wire = wire
+        self._spawn = spawn
+        self._on_own = on_own
+        self._gateway = visit.services.gateways.for_team(visit.actor.team)
         self._waiting: dict[_Hint, None] = {}
         self._sending = True  # Nothing may go out before `hello-ok`.
 
     async def listen(self, stack: ExitStack, *, everything: bool) -> None:
-        """With `everything`, an operator hears of all of their gateway too."""
-        services, actor = self._visit.services, self._visit.actor
+        """With `everything`, a socket hears of the gateway, and an operator's of all on it."""
+        services = self._visit.services
+        actor = self._visit.actor
+        changes = self._gateway.changes
+        stack.enter_context(changes.listen(self._of_questions, "questions"))
         if everything:
+            stack.enter_context(changes.listen(self._of_presence, "gateway"))
+            if self._gateway.away:
+                self._hint("gateway")
             with suppress(DeskError):
-                gateway = await services.operator.gateway(actor)
-                stack.enter_context(gateway.changes(self._of_gateway))
+                await services.operator.gateway(actor)
+                topics = changes.listen(self._of_gateway, "sessions", "approvals", "questions")
+                stack.enter_context(topics)
                 stack.enter_context(services.runs.notices.listen(actor.team, None, self._of_team))
         stack.enter_context(services.runs.notices.listen(actor.team, actor.id, self._own))
         stack.enter_context(services.runs.notices.listen(actor.team, SETTINGS, self._of_settings))
@@ -54,6 +65,13 @@ class Changes:
         if notice.session_key:
             self._of_gateway("sessions", notice.session_key)
 
+    def _of_presence(self, topic: str, key: str | None) -> None:
+        self._hint(topic)
+
+    def _of_questions(self, topic: str, key: str | None) -> None:
+        if key:
+            self._hint(topic, sessionKey=key, kind="agent")
+
     def _of_gateway(self, topic: str, key: str | None) -> None:
         self._hint(topic, kind="operator", **({"sessionKey": key} if key else {}))
 
@@ -65,14 +83,25 @@ class Changes:
             self._spawn(self._send())
 
     async def _send(self) -> None:
-        visit = self._visit
+        credential = self._visit.credential
         while self._waiting:
-            del self._waiting[hint := next(iter(self._waiting))]
-            name, payload = hint[0], dict(hint[1])
-            if not visit.credential.fresh:
-                await visit.credential.renew()
-            if payload.get("kind") != "operator" or await visit.services.operator.may_hear_of(
-                visit.actor, payload.get("sessionKey")
-            ):
+            hint = next(iter(self._waiting))
+            del self._waiting[hint]
+            name, fields = hint
+            payload: dict[str, Any] = dict(fields)
+            if not credential.fresh:
+                await credential.renew()
+            if name == "gateway.changed":
+                payload["reachable"] = not self._gateway.away
+            if await self._may_hear(name, payload):
                 await self._wire.event(name, payload)
         self._sending = False
+
+    async def _may_hear(self, name: str, payload: dict[str, Any]) -> bool:
+        services = self._visit.services
+        actor = self._visit.actor
+        if payload.get("kind") == "operator":
+            return await services.operator.may_hear_of(actor, payload.get("sessionKey"))
+        if name == "questions.changed":
+            return await services.app_chat.owns(actor, payload["sessionKey"])
+        return True

@@ -134,7 +134,7 @@ def _sheets(data: bytes) -> Iterator[str]:
 
     cells = 0
     for sheet in load_workbook(_unpackable(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs save wrong ones.
+        sheet.reset_dimensions()  # Some programs save wrong ones.
         yield f"\n# Sheet: {sheet.title}\n"
         for row in sheet.iter_rows(values_only=True):
             cells += len(row) + 1

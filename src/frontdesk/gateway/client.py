@@ -1,36 +1,32 @@
 """One gateway, over its socket or, while that is refused, over HTTP."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import aiohttp
 
 from frontdesk.core.attachments import File, FileLimits
-from frontdesk.core.errors import Conflict, GatewayError, NotFound
+from frontdesk.core.errors import Conflict, Forbidden, GatewayError, NotFound
 from frontdesk.core.settings import GatewaySettings
-from frontdesk.gateway import exposure, handshake, http, keys, listings, sessions
+from frontdesk.gateway import http, keys, listings, sessions, trust, uploads
+from frontdesk.gateway.changes import Changes
+from frontdesk.gateway.commands import Command
 from frontdesk.gateway.device import Device
-from frontdesk.gateway.errors import Refused, reads_answers
+from frontdesk.gateway.errors import ARCHIVED, Refused, reads_answers
+from frontdesk.gateway.examiner import Examiner
+from frontdesk.gateway.exposure import Exposure
 from frontdesk.gateway.history import History, Page
 from frontdesk.gateway.sessions import Session, SessionIndex
 from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
-from frontdesk.gateway.socket import CONNECTED, DISCONNECTED, GatewaySocket
+from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.gateway.watches import Watches
 
 _SET_UP = (
     "Start OpenClaw on this machine, or set baseUrl and authToken in openclaw/config.json in "
     "the data folder (or OPENCLAW_BASE_URL and OPENCLAW_AUTH_TOKEN), then restart Frontdesk."
 )
-_CHANGES = {
-    "sessions.changed": "sessions",
-    CONNECTED: "sessions",
-    DISCONNECTED: "sessions",
-    "exec.approval.requested": "approvals",
-    "exec.approval.resolved": "approvals",
-}
 
 
 class Gateway:
@@ -44,11 +40,16 @@ class Gateway:
         device: Device,
         session: aiohttp.ClientSession,
     ) -> None:
-        self.name, self.settings, self._problem = name, settings, problem
-        self.http = http.GatewayHttp(settings, session)
-        self.socket = GatewaySocket(settings, device, session)
+        self.name = name
+        self.settings = settings
+        self._problem = problem
+        tls = trust.context(settings.ca_file)
+        self.http = http.GatewayHttp(settings, session, tls)
+        self.socket = GatewaySocket(settings, device, session, tls)
+        self._examiner = Examiner(self.socket)
         self.watches = Watches(self.socket)
         self.index = SessionIndex(self.socket)
+        self.changes = Changes(self.socket)
 
     def canonical(self, key: str, field: str = "sessionKey") -> str:
         return keys.canonical(key, self.settings.default_agent_id, field)
@@ -79,26 +80,18 @@ class Gateway:
         await self.socket.ready()
         return self.socket
 
+    @property
+    def away(self) -> bool:
+        """It was asked for and does not answer."""
+        socket = self.socket
+        tried = socket.fault is not None or socket.ever_connected
+        return tried and not socket.hello and not socket.refused
+
     def file_limits(self) -> FileLimits:
         if self.socket.hello:
             return self.socket.hello.file_limits
         over_http = self.settings.transport == "http" or self.socket.refused
         return http.FILE_LIMITS if over_http else FileLimits()
-
-    @contextmanager
-    def changes(self, listener: Callable[[str, str | None], object]) -> Iterator[None]:
-        """Hear that "sessions" or "approvals" have changed, with the session's key if known."""
-
-        def hear(event: str, payload: dict[str, Any]) -> None:
-            key = payload.get("sessionKey")
-            if event in _CHANGES and not (key and keys.is_scratch(key)):
-                listener(_CHANGES[event], key)
-
-        self.socket.listeners.append(hear)
-        try:
-            yield
-        finally:
-            self.socket.listeners.remove(hear)
 
     @reads_answers
     async def sessions(self, *, live: bool = False) -> list[Session]:
@@ -110,12 +103,22 @@ class Gateway:
             await self.socket.call("sessions.list", limit=1)
         return await self.index.all()
 
+    async def session(self, key: str) -> Session:
+        """One that the gateway does not have is described as empty."""
+        if await self.on_socket():
+            return self.index.known(key) or await self.describe(key)
+        known = (each for each in await self.sessions() if each.key == key)
+        return next(known, sessions.session({"key": key}))
+
+    @reads_answers
+    async def describe(self, key: str) -> Session:
+        answer = await self.socket.call("sessions.describe", key=key, includeDerivedTitles=True)
+        return sessions.session(answer.get("session") or {"key": key})
+
     async def history(self, key: str) -> History:
         return History(self.socket if await self.on_socket() else self.http, key)
 
     async def page(self, key: str, limit: int, before: int | None) -> Page:
-        if before is None and await self.on_socket():
-            return await self.watches.newest(key, limit)
         return await (await self.history(key)).page(limit, before)
 
     async def create_session(self, key: str, model: str | None) -> Session:
@@ -131,24 +134,63 @@ class Gateway:
 
     async def delete_session(self, key: str) -> None:
         socket = await self.require_socket()
-        if row := (await socket.call("sessions.describe", key=key)).get("session"):
+        row = (await socket.call("sessions.describe", key=key)).get("session")
+        if row:
             # Write scope may delete only what it has archived.
             same = {"key": key, "expectedSessionId": row["sessionId"]}
             await socket.call("sessions.patch", **same, archived=True)
             await socket.call("sessions.delete", **same, archivedOnly=True)
 
+    async def restore(self, key: str) -> None:
+        """Take a session out of the gateway's archive, where it puts idle ones by itself."""
+        row = (await self.socket.call("sessions.describe", key=key)).get("session")
+        if row and row.get("archived"):
+            self.index.touch(key)
+            same = {"key": key, "expectedSessionId": row["sessionId"]}
+            await self.socket.call("sessions.patch", **same, archived=False)
+
+    @reads_answers
+    async def fork(self, key: str, entry_id: str) -> Session:
+        """A new session with all that came before the question `entry_id`."""
+        socket = await self.require_socket()
+        forked = await socket.call("sessions.fork", sessionKey=key, entryId=entry_id)
+        return await self._described(forked["sessionKey"])
+
+    @reads_answers
+    async def commands(self, agent_id: str) -> list[Command]:
+        if not await self.on_socket():
+            return []
+        answer = await self.socket.call("commands.list", agentId=agent_id, scope="text")
+        return [listings.command(row) for row in answer["commands"]]
+
     async def send(self, key: str, text: str, run_id: str, files: Sequence[File]) -> bool:
         """False if the gateway took the text as a stop command, and so started no run."""
-        encode = partial(handshake.send_params, key, text, run_id, files)
+        encode = partial(uploads.send_params, key, text, run_id, files)
         params = await asyncio.to_thread(encode) if files else encode()
-        return "runId" in await self.socket.call("chat.send", **params)
+        try:
+            return "runId" in await self.socket.call_encoded("chat.send", params)
+        except Refused as refusal:
+            if refusal.message != ARCHIVED:
+                raise
+        await self.restore(key)
+        return "runId" in await self.socket.call_encoded("chat.send", params)
 
     async def abort(self, key: str, run_id: str) -> None:
         await self.socket.call("chat.abort", sessionKey=key, runId=run_id)
 
+    async def abort_anothers(self, key: str, run_id: str) -> None:
+        try:
+            await self.abort(key, run_id)
+        except Refused as refusal:
+            if refusal.reason != "INVALID_REQUEST":
+                raise
+            rule = "The gateway lets only the device that asked for this reply stop it."
+            raise Forbidden(f"{rule} Stop it there.") from None
+
     @reads_answers
-    async def exposure(self, agent_id: str, session_key: str | None = None) -> exposure.Exposure:
-        return await exposure.examine(await self.require_socket(), agent_id, session_key)
+    async def exposure(self, agent_id: str, session_key: str | None = None) -> Exposure:
+        await self.require_socket()
+        return await self._examiner.examine(agent_id, session_key)
 
     async def invoke(self, key: str, tool: str, args: dict[str, Any]) -> Any:
         socket = await self.require_socket()
@@ -175,7 +217,8 @@ class Gateway:
 
     @reads_answers
     async def jobs(self) -> list[Job]:
-        socket, jobs = await self.require_socket(), list[Job]()
+        socket = await self.require_socket()
+        jobs: list[Job] = []
         while True:
             page = await socket.call("cron.list", includeDisabled=True, limit=200, offset=len(jobs))
             jobs += map(listings.job, page["jobs"])
@@ -187,7 +230,8 @@ class Gateway:
         if not await self.on_socket():
             answer = await self.http.invoke("subagents", action="list")
             return [listings.subagent(row) for row in answer["active"] + answer["recent"]]
-        tasks, after = list[Any](), dict[str, str]()
+        tasks: list[Any] = []
+        after: dict[str, str] = {}
         while True:
             page = await self.socket.call("tasks.list", limit=500, **after)
             tasks += filter(listings.is_subagent, page["tasks"])
@@ -213,5 +257,4 @@ class Gateway:
 
     async def _described(self, key: str) -> Session:
         self.index.touch(key)
-        answer = await self.socket.call("sessions.describe", key=key)
-        return sessions.session(answer.get("session") or {"key": key})
+        return await self.describe(key)

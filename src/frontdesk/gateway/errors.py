@@ -10,6 +10,8 @@ from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+import aiohttp
+
 from frontdesk.core.errors import Code, GatewayError
 from frontdesk.core.events import Failed
 from frontdesk.models.errors import ModelRefused
@@ -20,6 +22,14 @@ T = TypeVar("T")
 UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 UNREACHABLE = "The OpenClaw gateway cannot be reached. Check that it is running."
 MALFORMED = "The gateway's answer was not understood. Check that baseUrl points at OpenClaw."
+UNTRUSTED = (
+    "The gateway's TLS certificate is not trusted. Set caFile in its connection settings to a copy "
+    "of it: OpenClaw keeps its own in gateway/tls/gateway-cert.pem in its state folder."
+)
+REFUSED_FILE = "An attachment was refused for its type or size."
+TOO_LARGE = "The message is too large with its files. Send fewer at once."
+ARCHIVED = "This session is archived in OpenClaw. Restore it there."
+SCOPE_UPGRADE = "scope-upgrade"
 _BAD_SECRET = (
     "The gateway refused Frontdesk's token. Set OPENCLAW_AUTH_TOKEN, or authToken in "
     "openclaw/config.json, to the gateway's own token."
@@ -65,6 +75,12 @@ def timed_out(milliseconds: int) -> NoAnswer:
     return NoAnswer(f"The gateway did not answer within {milliseconds} ms.", "OPENCLAW_TIMEOUT")
 
 
+def from_connection(error: Exception) -> GatewayError:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return Refused(UNTRUSTED, "OPENCLAW_UNAUTHORIZED")
+    return NoAnswer(UNREACHABLE)
+
+
 def no_scopes() -> Refused:
     return Refused(_NO_SCOPES, "OPENCLAW_UNAUTHORIZED")
 
@@ -85,7 +101,7 @@ def from_frame(error: Any) -> Refused:
     details = error["details"] if isinstance(error.get("details"), dict) else {}
     reason = str(details.get("code") or details.get("reason") or error.get("code"))
     refused = Refused(*_explain(reason, error, details))
-    refused.reason = reason
+    refused.reason = SCOPE_UPGRADE if details.get("reason") == SCOPE_UPGRADE else reason
     if error.get("retryable") and error.get("code") == "UNAVAILABLE":
         refused.retry_in = min(float(error.get("retryAfterMs") or 500) / 1000, 5)
     return refused
@@ -121,13 +137,13 @@ def _explain(reason: str, error: dict[str, Any], details: dict[str, Any]) -> tup
             "OPENCLAW_UPSTREAM_ERROR",
         )
     if "attachment" in text:
-        return "The gateway refused an attachment's type or size.", "OPENCLAW_REQUEST_FAILED"
+        return REFUSED_FILE, "OPENCLAW_REQUEST_FAILED"
     if "agent" in text and re.search("unknown agent|no longer exists|not found", text):
         return "The gateway has no such agent.", "OPENCLAW_NOT_FOUND"
     if re.search("not found|unknown session|unknown method", text):
         return "The gateway does not have that.", "OPENCLAW_NOT_FOUND"
     if "archived" in text:
-        return "This session is archived in OpenClaw. Restore it there.", "OPENCLAW_REQUEST_FAILED"
+        return ARCHIVED, "OPENCLAW_REQUEST_FAILED"
     return "The gateway rejected the request. Its log says why.", "OPENCLAW_REQUEST_FAILED"
 
 

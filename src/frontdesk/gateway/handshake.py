@@ -1,13 +1,12 @@
 """The `connect` request of protocol 4, and what its answer says. No I/O."""
 
 import sys
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from frontdesk.core import limits
-from frontdesk.core.attachments import File, FileLimits
+from frontdesk.core.attachments import FileLimits
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.core.version import version
 from frontdesk.gateway import errors
@@ -15,7 +14,9 @@ from frontdesk.gateway.device import Device
 
 PROTOCOL = 4
 
-_SCOPES = ["operator.read", "operator.write", "operator.approvals"]
+QUESTIONS_SCOPE = "operator.questions"
+NEEDED_SCOPES = ("operator.read", "operator.write", "operator.approvals")
+ALL_SCOPES = (*NEEDED_SCOPES, QUESTIONS_SCOPE)
 _CAPABILITIES = ["session-scoped-events", "tool-events", "approvals", "exec-approvals"]
 
 
@@ -25,6 +26,10 @@ class Hello:
     main_key: str
     frame_bytes: int
     file_limits: FileLimits
+    scopes: frozenset[str]
+
+    def grants(self, scope: str) -> bool:
+        return scope in self.scopes or "operator.admin" in self.scopes
 
 
 def auth_headers(settings: GatewaySettings) -> dict[str, str]:
@@ -33,17 +38,20 @@ def auth_headers(settings: GatewaySettings) -> dict[str, str]:
     return {settings.auth_header: f"{settings.auth_scheme} {settings.auth_token}".lstrip()}
 
 
-def connect_params(device: Device, token: str | None, challenge: dict[str, Any]) -> dict[str, Any]:
+def connect_params(
+    device: Device, token: str | None, challenge: dict[str, Any], scopes: Sequence[str]
+) -> dict[str, Any]:
     client = {"id": "gateway-client", "mode": "backend", "platform": sys.platform}
-    nonce, signed_at = challenge["nonce"], challenge["ts"]
-    claims = [device.id, client["id"], client["mode"], "operator", ",".join(_SCOPES), signed_at]
+    nonce = challenge["nonce"]
+    signed_at = challenge["ts"]
+    claims = [device.id, client["id"], client["mode"], "operator", ",".join(scopes), signed_at]
     signed = "|".join(map(str, ["v3", *claims, token or "", nonce, client["platform"], ""]))
     params = {
         "minProtocol": PROTOCOL,
         "maxProtocol": PROTOCOL,
         "client": {**client, "version": version(), "displayName": "Frontdesk"},
         "role": "operator",
-        "scopes": _SCOPES,
+        "scopes": scopes,
         "caps": _CAPABILITIES,
         "device": {
             "id": device.id,
@@ -61,35 +69,22 @@ def read_hello(payload: dict[str, Any]) -> Hello:
     granted = (payload.get("auth") or {}).get("scopes") or []
     if "operator.admin" not in granted and "operator.write" not in granted:
         raise errors.no_scopes()
-    policy, server = payload.get("policy") or {}, payload.get("server") or {}
+    policy = payload.get("policy") or {}
     frame_bytes = policy.get("maxPayload") or limits.FRAME_BYTES
-    files, ours = policy.get("attachments") or {}, FileLimits()
+    files = policy.get("attachments") or {}
+    ours = FileLimits()
     # One frame holds the text and every file, in base64.
     room = (frame_bytes - min(limits.MIB, frame_bytes // 8)) * 3 // 4
     file_bytes = min(ours.file_bytes, room, files.get("maxBytes") or room)
     defaults = (payload.get("snapshot") or {}).get("sessionDefaults") or {}
     return Hello(
-        version=server.get("version"),
+        version=(payload.get("server") or {}).get("version"),
         main_key=defaults.get("mainKey") or "main",
         frame_bytes=frame_bytes,
+        scopes=frozenset(granted),
         file_limits=FileLimits(
             file_bytes=file_bytes,
             image_bytes=min(file_bytes, files.get("maxImageBytes") or room),
             total_bytes=min(ours.total_bytes, room),
         ),
     )
-
-
-def send_params(key: str, text: str, run_id: str, files: Sequence[File]) -> dict[str, Any]:
-    # Should another client get in first, ours waits instead of being merged into its turn.
-    params = {"sessionKey": key, "message": text, "idempotencyKey": run_id, "queueMode": "followup"}
-    attachments = [
-        {
-            "type": file.about.kind,
-            "mimeType": file.about.media_type,
-            "fileName": file.about.name,
-            "content": b64encode(file.data).decode(),
-        }
-        for file in files
-    ]
-    return {**params, "attachments": attachments} if attachments else params

@@ -1,7 +1,7 @@
 """Reads pages of a session's transcript, whole, over either transport."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from frontdesk.core.events import Done, Outcome, Stopped
@@ -10,8 +10,11 @@ from frontdesk.gateway.http import GatewayHttp
 from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.gateway.transcript import Entry, Row, meta
 
-QUEUED, DROPPED = "queued", "interrupted"
-"""States of an unread message. A restart drops those that were queued."""
+# The states of an unread message. A restart drops those that were queued.
+QUEUED = "queued"
+DROPPED = "interrupted"
+_TURN_ROWS = 8
+_SEARCHED_ROWS = 100
 _MOST_ROWS = 1000
 _MOST_CHARS = 500_000
 _MOST_CHARS_OF_ONE = 2_000_000
@@ -36,13 +39,12 @@ class Page:
     """How the session's last run ended. After a restart, one without an end may be taken up."""
     in_flight: tuple[str, str] | None
     """The id of the run under way, and its text so far."""
-    derived: dict[Any, Any] = field(default_factory=dict)
-    """For callers to keep what they work out from a cached page."""
 
 
 class History:
     def __init__(self, source: GatewaySocket | GatewayHttp, key: str) -> None:
-        self._source, self._key = source, key
+        self._source = source
+        self._key = key
 
     async def page(self, limit: int, before: int | None = None) -> Page:
         """The last `limit` entries below the `seq` `before`."""
@@ -52,9 +54,16 @@ class History:
         page.entries = page.entries[-limit:]
         return page
 
-    async def since(self, seq: int) -> Page:
-        """At least every entry after `seq`."""
-        return await self._read(8, None, lambda rows: bool(rows) and _seq(rows[0]) <= seq + 1)
+    async def since(self, seq: int, run_id: str) -> Page:
+        """At least the question `run_id`, which was sent after `seq`, and all that follows it."""
+
+        def enough(rows: list[Row]) -> bool:
+            if any(transcript.question_key(row) == run_id for row in rows):
+                return True
+            # A reset may have moved it below `seq`, so the search goes some way further.
+            return len(rows) >= _SEARCHED_ROWS and _seq(rows[0]) <= seq + 1
+
+        return await self._read(_TURN_ROWS, None, enough)
 
     async def state(self) -> Page:
         """What the session is doing. The entries may be partial."""
@@ -68,9 +77,12 @@ class History:
         enough: Callable[[list[Row]], bool],
         chars: int = _MOST_CHARS,
     ) -> Page:
-        newest = answer = await self._rows(1 if before else count, 0, chars)
+        newest = await self._rows(1 if before else count, 0, chars)
+        answer = newest
         rows: list[Row] = []
-        below, offset, next_at = before, 0, None
+        below = before
+        offset = 0
+        next_at = None
         while True:
             total = answer.get("totalMessages") or 0
             batch = answer.get("messages") or []
@@ -86,7 +98,8 @@ class History:
             count = min(count * 2, _MOST_ROWS)
         if chars == _MOST_CHARS:
             rows = [await self._whole(row) for row in rows]
-        info, in_flight = newest.get("sessionInfo") or {}, newest.get("inFlightRun")
+        info = newest.get("sessionInfo") or {}
+        in_flight = newest.get("inFlightRun")
         pending = (newest.get("pendingInputs") or {}).get("items") or []
         unread = {item.get("runId") or item.get("id"): item.get("state") for item in pending}
         return Page(
@@ -119,6 +132,27 @@ class History:
         if not whole:
             return row
         return {**row, **whole, "__openclaw": meta(row) | {"truncated": False} | meta(whole)}
+
+
+def heard_page(rows: list[Row], after: int, run_id: str) -> Page | None:
+    """The page that a read would give, if the rows that came as events are a whole, plain turn."""
+    if [_seq(row) for row in rows] != [after + 1, after + 2]:
+        return None
+    entries = transcript.fold(rows)
+    whole = [entry for entry in entries if entry.run_id == run_id and not entry.truncated]
+    if len(whole) != len(rows) or whole[-1].outcome != Done():
+        return None
+    return Page(
+        entries=entries,
+        older=after > 0,
+        total=after + len(rows),
+        next_at=None,
+        busy=False,
+        unread={},
+        last_start=entries[0].at,
+        last_outcome=Done(),
+        in_flight=None,
+    )
 
 
 def _last_outcome(info: dict[str, Any]) -> Outcome | None:

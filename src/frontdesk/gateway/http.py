@@ -1,18 +1,19 @@
 """The gateway's HTTP paths, for when there is no socket or an attachment is a URL."""
 
 import asyncio
-from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from ssl import SSLContext
 from typing import Any
 
 import aiohttp
 
 from frontdesk.core import limits
 from frontdesk.core.attachments import File, FileLimits
-from frontdesk.core.errors import ModelError
+from frontdesk.core.errors import ModelError, TooLarge
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.core.wire import load_upstream
-from frontdesk.gateway import errors, handshake, keys
+from frontdesk.gateway import errors, handshake, keys, uploads
 from frontdesk.gateway.errors import NoAnswer, Refused
 from frontdesk.models.client import Endpoint, respond
 from frontdesk.models.errors import ModelRefused, ModelSilent, ModelUnreachable
@@ -21,6 +22,7 @@ from frontdesk.models.reply import Reply
 # The defaults of the gateway's /v1/responses, which does not announce them.
 FILE_LIMITS = FileLimits(file_bytes=5 * limits.MIB, total_bytes=14_000_000)
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/html", "text/csv")
+_DOWNLOAD_BYTES = 100 * limits.MIB
 _SILENCE_SECONDS = 600  # An agent is silent on this path for as long as its tools run.
 _RESPONSES_OFF = (
     "The gateway's /v1/responses is off. "
@@ -29,13 +31,20 @@ _RESPONSES_OFF = (
 
 
 class GatewayHttp:
-    def __init__(self, settings: GatewaySettings, session: aiohttp.ClientSession) -> None:
-        self._settings, self._session = settings, session
+    def __init__(
+        self,
+        settings: GatewaySettings,
+        session: aiohttp.ClientSession,
+        tls: SSLContext | bool = True,
+    ) -> None:
+        self._settings = settings
+        self._session = session
+        self._tls = tls
         self._headers = handshake.auth_headers(settings)
 
     def responses(self, session_key: str) -> Endpoint:
         url = f"{self._settings.base_url}{self._settings.paths.responses}"
-        return Endpoint(url, {**self._headers, "x-openclaw-session-key": session_key})
+        return Endpoint(url, {**self._headers, "x-openclaw-session-key": session_key}, self._tls)
 
     async def invoke(self, tool: str, session_key: str | None = None, **args: Any) -> Any:
         """A tool's structured result."""
@@ -53,7 +62,18 @@ class GatewayHttp:
     async def agent_ids(self) -> list[str]:
         path = self._settings.paths.responses.removesuffix("responses") + "models"
         names = [each["id"] for each in (await self._request("GET", path, _RESPONSES_OFF))["data"]]
-        return [name.partition("/")[2] for name in names if "/" in name != "openclaw/default"]
+        agents = [name for name in names if "/" in name and name != "openclaw/default"]
+        return [name.partition("/")[2] for name in agents]
+
+    async def download(self, path: str) -> bytes:
+        """A file, at the signed path that the gateway gave for it."""
+        data = bytearray()
+        async with self._open("GET", path, "The gateway no longer has that file.") as response:
+            async for chunk in response.content.iter_any():
+                data += chunk
+                if len(data) > _DOWNLOAD_BYTES:
+                    raise TooLarge(f"The file is over {_DOWNLOAD_BYTES // limits.MIB} MB.")
+        return bytes(data)
 
     async def send(
         self,
@@ -64,7 +84,8 @@ class GatewayHttp:
         on_text: Callable[[str], object],
     ) -> Reply:
         """Stream an agent's reply. Cancelling this stops the agent."""
-        content = [{"type": "input_text", "text": text}, *map(_part, files)]
+        parts = [await asyncio.to_thread(_part, file) for file in files]
+        content = [{"type": "input_text", "text": text}, *parts]
         body = {
             "model": f"openclaw/{keys.agent_of(key) or self._settings.default_agent_id}",
             "input": [{"type": "message", "role": "user", "content": content}],
@@ -102,34 +123,44 @@ class GatewayHttp:
             raise NoAnswer(error.message, "OPENCLAW_UPSTREAM_ERROR") from None
 
     async def _request(self, method: str, path: str, absent: str, body: Any = None) -> Any:
+        async with self._open(method, path, absent, body) as response:
+            data = await response.read()
         try:
-            async with self._session.request(
-                method,
-                f"{self._settings.base_url}{path}",
-                json=body,
-                headers=self._headers,
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(total=self._settings.timeout_ms / 1000),
-            ) as response:
-                if response.status != 200:
-                    raise errors.from_status(response.status, absent)
-                answer = load_upstream(await response.read())
-        except TimeoutError:
-            raise errors.timed_out(self._settings.timeout_ms) from None
-        except aiohttp.ClientError:
-            raise NoAnswer(errors.UNREACHABLE) from None
+            answer = load_upstream(data)
         except ValueError:
             answer = None
         if not isinstance(answer, dict):
             raise Refused(errors.MALFORMED)
         return answer
 
+    @asynccontextmanager
+    async def _open(
+        self, method: str, path: str, absent: str, body: Any = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        try:
+            async with self._session.request(
+                method,
+                f"{self._settings.base_url}{path}",
+                json=body,
+                headers=self._headers,
+                ssl=self._tls,
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(total=self._settings.timeout_ms / 1000),
+            ) as response:
+                if response.status != 200:
+                    raise errors.from_status(response.status, absent)
+                yield response
+        except TimeoutError:
+            raise errors.timed_out(self._settings.timeout_ms) from None
+        except aiohttp.ClientError as error:
+            raise errors.from_connection(error) from None
+
 
 def _part(file: File) -> dict[str, Any]:
     about = file.about
     source = {"type": "url", "url": about.url}
     if not about.url:
-        data = b64encode(file.data).decode()
+        data = uploads.base64_of(file)
         source = {"type": "base64", "media_type": about.media_type, "data": data}
         if about.kind == "file":
             source["filename"] = about.name

@@ -3,10 +3,13 @@
 from typing import Any, get_args
 
 from frontdesk.core.wire import iso
+from frontdesk.gateway.commands import Command
 from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
 
 Row = dict[str, Any]
 _CAPABILITIES = ["chat", "streaming", "attachments"]
+# Like the options, these are obeyed and cut out where prose follows them.
+_INLINE_REPORTS = ("status", "tools")
 _UNITS = (("d", 86_400_000), ("h", 3_600_000), ("min", 60_000), ("s", 1000), ("ms", 1))
 
 
@@ -17,6 +20,16 @@ def agent(row: Row) -> Agent:
 
 def model(row: Row) -> Model:
     return Model(id=row["id"], name=row.get("name") or row["id"], provider=row["provider"])
+
+
+def command(row: Row) -> Command:
+    names = tuple(name.lower() for name in row.get("textAliases") or [f"/{row['name']}"])
+    most_words = None
+    if not row["acceptsArgs"]:
+        most_words = 0
+    elif row.get("category") == "options" or row["name"] in _INLINE_REPORTS:
+        most_words = max(len(row.get("args") or []), 1)
+    return Command(names, row["description"], most_words)
 
 
 def job(row: Row) -> Job:
@@ -51,7 +64,8 @@ def subagent(row: Row) -> Subagent:
 
 
 def approval(row: Row) -> Approval:
-    request, known = row["request"], get_args(Decision)
+    request = row["request"]
+    known = get_args(Decision)
     return Approval(
         id=row["id"],
         command=request["command"],
@@ -75,6 +89,6 @@ def _schedule(schedule: Row) -> str:
             return f"at {schedule['at']}"
         case "every":
             period = schedule["everyMs"]
-            unit, size = next(each for each in _UNITS if period % each[1] == 0)
+            unit, size = next((unit, size) for unit, size in _UNITS if period % size == 0)
             return f"every {period // size} {unit}"
     return str(schedule["kind"])  # The other kinds hold shell commands.

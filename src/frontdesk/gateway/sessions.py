@@ -78,23 +78,31 @@ class SessionIndex:
         if self._subscribed:
             self._stale.add(key)
 
+    def known(self, key: str) -> Session | None:
+        """A session, if the list has it and it has not changed since."""
+        return None if self._sessions is None or key in self._stale else self._sessions.get(key)
+
     async def all(self) -> list[Session]:
         """Newest first. It is the same list object until something changes."""
         if self._listed is not None and not self._stale and not self._loading.locked():
             return self._listed
         async with self._loading:
             await self.subscribe()
-            sessions, stale, resets = self._sessions, self._stale, self._resets
+            sessions = self._sessions
+            stale = self._stale
+            resets = self._resets
             if self._listed is not None and not stale:
                 return self._listed
-            self._sessions, self._listed, self._stale = None, None, set()
+            self._forget()
+            self._stale = set()
             if sessions is None or len(stale) > _DESCRIBED_AT_ONCE:
                 sessions = await read_all(self._list)
             else:
                 await asyncio.gather(*(self._describe(key, sessions) for key in stale))
             listed = newest_first(sessions)
             if resets == self._resets:
-                self._sessions, self._listed = sessions, listed
+                self._sessions = sessions
+                self._listed = listed
             return listed
 
     async def _list(self, **page: Any) -> Any:
@@ -103,7 +111,8 @@ class SessionIndex:
     async def _describe(self, key: str, sessions: dict[str, Session]) -> None:
         answer = await self._socket.call("sessions.describe", key=key, includeDerivedTitles=True)
         sessions.pop(key, None)
-        if row := answer.get("session"):
+        row = answer.get("session")
+        if row:
             sessions[row["key"]] = session(row)
 
     def _hear(self, event: str, payload: dict[str, Any]) -> None:
@@ -114,5 +123,10 @@ class SessionIndex:
             self._stale.add(key)
         else:
             self._resets += 1
-            self._sessions = self._listed = None
-            self._subscribed &= event != DISCONNECTED
+            self._forget()
+            if event == DISCONNECTED:
+                self._subscribed = False
+
+    def _forget(self) -> None:
+        self._sessions = None
+        self._listed = None

@@ -51,3 +51,29 @@ class Approval(Wire):
     session_key: str | None
     decisions: list[Decision]
     expires_at: str
+
+
+class Option(Wire):
+    label: str
+    description: str | None = None
+
+
+class Question(Wire):
+    id: str
+    header: str
+    question: str
+    options: list[Option]
+    multi_select: bool
+
+
+class Asking(Wire):
+    """One to three questions whose answers an agent waits for."""
+
+    id: str
+    session_key: str | None
+    expires_at: str
+    questions: list[Question]
+
+
+Answers = dict[str, list[str]]
+"""By a question's id: the labels of the chosen options, or the person's own words."""

@@ -6,6 +6,7 @@ import logging
 import random
 from collections.abc import Callable
 from contextlib import suppress
+from ssl import SSLContext
 from typing import Any
 
 import aiohttp
@@ -24,11 +25,12 @@ CONNECTED = "frontdesk.connected"
 DISCONNECTED = "frontdesk.disconnected"
 """The event that listeners get when the socket is lost, and all its subscriptions with it."""
 
+_REQUEST = b'{"type":"req","id":"%b","method":"%b","params":%b}'
 _PING_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
-_READS = (".list", ".get", ".describe", ".effective", ".history")
+_READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect")
 _RELOAD_PAUSES = (0.1, 0.4, 1, 2)
 _log = logging.getLogger("frontdesk.gateway")
 
@@ -37,19 +39,27 @@ class GatewaySocket:
     """Connects on first use and then stays connected."""
 
     def __init__(
-        self, settings: GatewaySettings, device: Device, http: aiohttp.ClientSession
+        self,
+        settings: GatewaySettings,
+        device: Device,
+        http: aiohttp.ClientSession,
+        tls: SSLContext | bool = True,
     ) -> None:
         self.listeners: list[Listener] = []
         self.hello: handshake.Hello | None = None
         """Set while connected."""
         self.fault: GatewayError | None = None
         self.ever_connected = False
-        self._settings, self._device, self._http = settings, device, http
+        self._settings = settings
+        self._device = device
+        self._http = http
+        self._tls = tls
         self._seconds = settings.timeout_ms / 1000
         self._ids = itertools.count()
         self._calls: dict[str, asyncio.Future[Any]] = {}
         self._staying: asyncio.Task[None] | None = None
-        self._attempted, self._wanted = asyncio.Event(), asyncio.Event()
+        self._attempted = asyncio.Event()
+        self._wanted = asyncio.Event()
 
     @property
     def refused(self) -> bool:
@@ -70,22 +80,24 @@ class GatewaySocket:
 
     async def call(self, method: str, **params: Any) -> Any:
         """A read waits out the moment in which the gateway reloads its config."""
+        encoded = to_json(params)
         for pause in _RELOAD_PAUSES if method.endswith(_READS) else ():
             try:
-                return await self._call(method, params)
+                return await self.call_encoded(method, encoded)
             except Refused as refusal:
                 if refusal.code != "OPENCLAW_UPSTREAM_ERROR" or not self.hello:
                     raise
             await asyncio.sleep(pause)
-        return await self._call(method, params)
+        return await self.call_encoded(method, encoded)
 
-    async def _call(self, method: str, params: dict[str, Any]) -> Any:
+    async def call_encoded(self, method: str, params: bytes) -> Any:
         hello = await self.ready()
         request_id = str(next(self._ids))
-        frame = to_json({"type": "req", "id": request_id, "method": method, "params": params})
+        frame = _REQUEST % (request_id.encode(), method.encode(), params)
         if len(frame) > hello.frame_bytes:
-            raise Refused("The message is larger than the gateway accepts.")
-        answer = self._calls[request_id] = asyncio.get_running_loop().create_future()
+            raise Refused(errors.TOO_LARGE)
+        answer = asyncio.get_running_loop().create_future()
+        self._calls[request_id] = answer
         try:
             async with asyncio.timeout(self._seconds):
                 await self._ws.send_frame(frame, aiohttp.WSMsgType.TEXT)
@@ -111,11 +123,12 @@ class GatewaySocket:
             self._attempted.set()
 
     async def _stay_connected(self) -> None:
-        failures, loop = 0, asyncio.get_running_loop()
+        failures = 0
+        loop = asyncio.get_running_loop()
         while True:
             began = loop.time()
             try:
-                await self._connect_and_listen()
+                await self._connect_as_approved()
                 failures = 0 if loop.time() - began > _PING_SECONDS else failures
             except GatewayError as fault:
                 if not self.fault or fault.message != self.fault.message:
@@ -128,7 +141,10 @@ class GatewaySocket:
     async def _back_off(self, failures: int) -> None:
         doubling = 2 ** min(failures, 8) * random.uniform(0.8, 1.2)
         if self.refused:
-            unpaired = getattr(self.fault, "reason", "") == "PAIRING_REQUIRED"
+            unpaired = getattr(self.fault, "reason", "") in (
+                "PAIRING_REQUIRED",
+                errors.SCOPE_UPGRADE,
+            )
             latest = _LATEST_RETRY["unpaired" if unpaired else "refused"]
             await asyncio.sleep(min(_SOONEST_AFTER_REFUSAL * doubling, latest))
             return
@@ -142,19 +158,29 @@ class GatewaySocket:
         self._attempted = asyncio.Event()
         self._wanted.clear()
 
-    async def _connect_and_listen(self) -> None:
+    async def _connect_as_approved(self) -> None:
+        try:
+            await self._connect_and_listen(handshake.ALL_SCOPES)
+        except Refused as refusal:
+            # A device that was paired for fewer scopes does without an agent's questions.
+            if refusal.reason != errors.SCOPE_UPGRADE:
+                raise
+            await self._connect_and_listen(handshake.NEEDED_SCOPES)
+
+    async def _connect_and_listen(self, scopes: tuple[str, ...]) -> None:
         try:
             async with (
                 asyncio.timeout(self._seconds) as deadline,
                 self._http.ws_connect(
                     f"{self._settings.base_url}/",
                     headers=handshake.auth_headers(self._settings),
+                    ssl=self._tls,
                     heartbeat=_PING_SECONDS,
                     max_msg_size=2 * limits.FRAME_BYTES,
                     timeout=aiohttp.ClientWSTimeout(ws_close=1),
                 ) as self._ws,
             ):
-                hello = await self._shake_hands()
+                hello = await self._shake_hands(scopes)
                 deadline.reschedule(None)
                 await self._listen(hello)
         except aiohttp.WSServerHandshakeError as error:
@@ -164,17 +190,17 @@ class GatewaySocket:
             raise refusal from None
         except TimeoutError:
             raise errors.timed_out(self._settings.timeout_ms) from None
-        except (aiohttp.ClientError, OSError):
-            raise NoAnswer(errors.UNREACHABLE) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise errors.from_connection(error) from None
         except errors.UNREADABLE:
             raise Refused(errors.MALFORMED) from None
 
-    async def _shake_hands(self) -> handshake.Hello:
+    async def _shake_hands(self, scopes: tuple[str, ...]) -> handshake.Hello:
         async for message in self._ws:
             frame = load_upstream(message.data)
             if frame.get("event") == "connect.challenge":
-                token, challenge = self._settings.auth_token, frame["payload"]
-                params = handshake.connect_params(self._device, token, challenge)
+                token = self._settings.auth_token
+                params = handshake.connect_params(self._device, token, frame["payload"], scopes)
                 request = {"type": "req", "id": "connect", "method": "connect", "params": params}
                 await self._ws.send_json(request)
             elif frame.get("type") == "res":
@@ -184,7 +210,9 @@ class GatewaySocket:
         raise NoAnswer(errors.UNREACHABLE)
 
     async def _listen(self, hello: handshake.Hello) -> None:
-        self.hello, self.fault, self.ever_connected = hello, None, True
+        self.hello = hello
+        self.fault = None
+        self.ever_connected = True
         self._end_attempt()
         try:
             self._dispatch({"type": "event", "event": CONNECTED})
@@ -204,5 +232,7 @@ class GatewaySocket:
         if frame["type"] == "event":
             for listener in tuple(self.listeners):
                 listener(frame["event"], frame.get("payload") or {})
-        elif (answer := self._calls.get(frame["id"])) and not answer.done():
+            return
+        answer = self._calls.get(frame["id"])
+        if answer and not answer.done():
             answer.set_result(frame)

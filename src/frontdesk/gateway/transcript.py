@@ -21,6 +21,7 @@ SECOND_TRY = ":again"
 _RECOVERY = "main_session_restart_recovery"
 _HEARTBEAT = "[OpenClaw heartbeat poll]"
 _SILENT = ("NO_REPLY", "HEARTBEAT_OK")
+_FILE_PARTS = ("image", "audio", "video", "attachment", "attachment_error")
 _CUT_MARK = "(truncated)…"
 
 
@@ -39,7 +40,11 @@ class Entry:
     outcome: Outcome | None = None
     """How a reply's last row ended. None while more should come."""
     truncated: bool = False
+    fresh_start: bool = False
+    """The gateway reset the session just before this question."""
+    model: str | None = None
     input_tokens: int = 0
+    cached_tokens: int = 0
     output_tokens: int = 0
 
     def text(self, without_run: str | None = "") -> str:
@@ -75,25 +80,34 @@ def fold(rows: Iterable[Row]) -> list[Entry]:
     reply: Entry | None = None
     asked_by: str | None = None
     writer = None
+    was_reset = False
     for row in rows:
-        if row.get("role") == "user":
+        if meta(row).get("kind") == "reset":
+            was_reset = True
+        elif row.get("role") == "user":
             provenance = row.get("provenance") or {}
             if provenance.get("sourceTool") == _RECOVERY:
                 if reply:
                     reply.outcome = None
                 continue
-            reply, asked_by = None, None
+            reply = None
+            asked_by = None
             if provenance.get("kind", "external_user") == "external_user":
                 question = _question(row)
                 if question.text() != _HEARTBEAT:
+                    question.fresh_start = was_reset
+                    was_reset = False
                     entries.append(question)
                     asked_by = question.run_id
         elif _is_part_of_a_reply(row):
             run_id = meta(row).get("runId")
             if reply and reply.outcome == Done() and run_id != writer:
-                reply, asked_by = None, None  # The agent spoke unasked.
+                # The agent spoke unasked.
+                reply = None
+                asked_by = None
             if not reply:
-                entries.append(reply := _entry("assistant", row, asked_by))
+                reply = _entry("assistant", row, asked_by)
+                entries.append(reply)
             writer = run_id
             _add_to_reply(reply, row)
     return [each for each in entries if each.run_id or each.parts or each.tools or each.attachments]
@@ -111,9 +125,16 @@ def _add_text(entry: Entry, row: Row) -> None:
         entry.truncated |= bool(meta(row).get("truncated")) or text.endswith(_CUT_MARK)
 
 
-def _question(row: Row) -> Entry:
+def question_key(row: Row) -> str | None:
+    """The key under which a question was sent. None for any other row."""
+    if row.get("role") != "user":
+        return None
     key = row.get("idempotencyKey") or meta(row).get("idempotencyKey") or meta(row).get("id")
-    question = _entry("user", row, str(key).removesuffix(":user").removesuffix(SECOND_TRY))
+    return str(key).removesuffix(":user").removesuffix(SECOND_TRY)
+
+
+def _question(row: Row) -> Entry:
+    question = _entry("user", row, question_key(row))
     _add_text(question, row)
     for media in meta(row).get("media") or []:
         media_type = media.get("contentType") or "application/octet-stream"
@@ -133,15 +154,36 @@ def _is_part_of_a_reply(row: Row) -> bool:
     return failed_early or row.get("role") in ("assistant", "toolResult")
 
 
+def _sent_file(part: Row) -> Attachment:
+    """Its `id` is the gateway's artifact id. One that could not be delivered has none."""
+    about = part.get("attachment") or part
+    is_image = "image" in (part["type"], about.get("kind"))
+    return Attachment(
+        id=about.get("artifactId"),
+        kind="image" if is_image else "file",
+        name=about.get("label")
+        or about.get("alt")
+        or about.get("fileName")
+        or part["type"].title(),
+        media_type=about.get("mimeType")
+        or ("image/png" if is_image else "application/octet-stream"),
+        size=about.get("sizeBytes"),
+    )
+
+
 def _add_to_reply(reply: Entry, row: Row) -> None:
-    content, stop_reason = row.get("content"), row.get("stopReason")
+    content = row.get("content")
+    stop_reason = row.get("stopReason")
     if row["role"] == "toolResult":
         call_id = str(row.get("toolCallId"))
         call = reply.tools.get(call_id) or tool_call(call_id, row.get("toolName") or "tool", {})
         reply.tools[call_id] = tool_result(call, row.get("isError"), content)
         return
     usage = row.get("usage") or {}
+    if usage.get("totalTokens"):
+        reply.model = row.get("model")
     reply.input_tokens += sum(usage.get(name) or 0 for name in ("input", "cacheRead", "cacheWrite"))
+    reply.cached_tokens += usage.get("cacheRead") or 0
     reply.output_tokens += usage.get("output") or 0
     if row["role"] != "assistant" or stop_reason == "error":
         reply.outcome = errors.agent_failure(f"{text_of(content)} {row.get('errorMessage')}")
@@ -150,9 +192,8 @@ def _add_to_reply(reply: Entry, row: Row) -> None:
     for part in content if isinstance(content, list) else []:
         if part.get("type") == "toolCall":
             reply.tools[part["id"]] = tool_call(part["id"], part["name"], part.get("arguments"))
-        elif part.get("type") == "image":
-            name, media_type = part.get("alt") or "Image", part.get("mimeType") or "image/png"
-            reply.attachments.append(Attachment(kind="image", name=name, media_type=media_type))
+        elif part.get("type") in _FILE_PARTS:
+            reply.attachments.append(_sent_file(part))
     if row.get("openclawAbort") or stop_reason == "aborted":
         reply.outcome = Stopped()
     elif stop_reason == "toolUse" or (stop_reason is None and meta(row).get("runId")):

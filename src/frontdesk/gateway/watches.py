@@ -1,7 +1,7 @@
 """Subscriptions to single sessions, so that a worker gets only the events that it needs."""
 
 import asyncio
-import time
+import itertools
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,22 +9,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from frontdesk.core.errors import GatewayError
-from frontdesk.gateway.history import History, Page
 from frontdesk.gateway.socket import DISCONNECTED, GatewaySocket, Listener
 
 _IDLE_WATCHES = 128
-_CACHED_CHARS = 200_000
-# A session that is reset or deleted tells only those who list all sessions.
-_CACHE_SECONDS = 30
+_STIRRING = ("chat", "agent", "session.message", DISCONNECTED)
+_stamps = itertools.count()
 
 
 @dataclass(slots=True)
 class _Watch:
     listeners: list[Listener] = field(default_factory=list)
     subscribed: bool = False
-    changes: int = 0
-    cached: tuple[int, float, Page] | None = None
-    """The newest page, with its size and when it was read."""
+    stamp: int = field(default_factory=lambda: next(_stamps))
+    alias: str | None = None
+    """The key in the session's events, where that is not the one that was asked for."""
+    rest: tuple[str, int] | None = None
+    """The run that ended last and the transcript's length then, until anything else happens."""
 
 
 class Watches:
@@ -32,6 +32,7 @@ class Watches:
         self._socket = socket
         self._watches: OrderedDict[str, _Watch] = OrderedDict()
         self._aliases: dict[str, str] = {}
+        """A watch's key by its alias. An entry leaves with its watch."""
         socket.listeners.append(self._hear)
 
     @contextmanager
@@ -44,35 +45,51 @@ class Watches:
         finally:
             listeners.remove(listener)
 
-    async def subscribe(self, key: str) -> None:
-        watch = self._watches.setdefault(key, _Watch())
-        self._watches.move_to_end(key)
-        if not watch.subscribed:
-            answer = await self._socket.call("sessions.messages.subscribe", key=key)
-            watch.subscribed = self._socket.hello is not None
-            if answer["key"] != key:
-                self._aliases[answer["key"]] = key
-            await self._evict()
-
-    async def newest(self, key: str, limit: int) -> Page:
-        """A session's last page, from memory for as long as no event has touched it."""
+    async def subscribe(self, key: str) -> int:
+        """Gives a stamp, which stays the same for as long as no event touches the session."""
         with self.listen(key, _ignore):
-            await self.subscribe(key)
-            watch, now = self._watches[key], time.monotonic()
-            if watch.cached and watch.cached[0] == limit and now - watch.cached[1] < _CACHE_SECONDS:
-                return watch.cached[2]
-            changes = watch.changes
-            page = await History(self._socket, key).page(limit)
-        if changes == watch.changes and _chars(page) < _CACHED_CHARS:
-            watch.cached = limit, now, page
-        return page
+            watch = self._watches[key]
+            self._watches.move_to_end(key)
+            if not watch.subscribed:
+                try:
+                    await self._subscribe(key, watch)
+                finally:
+                    await self._evict()
+            return watch.stamp
+
+    def rest(self, key: str, run_id: str, length: int) -> None:
+        """Note that a session is idle after `run_id`. The caller is listening to it."""
+        watch = self._watches[key]
+        watch.rest = (run_id, length) if watch.subscribed else None
+
+    def length_at_rest(self, key: str) -> int | None:
+        """The transcript's length, if the session is known to be idle. It holds for one message."""
+        watch = self._watches.get(key)
+        if not watch or not watch.rest:
+            return None
+        _, length = watch.rest
+        watch.rest = None
+        return length
+
+    async def _subscribe(self, key: str, watch: _Watch) -> None:
+        answer = await self._socket.call("sessions.messages.subscribe", key=key)
+        watch.subscribed = self._socket.hello is not None
+        if answer["key"] != key:
+            self._aliases.pop(watch.alias or "", None)
+            watch.alias = answer["key"]
+            self._aliases[answer["key"]] = key
 
     async def _evict(self) -> None:
         idle = [key for key, watch in self._watches.items() if not watch.listeners]
-        leaving = [key for key in idle[:-_IDLE_WATCHES] if self._watches.pop(key).subscribed]
+        leaving = []
+        for key in idle[:-_IDLE_WATCHES]:
+            watch = self._watches.pop(key)
+            if watch.alias and self._aliases.get(watch.alias) == key:
+                del self._aliases[watch.alias]
+            if watch.subscribed:
+                leaving.append(self._socket.call("sessions.messages.unsubscribe", key=key))
         with suppress(GatewayError):
-            method = "sessions.messages.unsubscribe"
-            await asyncio.gather(*(self._socket.call(method, key=key) for key in leaving))
+            await asyncio.gather(*leaving)
 
     def _hear(self, event: str, payload: dict[str, Any]) -> None:
         key = payload.get("sessionKey") or ""
@@ -82,19 +99,14 @@ class Watches:
             names = (key, self._aliases.get(key, ""))
             touched = [self._watches[name] for name in names if name in self._watches]
         for watch in touched:
-            watch.subscribed &= event != DISCONNECTED
-            watch.changes += 1
-            watch.cached = None
+            if event == DISCONNECTED:
+                watch.subscribed = False
+            watch.stamp = next(_stamps)
+            if watch.rest and event in _STIRRING and payload.get("runId") != watch.rest[0]:
+                watch.rest = None
             for listener in watch.listeners:
                 listener(event, payload)
 
 
 def _ignore(event: str, payload: dict[str, Any]) -> None:
     """A listener that only keeps a watch from being evicted."""
-
-
-def _chars(page: Page) -> int:
-    texts = [text for entry in page.entries for _, text in entry.parts]
-    for tool in (tool for entry in page.entries for tool in entry.tools.values()):
-        texts += [tool.arguments or "", tool.result or ""]
-    return sum(map(len, texts))

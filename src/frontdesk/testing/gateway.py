@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from frontdesk.core.settings import GatewaySettings
+from frontdesk.gateway.exposure import PLUGIN_ID
 from frontdesk.testing.gateway_config import gateway_config, patched
 from frontdesk.testing.process import Child, free_port
 from frontdesk.testing.programs import node, openclaw_modules, path_with_node
 
+_PLUGIN = Path(__file__).parents[1] / "plugins" / "openclaw"
 _EMBEDDED = {
     "DO_NOT_TRACK": "1",
     "NO_COLOR": "1",
@@ -66,6 +68,19 @@ class ScratchGateway:
     def configure(self, patch: Mapping[str, Any]) -> None:
         """Merge `patch` into `openclaw.json`; None removes a key. A running gateway reloads it."""
         self._write_config(patched(json.loads(self.config_path.read_text()), patch))
+
+    def add_plugin(self, desk_url: str, token: str) -> None:
+        """Install Frontdesk's plugin, before `start`. Later calls point it at another desk.
+
+        `token` is from `desk.issue_plugin_token("openclaw")`.
+        """
+        folder = self.state_dir / "extensions" / PLUGIN_ID
+        if not folder.exists():
+            folder.mkdir(mode=0o700, parents=True)
+            for file in _PLUGIN.iterdir():
+                shutil.copyfile(file, folder / file.name)
+            self.configure({"plugins": {"entries": {PLUGIN_ID: {"enabled": True}}}})
+        (folder / "connection.json").write_text(json.dumps({"url": desk_url, "token": token}))
 
     def start(self) -> None:
         """Start it, unless it runs, and wait until it is ready. Port and state are kept."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from frontdesk.gateway.exposure import SLICE_TOOLS
+
 MODEL = "lab/scripted"
 SECOND_MODEL = "lab/second"
 # OpenClaw benches a whole provider after a 402 or a 429, so these two have their own.
@@ -42,6 +44,13 @@ def gateway_config(port: int, token: str, model_url: str) -> dict[str, Any]:
         "models": {"mode": "replace", "catalogRefresh": {"enabled": False}, "providers": providers},
         "plugins": {"entries": {"memory-core": {"config": {"dreaming": {"enabled": False}}}}},
     }
+
+
+def reading_agent(agent_id: str) -> dict[str, Any]:
+    """The patch that gives an isolated agent the plugin's tools, and no others."""
+    tools = {"allow": list(SLICE_TOOLS), "deny": None}
+    entry = {"tools": tools, "skills": [], "contextInjection": "never"}
+    return {"agents": {"entries": {agent_id: entry}}}
 
 
 def _model(name: str) -> dict[str, Any]:

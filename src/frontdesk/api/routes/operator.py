@@ -57,7 +57,8 @@ async def send_and_wait(caller: Caller, id: Name, body: shapes.OperatorSend) -> 
         await follower.feed.changed()
     await streams.keep_right(caller, follower)
     _raise_if_failed(follower)
-    return shapes.SendReply(session_id=id, message=history.reply(follower.feed, follower.view))
+    key = follower.feed.conversation.session_key if body.edit_of else id
+    return shapes.SendReply(session_id=key, message=history.reply(follower.feed, follower.view))
 
 
 @router.post(f"{_SESSION}/messages/stream", **streams.DOCUMENTED)
@@ -90,6 +91,24 @@ async def export_session(
     return await downloads.export(await caller.services.operator.export(caller.actor, id), kind)
 
 
+@router.get(f"{_SESSION}/live", **streams.DOCUMENTED)
+async def follow_live_reply(caller: Caller, id: Name) -> Response:
+    caller.services.require_room(caller.actor)
+    live = await caller.services.operator.follow_live(caller.actor, id)
+    return streams.EventStream(caller, live.follower, on_leave=live.leave)
+
+
+@router.post(f"{_SESSION}/stop")
+async def stop_live_reply(caller: Caller, id: Name) -> Ok:
+    await caller.services.operator.stop_live(caller.actor, id)
+    return Ok()
+
+
+@router.get(_SESSION)
+async def get_session(caller: Caller, id: Name) -> shapes.SessionReply:
+    return await caller.services.operator.get(caller.actor, id)
+
+
 @router.patch(_SESSION)
 async def change_session(
     caller: Caller, id: Name, body: shapes.SessionChange
@@ -104,28 +123,46 @@ async def compose(caller: Caller, body: shapes.Composition) -> shapes.Composed:
 
 @router.get("/agents")
 async def list_agents(caller: Caller) -> shapes.Catalog:
-    return await caller.services.operator.catalog(caller.actor)
+    return await caller.services.operator.oversight.catalog(caller.actor)
 
 
 @router.get("/jobs")
 async def list_jobs(caller: Caller) -> shapes.JobList:
-    return await caller.services.operator.jobs(caller.actor)
+    return await caller.services.operator.oversight.jobs(caller.actor)
 
 
 @router.get("/subagents")
 async def list_subagents(caller: Caller) -> shapes.SubagentList:
-    return await caller.services.operator.subagents(caller.actor)
+    return await caller.services.operator.oversight.subagents(caller.actor)
 
 
 @router.get("/approvals")
 async def list_approvals(caller: Caller) -> shapes.ApprovalList:
-    return await caller.services.operator.approvals(caller.actor)
+    return await caller.services.operator.oversight.approvals(caller.actor)
 
 
 @router.post("/approvals/{id}")
 async def answer_approval(caller: Caller, id: Name, body: shapes.ApprovalAnswer) -> Ok:
-    await caller.services.operator.answer(caller.actor, id, body.decision)
+    await caller.services.operator.oversight.decide(caller.actor, id, body.decision)
     return Ok()
+
+
+@router.get("/questions")
+async def list_questions(caller: Caller) -> shapes.AskingList:
+    return await caller.services.operator.oversight.questions(caller.actor)
+
+
+@router.post("/questions/{id}")
+async def answer_question(caller: Caller, id: Name, body: shapes.AskingAnswer) -> Ok:
+    await caller.services.operator.oversight.answer(caller.actor, id, body.answers)
+    return Ok()
+
+
+@router.get("/commands")
+async def list_commands(
+    caller: Caller, agent_id: Annotated[Name | None, Query(alias="agentId")] = None
+) -> shapes.CommandList:
+    return await caller.services.operator.oversight.commands(caller.actor, agent_id)
 
 
 async def _start(caller: Caller, key: str, body: shapes.OperatorSend) -> Follower:
@@ -134,5 +171,6 @@ async def _start(caller: Caller, key: str, body: shapes.OperatorSend) -> Followe
 
 
 def _raise_if_failed(follower: Follower) -> None:
-    if isinstance(outcome := follower.feed.outcome, Failed):
+    outcome = follower.feed.outcome
+    if isinstance(outcome, Failed):
         raise DeskError(outcome.message, outcome.code)

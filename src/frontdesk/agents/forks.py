@@ -1,0 +1,122 @@
+"""Edit and regenerate. The gateway cannot rewind a session for us, so each version is a fork."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from frontdesk.agents import sending
+from frontdesk.agents.place import Place
+from frontdesk.agents.sending import Outgoing
+from frontdesk.core.errors import Conflict, DeskError, Forbidden, Invalid
+from frontdesk.core.messages import Accepted
+from frontdesk.gateway.sessions import Session
+from frontdesk.gateway.transcript import Entry
+from frontdesk.runs.conversations import Change
+from frontdesk.store import conversations, run_rows, sessions
+from frontdesk.store.records import Conversation, Run
+from frontdesk.store.state.agents import Fork
+
+_MOST_FORKS = 200
+
+
+async def send_version(place: Place, message_id: str, outgoing: Outgoing) -> Accepted:
+    """Sends `outgoing` in a new session, in place of the question `message_id`."""
+    commons = place.commons
+    parent = place.bound
+    if place.as_guest:
+        raise Forbidden("Only its owner can edit a user's chat.")
+    if outgoing.retry_of:
+        raise Invalid("editOf", "cannot go with retryOf")
+    repeated = await sending.sent_before(place, outgoing)
+    if repeated:
+        return await _as_before(place, repeated)
+    if len(parent.details.forks) >= _MOST_FORKS:
+        raise Conflict(
+            f"This chat has {_MOST_FORKS} versions, which is the limit. Start a new one."
+        )
+    question, run = await _question(place, message_id)
+    if run is None and outgoing.message is None:
+        outgoing = replace(outgoing, message=question.text())
+    submission = await sending.prepare(place, outgoing, run)
+    submission.request.version_of = (run and run.request.version_of) or question.id
+
+    left_out = run.seq if run else await _first_run_after(place, question)
+    child = await commons.database.write(
+        conversations.bind, _child(parent, await _fork(place, question), left_out)
+    )
+    key = child.session_key or ""
+    try:
+        accepted = await commons.runs.submit(place.actor, replace(submission, conversation=child))
+    except DeskError:
+        with suppress(DeskError):
+            await place.gateway.delete_session(key)
+            await commons.database.write(conversations.remove, child.id)
+        raise
+    version_of = submission.request.version_of
+    fork = Fork(key=key, conversation_id=child.id, version_of=version_of, first_key=place.key)
+    await commons.database.write(sessions.add_fork, child, fork)
+    if parent.kind == "agent":  # So that the user's list still has one row for the chat.
+        await commons.conversations.change(parent, Change(archived=True, pinned=False))
+    return accepted
+
+
+async def _as_before(place: Place, run: Run) -> Accepted:
+    child = await place.commons.database.peek(conversations.get, run.conversation_id)
+    if not child or not run.request.version_of or place.bound.id not in child.details.inherits:
+        raise Conflict("idempotencyKey: it was already used for a different message")
+    return Accepted(run_id=run.id, status=run.status, session_key=child.session_key)
+
+
+async def _question(place: Place, message_id: str) -> tuple[Entry, Run | None]:
+    database = place.commons.database
+    await place.gateway.require_socket()
+    history = await place.gateway.history(place.key)
+    name, _, number = message_id.partition(":")
+    if name == "seq" and number.isdecimal():
+        page = await history.page(1, int(number) + 1)
+        found = [entry for entry in page.entries if entry.seq == int(number)]
+    else:
+        page = await history.since(0, name)
+        found = [entry for entry in page.entries if entry.run_id == name]
+    under_way = await database.read(run_rows.active, place.bound.id)
+    if page.busy or under_way:
+        raise Conflict("A reply is under way here. Wait for it, or stop it.")
+    if not found or found[0].role != "user":
+        raise Invalid("editOf", "is not a question that the agent still has")
+    runs = await database.read(sessions.runs_named, place.bound, [found[0].run_id or ""])
+    run = runs[0] if runs and runs[0].team == place.actor.team else None
+    if run and place.bound.kind == "agent" and run.user_id != place.actor.id:
+        raise Forbidden("Only its sender can edit a message.")
+    return found[0], run
+
+
+async def _first_run_after(place: Place, question: Entry) -> int:
+    read = place.commons.database.read
+    before = await read(sessions.ended_runs, place.bound, 1, sessions.END, question.at)
+    return before[0].seq + 1 if before else 0
+
+
+async def _fork(place: Place, question: Entry) -> Session:
+    gateway = place.gateway
+    await gateway.restore(place.key)
+    model = (await gateway.describe(place.key)).model
+    forked = await gateway.fork(place.key, question.id)
+    return forked if forked.model == model else await gateway.set_model(forked.key, model)
+
+
+def _child(parent: Conversation, session: Session, left_out: int) -> Conversation:
+    """It keeps its parent's owner, since it holds what the agent read for them."""
+    inherited = {**parent.details.inherits, parent.id: left_out}
+    details = parent.details.model_copy(deep=True)
+    details.inherits = {each: min(below, left_out) for each, below in inherited.items()}
+    details.session_id = session.session_id
+    return Conversation(
+        parent.kind,
+        parent.team,
+        parent.user_id,
+        parent.title,
+        revision=parent.revision,  # Its runs then follow those that it inherits.
+        details=details,
+        gateway=parent.gateway,
+        session_key=session.key,
+        pinned=parent.pinned,
+    )

@@ -1,0 +1,80 @@
+"""A reply that another client asked for, followed as if it were one of our runs. None is stored."""
+
+import asyncio
+import sys
+from dataclasses import dataclass
+
+from frontdesk.agents import access
+from frontdesk.agents.place import Place
+from frontdesk.agents.socket_reply import SocketReply
+from frontdesk.core.errors import DeskError
+from frontdesk.core.events import Done, Failed
+from frontdesk.core.wire import new_id
+from frontdesk.gateway.history import Page
+from frontdesk.runs import Follower, Turn
+from frontdesk.runs.feed import Feed
+from frontdesk.store import run_rows
+from frontdesk.store.records import Conversation, Run
+from frontdesk.store.state import Memo
+
+_following: set[asyncio.Task[None]] = set()
+
+
+@dataclass(frozen=True, slots=True)
+class Live:
+    follower: Follower
+    task: asyncio.Task[None] | None = None
+
+    async def leave(self) -> None:
+        if self.task:
+            self.task.cancel()
+
+
+async def follow(place: Place) -> Live:
+    """With no such reply under way, one that has ended and is empty."""
+    actor = place.actor
+    page = await _anothers(place)
+    run_id = page.in_flight[0] if page and page.in_flight else new_id()
+    # Marked as resent, so that nothing is ever sent for it.
+    memo = Memo(after=page.total if page else 0, resent_as=run_id, taint=list(place.taint))
+    conversation = place.conversation or Conversation("operator", actor.team, "", "")
+    conversation.session_key = place.key
+    run = Run(conversation.id, actor.team, actor.id, "", id=run_id, memo=memo)
+    feed = Feed(run, conversation, local=True)
+    follower = Follower(feed, await access.view_for(place.commons, actor, place.conversation))
+    if page is None:
+        feed.end(Done())
+        return Live(follower)
+    turn = Turn(feed, "", None, place.commons.redact, sys.maxsize, _store_nothing)
+    task = asyncio.create_task(_see_through(turn, place))
+    _following.add(task)
+    task.add_done_callback(_following.discard)
+    return Live(follower, task)
+
+
+async def stop(place: Place) -> None:
+    page = await _anothers(place)
+    if page and page.in_flight:
+        await place.gateway.abort_anothers(place.key, page.in_flight[0])
+
+
+async def _anothers(place: Place) -> Page | None:
+    await place.gateway.require_socket()
+    page = await (await place.gateway.history(place.key)).state()
+    database = place.commons.database
+    active = await database.read(run_rows.active, place.bound.id) if place.conversation else []
+    ours = await database.read(run_rows.get, active[0]) if active else None
+    return page if page.in_flight and not (ours and ours.delivered) else None
+
+
+async def _see_through(turn: Turn, place: Place) -> None:
+    try:
+        outcome = await SocketReply(turn, place.gateway).run()
+    except DeskError as error:
+        outcome = Failed(code=error.code, message=error.message)
+    turn.text()
+    turn.feed.end(outcome)
+
+
+async def _store_nothing(*_: object, **__: object) -> None:
+    pass

@@ -1,0 +1,32 @@
+"""Which TLS certificates are taken for a gateway's."""
+
+import ssl
+from pathlib import Path
+
+from frontdesk.core.errors import SettingsError
+
+
+def context(ca_file: Path | None) -> ssl.SSLContext | bool:
+    """True stands for the system's authorities."""
+    if ca_file is None:
+        return True
+    try:
+        pem = ca_file.expanduser().read_bytes()
+        trusting = ssl.create_default_context(cafile=ca_file.expanduser())
+        trusting.check_hostname = _names_matter(pem)
+    except (OSError, ValueError):
+        raise SettingsError(
+            "The gateway's caFile is not a PEM certificate that can be read."
+        ) from None
+    trusting.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    # Python's strict mode asks for extensions that OpenClaw's own certificate lacks.
+    trusting.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return trusting
+
+
+def _names_matter(pem: bytes) -> bool:
+    """OpenClaw's own certificate names no host: only the gateway has its key, and that suffices."""
+    from cryptography import x509
+
+    subjects = [each.subject.rfc4514_string() for each in x509.load_pem_x509_certificates(pem)]
+    return subjects != ["CN=openclaw-gateway"]

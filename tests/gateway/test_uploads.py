@@ -1,0 +1,75 @@
+"""Files as people save them, and what the gateway is given for each."""
+
+import json
+from base64 import b64decode
+
+import pytest
+
+from frontdesk import DeskError
+from frontdesk.core import attachments
+from frontdesk.gateway import uploads
+from tests.gateway.files import attached, docx, pdf, xlsx
+
+
+def file(name, data):
+    given = attachments.AttachmentInput.model_validate(attached(name, data))
+    return attachments.decode([given], attachments.FileLimits())[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Zoë", "cp1252"),
+        ("item,price\r\nCafé crème,€4.50\r\n", "cp1252"),
+        ("produto;preço\nPão;3\n", "cp1252"),
+        pytest.param("1,abc\n" * 90_000 + "2,Königlich Essen\n", "cp1252", id="late"),
+        ("商品,価格\nりんご,120\n", "cp932"),
+        ("товар;цена\nяблоко;12\n", "cp1251"),
+        ("名称,价格\n苹果,12\n北京市,3\n", "gbk"),
+        ("Zoë;1\r\n", "utf-8-sig"),
+        ("Zoë\t1\r\n", "utf-16"),
+    ],
+)
+def test_a_csv_reads_the_same_in_any_usual_encoding(text, encoding):
+    saved = file("export.csv", text.encode(encoding))
+    assert attachments.text_of(saved) == text
+    assert uploads.prepared([saved], guarded=True)[0].data == text.encode()
+
+
+def test_word_and_excel_files_give_their_text_and_tables():
+    word = attachments.text_of(file("policy.docx", docx("Zoë decides.")))
+    assert word == "# Returns\n\nZoë decides.\n\nDays,30"
+    excel = attachments.text_of(file("sales.xlsx", xlsx("Tents, large")))
+    assert excel == '# Sheet: May\n"Tents, large",2026-05-04,,0.3,10452\n\n# Sheet: June\n,last'
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("broken.xlsx", b"PK\x03\x04 cut short", "broken.xlsx cannot be read. It may be damaged"),
+        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as XLSX."),
+        ("scan.pdf", pdf(""), "scan.pdf has no text in it."),
+        ("photo.png", b"\x89PNG", "photo.png is a picture"),
+    ],
+    ids=["damaged", "old", "scan", "picture"],
+)
+def test_a_file_without_text_is_refused_in_a_plain_sentence(name, data, words):
+    with pytest.raises(DeskError) as refusal:
+        attachments.text_of(file(name, data))
+    assert words in refusal.value.message
+    assert refusal.value.message.count(name) == 1
+
+
+def test_bytes_that_the_gateway_might_take_for_text_with_a_path_are_refused():
+    odd = file("notes.unknown", bytes(range(32)) * 50 + b" ./chart.png ")
+    assert uploads.prepared([odd], guarded=False) == [odd]
+    with pytest.raises(DeskError, match=r"notes\.unknown"):
+        uploads.prepared([odd], guarded=True)
+
+
+def test_a_large_file_is_sent_whole():
+    files = [file('a"b.bin', bytes(range(256)) * 7001), file("c.txt", b"c")]
+    sent = json.loads(uploads.send_params("key", "Look", "run", files))["attachments"]
+    assert [(each["fileName"], b64decode(each["content"])) for each in sent] == [
+        (each.about.name, each.data) for each in files
+    ]
