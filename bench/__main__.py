@@ -12,6 +12,7 @@ from bench.commands import commands
 from bench.concierge import capacity, cost
 from bench.figures import figures
 from bench.load import load, slices
+from bench.mcp import mcp
 from bench.page import page
 from bench.slices import documents, masking, tables
 from bench.stored import stored
@@ -26,6 +27,7 @@ PARTS = {
         tables,
         documents,
         masking,
+        mcp,
         agents,
         stored,
         load,

@@ -23,7 +23,8 @@ ROUTES = [
 ]
 # One body that every route and method accepts, so that only access can refuse it.
 BODY = {"message": "Hi", "title": "Mine", "decision": "deny", "agentId": "desk", "tool": "read"}
-BODY |= {"rating": "up", "before": "2020-01-01"}
+BODY |= {"rating": "up", "before": "2020-01-01", "id": "chat"}
+BODY["messages"] = [{"role": "user", "parts": [{"type": "text", "text": "Hi"}]}]
 NEEDS_A_ROLE = re.compile("/api/openclaw/|/api/admin/|/api/concierge/config|/metrics")
 OUTSIDERS = {
     "another user": {"name": "bob", "roles": []},
@@ -61,6 +62,7 @@ def world(gateway, model, tmp_path_factory):
             "api/runs": run_id,
             "concierge/runs": answer["runId"],
             "reviews": answer["runId"],
+            "ai-sdk": answer["conversationId"],
             "users": "alice",
             "tables": read["readId"],
             "files": alice.messages(key)[0]["attachments"][0]["id"],
@@ -115,6 +117,9 @@ def test_no_route_gives_an_outsider_what_is_hers(world, outsider):
             assert response.status_code == 404, path
         elif path == "/api/admin/users/{id}":  # It is the other team's Alice.
             assert response.json()["conversations"] == 0
+        elif "{chatId}" in path:  # The client names its chats, so an unknown one is an empty one.
+            other = outsider.request(method, filled(path, unknown), json=BODY)
+            assert (response.status_code, response.text) == (other.status_code, other.text), path
         elif "{" in path:
             other = outsider.request(method, filled(path, unknown), json=BODY)
             assert answer(response) == answer(other), path

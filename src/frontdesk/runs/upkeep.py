@@ -48,10 +48,12 @@ class Upkeep:
         )
 
     async def probe(self) -> None:
-        """Raise unless the database takes a write. Anyone may ask, so a success counts a moment."""
+        """Raise unless the database takes a write. Anyone may ask, so writes are spaced."""
         if time.monotonic() - self._probed_at > _PROBE_SECONDS:
             await self._database.write(meta.put, "probe", new_id())
             self._probed_at = time.monotonic()
+        else:
+            await self._database.read(meta.get, "probe")
 
     async def renew(self) -> None:
         """Store every reply's new text in one transaction, and act on what the leases say."""
