@@ -9,7 +9,11 @@ from frontdesk.api.shapes import ErrorReply
 from frontdesk.core.events import Event
 
 _SCHEMAS = "#/components/schemas/"
-_STREAMS_OF_RUN_EVENTS = (("/api/concierge/chat", "post"), ("/api/runs/{runId}/events", "get"))
+_STREAMS_OF_RUN_EVENTS = (
+    ("/api/concierge/chat", "post"),
+    ("/api/runs/{runId}/events", "get"),
+    ("/api/openclaw/sessions/{id}/live", "get"),
+)
 _OPEN_TO_ALL = ("/healthz", "/readyz")
 
 

@@ -30,6 +30,8 @@ _EVENTS = [
     "sessions.changed",
     "conversations.changed",
     "approvals.changed",
+    "questions.changed",
+    "gateway.changed",
     "team.changed",
 ]
 

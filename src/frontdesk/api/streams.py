@@ -106,7 +106,15 @@ class EventStream(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._send = send
-        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        try:
+            await self._serve(receive)
+        finally:
+            if self._on_leave and not self._follower.feed.outcome:
+                await asyncio.shield(self._on_leave())
+
+    async def _serve(self, receive: Receive) -> None:
+        start = {"type": "http.response.start", "status": 200, "headers": self.raw_headers}
+        await self._send(start)
         jobs = (self._pump(), self._keep_alive(), _until_gone(receive))
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
@@ -116,15 +124,14 @@ class EventStream(Response):
             faults = [task.exception() for task in tasks if task.done() and not task.cancelled()]
             for task in tasks:
                 task.cancel()
-            refusal = next((fault for fault in faults if isinstance(fault, DeskError)), None)
-            if self._on_leave and not refusal and not self._follower.feed.outcome:
-                await asyncio.shield(self._on_leave())
+        last = b""
         for fault in faults:
-            if fault and not isinstance(fault, DeskError | OSError):
+            if isinstance(fault, DeskError):
+                last = self._cut_short(fault)
+            elif fault and not isinstance(fault, OSError):
                 raise fault
         if self._sending_since is None:
-            last = self._cut_short(refusal) if refusal else b""
-            await send({"type": "http.response.body", "body": last})
+            await self._send({"type": "http.response.body", "body": last})
 
     async def _pump(self) -> None:
         async for batch in self._reader:
