@@ -30,7 +30,7 @@ def without_node(monkeypatch):
         raise MissingProgram("Install Node 24.")
 
     monkeypatch.setattr(stage, "ScratchGateway", no_gateway)
-    with stage.staged() as demo, serve(demo.app) as url, visiting(url) as user:
+    with stage.staged("http://127.0.0.1:1") as demo, serve(demo.app) as url, visiting(url) as user:
         user.get(f"{url}/?token={demo.token}").raise_for_status()
         yield user
 
@@ -49,6 +49,16 @@ def shown(user, href):
     """The texts of a page of the shop."""
     page = user.get(user.shop + href).raise_for_status().text
     return re.sub(r"<[^>]*>", " ", page.partition("<main>")[2])
+
+
+def ask_the_agent(user, message):
+    def call(method, **params):
+        return user.post(f"/api/rpc/{method}", json=params).raise_for_status().json()
+
+    session = call("currychat.sessions.create", agentId="desk")["session"]
+    return user.follow(
+        call("chat.send", sessionKey=session["sessionKey"], message=message)["runId"]
+    )
 
 
 def assert_checked_and_on_its_page(user, answer):
@@ -159,6 +169,13 @@ def test_the_command_has_its_own_gateway_and_leaves_nothing_behind(home):
             body = {"message": "Hello there"}
             reply = user.post("/api/openclaw/sessions/main/messages", json=body).raise_for_status()
             assert "> Hello there" in reply.json()["message"]["content"]
+
+            become(user, "clerk")
+            answer = ask_the_agent(user, "How did each store do last week?")
+            assert "Riverside" in answer.text
+            assert "Harbour" not in json.dumps(answer.events)
+            assert_checked_and_on_its_page(user, answer)
+            assert "cannot see" in ask_the_agent(user, "What was payroll last month?").text
     finally:
         demo.stop()
     assert demo.process.returncode == 0

@@ -3,12 +3,15 @@
 import signal
 import socket
 import sys
+from contextlib import ExitStack
 from urllib.parse import quote
 
 import uvicorn
 
 from frontdesk.core.limits import FRAME_BYTES
 from frontdesk.demo.stage import staged
+
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def run(host: str, port: int) -> None:
@@ -17,13 +20,15 @@ def run(host: str, port: int) -> None:
     ipv6 = ":" in host
     family = socket.AF_INET6 if ipv6 else socket.AF_INET
     # The port is taken first, so that a busy one is reported before the slow part.
-    with socket.create_server((host, port), family=family) as listener, staged() as stage:
-        name = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ipv6 else host
-        link = f"http://{name}:{listener.getsockname()[1]}/?token={quote(stage.token)}"
-        lines = ["", "The demo shop is open. Sign in at:", "", f"  {link}", "", stage.notice]
-        print(
-            *(line for line in lines if line is not None), "Ctrl+C ends it.", sep="\n", flush=True
-        )
+    with socket.create_server((host, port), family=family) as listener, ExitStack() as stack:
+        name = _LOOPBACK.get(host, host)
+        address = f"[{name}]" if ipv6 else name
+        url = f"http://{address}:{listener.getsockname()[1]}"
+        stage = stack.enter_context(staged(url))
+        print(f"\nThe demo shop is open. Sign in at:\n\n  {url}/?token={quote(stage.token)}\n")
+        if stage.notice:
+            print(stage.notice)
+        print("Ctrl+C ends it.", flush=True)
         config = uvicorn.Config(
             stage.app,
             log_level="warning",

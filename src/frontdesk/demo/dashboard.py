@@ -7,12 +7,11 @@ from string import Template
 from urllib.parse import urlencode
 
 from sqlalchemy import Engine
-from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import BaseRoute, Mount, Route
 
 from frontdesk import Actor, Desk, SliceContext
 from frontdesk.core.actor import ADMIN, OPERATOR
@@ -32,7 +31,7 @@ _DESK_PAGES = [
 ]
 
 
-def dashboard(desk: Desk, sign_in: SignIn, database: Engine) -> Starlette:
+def routes(desk: Desk, sign_in: SignIn, database: Engine) -> list[BaseRoute]:
     layout = Template(files(__package__).joinpath("layout.html").read_text("utf-8"))
     style = files(__package__).joinpath("shop.css").read_bytes()
 
@@ -61,13 +60,12 @@ def dashboard(desk: Desk, sign_in: SignIn, database: Engine) -> Starlette:
         stays = path in PAGES and _may_open(user, PAGES[path].role)
         return sign_in.enter(user, path if stays else "/")
 
-    routes = [
+    return [
         *(Route(path, show) for path in PAGES),
         Route("/users/{user}", switch_user, methods=["POST"]),
         Route("/shop.css", lambda _: Response(style, media_type="text/css")),
         Mount("/desk", desk),
     ]
-    return Starlette(routes=routes, lifespan=desk.lifespan)
 
 
 def _may_open(user: Actor, role: str | None) -> bool:

@@ -2,8 +2,8 @@
 
 import secrets
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,17 +14,19 @@ from starlette.applications import Starlette
 from frontdesk.config import load_settings
 from frontdesk.core.settings import GatewaySettings, Settings
 from frontdesk.demo import records
-from frontdesk.demo.dashboard import dashboard
+from frontdesk.demo.dashboard import routes
 from frontdesk.demo.sign_in import SignIn
 from frontdesk.demo.slices import shop_slices
 from frontdesk.demo.stand_in import stand_in
 from frontdesk.desk import Desk
 from frontdesk.testing.gateway import ScratchGateway
+from frontdesk.testing.gateway_config import reading_agent
 from frontdesk.testing.model import ScriptedModel
 from frontdesk.testing.programs import MissingProgram
 
 CASES = Path(__file__).with_name("cases.toml")
 
+_AGENT = "desk"
 _STAND_IN = {
     "model": "stand-in",
     "model_api": "responses",
@@ -72,17 +74,31 @@ class _Shop:
 
 
 @contextmanager
-def staged() -> Iterator[Stage]:
+def staged(url: str) -> Iterator[Stage]:
+    """`url` is where the app will be served, for the gateway's plugin to call."""
     with ExitStack() as stack:
         shop = _Shop(stack)
-        gateway = _start_gateway(stack, shop.model_url, shop.own)
+        gateway = _start_gateway(stack, shop, f"{url}/desk")
         sign_in = SignIn(shop.own.token or secrets.token_urlsafe(24))
+        openclaw = GatewaySettings(enabled=False)
+        if gateway:
+            openclaw = gateway.settings.model_copy(update={"label": "Demo gateway"})
         desk = shop.desk(
             authenticate=sign_in.authenticate,
-            openclaw=gateway or GatewaySettings(enabled=False),
+            openclaw=openclaw,
+            agent_slices={_AGENT: ["*"]},
             suggestions=_SUGGESTIONS,
         )
-        yield Stage(dashboard(desk, sign_in, shop.database), sign_in.token, desk.settings.notice)
+
+        @asynccontextmanager
+        async def lifespan(_app: Starlette) -> AsyncIterator[None]:
+            async with desk.lifespan():
+                if gateway:
+                    gateway.add_plugin(f"{url}/desk", await desk.issue_plugin_token("openclaw"))
+                yield
+
+        app = Starlette(routes=routes(desk, sign_in, shop.database), lifespan=lifespan)
+        yield Stage(app, sign_in.token, desk.settings.notice)
 
 
 @contextmanager
@@ -95,11 +111,17 @@ def shop_desk() -> Iterator[Desk]:
         yield desk
 
 
-def _start_gateway(stack: ExitStack, model_url: str, own: Settings) -> GatewaySettings | None:
+def _start_gateway(stack: ExitStack, shop: _Shop, desk_url: str) -> ScratchGateway | None:
     print("Starting a scratch OpenClaw gateway for agent and operator chat…", file=sys.stderr)
     try:
-        scratch = ScratchGateway(model_url, _real_model(own) if own.model_url else {})
-        return stack.enter_context(scratch).settings.model_copy(update={"label": "Demo gateway"})
+        gateway = ScratchGateway(
+            shop.model_url, _real_model(shop.own) if shop.own.model_url else {}
+        )
+        stack.callback(gateway.close)
+        gateway.configure(reading_agent(_AGENT))
+        gateway.add_plugin(desk_url, token="")  # The token follows, once the desk has started.
+        gateway.start()
+        return gateway
     except (MissingProgram, OSError) as error:
         print(f"No gateway, so only the concierge will work. {error}", file=sys.stderr)
         return None
