@@ -63,6 +63,7 @@ def world(gateway, model, tmp_path_factory):
             "concierge/runs": answer["runId"],
             "reviews": answer["runId"],
             "ai-sdk": answer["conversationId"],
+            "questions": "none-is-asked",
             "users": "alice",
             "tables": read["readId"],
             "files": alice.messages(key)[0]["attachments"][0]["id"],

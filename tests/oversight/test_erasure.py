@@ -15,6 +15,7 @@ from frontdesk.store.database import Database
 from frontdesk.testing import Call, Hold, wait_until
 from tests.commands import frontdesk
 from tests.concierge.host import API
+from tests.site import Site
 
 KEY = "sk-" + "a1B2" * 8
 FOLDER = Path("data/frontdesk")
@@ -129,3 +130,15 @@ def test_stored_files_have_a_quota_that_deleting_frees(open_host):
     assert clerk.post(f"{API}/runs", json=body).status_code == 413
     clerk.delete(f"{API}/conversations/{id}").raise_for_status()
     assert clerk.post(f"{API}/runs", json=body).status_code == 200
+
+
+def test_an_erased_users_agent_chat_goes_from_the_gateway_too(gateway):
+    with Site(openclaw=gateway.settings) as site:
+        user = site.user("gone")
+        key = user.new_session()
+        user.say(key, "quixotry")
+        erased = site.owner.ok("DELETE", "/api/admin/users/gone")
+        assert (erased["conversations"], erased["gatewaySessions"]) == (1, [])
+        assert site.owner.get(f"/api/openclaw/sessions/{key}/messages").status_code == 404
+    with Site(openclaw=gateway.settings, data_dir="another") as unaware:
+        assert unaware.owner.messages(key) == []

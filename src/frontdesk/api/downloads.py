@@ -6,15 +6,24 @@ from urllib.parse import quote
 from fastapi import Query
 from starlette.responses import Response, StreamingResponse
 
+from frontdesk.core.attachments import File
 from frontdesk.runs.export import Format, Transcript, write
 
 ExportFormat = Annotated[Format, Query(alias="format")]
 DOCUMENTED: dict[str, Any] = {"response_class": Response}
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
 _FILE_TYPES = {"json": ("json", "application/json"), "markdown": ("md", "text/markdown")}
 
 
 def download(name: str, data: bytes, media_type: str) -> Response:
     return Response(data, headers=_headers(name), media_type=media_type)
+
+
+def attachment(file: File) -> Response:
+    # Its sender chose the type, so only those that cannot run as a page are repeated.
+    media_type = file.about.media_type
+    shown = media_type if media_type in _PICTURES else "application/octet-stream"
+    return download(file.about.name, file.data, shown)
 
 
 async def export(transcript: Transcript, format: Format) -> Response:

@@ -29,11 +29,12 @@ def run(settings: Settings, team: str, user: str | None, before: date | None, ye
         f" of {erased.audit_entries:,} audit entries."
     )
     if erased.gateway_sessions:
-        print("The gateway keeps the transcripts of these sessions until you delete them there:")
+        print("The gateway still has these sessions. Delete them there:")
         print(*erased.gateway_sessions, sep="\n")
 
 
 async def _erase(settings: Settings, actor: Actor, user: str | None, before: date | None) -> Erased:
-    desk = Desk(data_dir=settings.data_dir, database_url=settings.database_url)
+    desk = Desk()
+    desk.settings = settings
     async with visit(desk) as services:
-        return await erase(services.commons, actor, user or None, before)
+        return await erase(services.commons, services.gateways, actor, user or None, before)

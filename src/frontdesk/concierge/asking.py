@@ -10,7 +10,6 @@ from frontdesk.core import attachments
 from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import AttachmentInput, File, FileLimits
 from frontdesk.core.errors import Invalid, NotFound
-from frontdesk.core.file_text import Unreadable, read_text
 from frontdesk.core.messages import Accepted
 from frontdesk.core.wire import new_id
 from frontdesk.runs import Submission
@@ -96,34 +95,19 @@ class Asking:
 
     def _read(self, inputs: Sequence[AttachmentInput]) -> tuple[list[File], list[FileText]]:
         """Every file whole, or none: an answer from part of one would mislead."""
-        if any(each.by_url for each in inputs):
-            raise Invalid("attachments", "must be base64: the concierge fetches no URL")
         files = attachments.decode(inputs, FileLimits())
         room = self._commons.limits.context_chars // 2
         texts = []
         for file in files:
-            text = _text_of(file)
+            text = attachments.text_of(file)
             room -= len(text)
             if room < 0:
                 most = self._commons.limits.context_chars // 2
                 problem = f"{file.about.name} is too long. Files may hold {most:,} characters."
-                raise Invalid("attachments", problem)
+                raise attachments.refused(problem)
             redact = self._commons.redact
             texts.append(FileText(name=redact(file.about.name), text=redact(storable(text))))
         return files, texts
-
-
-def _text_of(file: File) -> str:
-    name = file.about.name
-    if file.about.kind == "image":
-        raise Invalid("attachments", f"{name} is a picture, which the concierge cannot read.")
-    try:
-        text = read_text(name, file.data)
-    except Unreadable as error:
-        raise Invalid("attachments", str(error)) from None
-    if not text.strip():
-        raise Invalid("attachments", f"{name} has no text. If it is a scan, it cannot be read.")
-    return text
 
 
 def _place(question: Question, earlier: Run) -> Place:

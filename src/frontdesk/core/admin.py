@@ -111,4 +111,4 @@ class Erased(Wire):
     audit_entries: int
     """Those that lost their arguments. The entries stay."""
     gateway_sessions: list[str]
-    """The sessions whose transcripts stay on the gateway until its owner deletes them."""
+    """The sessions that held some of it, and that the gateway still has."""

@@ -11,7 +11,6 @@ from frontdesk.agents.app_chat import worded_for
 from frontdesk.agents.driver import AgentDriver
 from frontdesk.api import downloads
 from frontdesk.api.bodies import load_json, new_router
-from frontdesk.api.routes.runs import _PICTURES
 from frontdesk.api.services import Caller
 from frontdesk.core.access import may
 from frontdesk.core.errors import Forbidden, NotFound
@@ -59,9 +58,7 @@ async def get_agents_file(caller: Caller, reference: Line) -> Response:
                 file = await services.app_chat.file(actor, key, artifact_id)
     except NotFound:
         raise NotFound("file") from None
-    # A model chose the type, so only those that cannot run as a page are repeated.
-    shown = file.about.media_type if file.about.media_type in _PICTURES else None
-    return downloads.download(file.about.name, file.data, shown or "application/octet-stream")
+    return downloads.attachment(file)
 
 
 @router.post("/agent-tools/{verb}", include_in_schema=False)

@@ -13,7 +13,6 @@ from frontdesk.core.wire import Name
 
 router = new_router("/api")
 RunId = Annotated[Name, Path(alias="runId")]
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
 
 
 @router.get("/runs/{runId}/events", **streams.DOCUMENTED)
@@ -57,7 +56,4 @@ async def download_table(
 
 @router.get("/files/{id}", **downloads.DOCUMENTED)
 async def get_file(caller: Caller, id: Name) -> Response:
-    file = await caller.services.commons.replies.file(caller.actor, id)
-    # The sender chose the type, so only those that cannot run as a page are repeated.
-    shown = file.about.media_type if file.about.media_type in _PICTURES else None
-    return downloads.download(file.about.name, file.data, shown or "application/octet-stream")
+    return downloads.attachment(await caller.services.commons.replies.file(caller.actor, id))

@@ -58,12 +58,14 @@ async def list_users(caller: Caller, q: Line = "", limit: int | None = None) -> 
 
 @router.delete("/admin/users/{id:path}")
 async def erase_user(caller: Caller, id: Name) -> Erased:
-    return await erase(caller.services.commons, caller.actor, user_id=id)
+    services = caller.services
+    return await erase(services.commons, services.gateways, caller.actor, user_id=id)
 
 
 @router.post("/admin/erase")
 async def erase_before(caller: Caller, body: Erasure) -> Erased:
-    return await erase(caller.services.commons, caller.actor, before=body.before)
+    services = caller.services
+    return await erase(services.commons, services.gateways, caller.actor, before=body.before)
 
 
 @router.get("/admin/reviews")
