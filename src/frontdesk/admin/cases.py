@@ -33,7 +33,12 @@ def case_text(
     }
     reads = sorted({read.id for read in answer.reads} - {COMPUTE})
     expected = {"reads": reads, "figures": list(dict.fromkeys(_values(answer)))}
-    lines = ["[[case]]", *_lines(asked), "# A scope is never stored. If this user has one, add it."]
+    lines = [
+        "[[case]]",
+        *_lines(asked),
+        f'# Asked on {question.created_at[:10]}. Put dates in the place of words such as "today".',
+        "# A scope is never stored. If this user has one, add it.",
+    ]
     if answer.feedback and answer.feedback.comment:
         lines.append(f"# Their comment: {_toml(answer.feedback.comment)}")
     if answer.feedback and answer.feedback.rating == "up":

@@ -43,7 +43,8 @@ _SUGGESTIONS = [
     "Which products sell best?",
     "What is running low?",
     "What was payroll last month?",
-    "How long do customers have to return goods?",
+    "Which web orders are open?",
+    "What is our returns policy?",
 ]
 
 
