@@ -16,6 +16,11 @@ from frontdesk.core.wire import Wire
 TARGET = Path(__file__).parent.parent / "web" / "src" / "types.ts"
 HEADER = "// Generated from the Python models by scripts/web_types.py. Do not edit."
 
+
+class ConciergeQuestion(concierge.Question):
+    """An agent's questions have the plain name."""
+
+
 EVENTS: list[type[Wire]] = list(events.Event.__args__)
 REPLIES: list[type[Wire]] = [
     *EVENTS,
@@ -35,7 +40,9 @@ REPLIES: list[type[Wire]] = [
     concierge.ConversationList,
     concierge.SliceList,
     operator.ApprovalList,
+    operator.AskingList,
     operator.Catalog,
+    operator.CommandList,
     operator.Composed,
     operator.GatewayStatus,
     operator.JobList,
@@ -49,7 +56,7 @@ REQUESTS: list[type[Wire]] = [
     app.CreateParams,
     app.SendParams,
     concierge.ConciergeConfig,
-    concierge.Question,
+    ConciergeQuestion,
     operator.NewSession,
     operator.OperatorSend,
 ]
@@ -94,8 +101,13 @@ def definitions(models: list[type[Wire]], mode: JsonSchemaMode) -> dict[str, Sch
 
 
 def main() -> None:
+    requests = definitions(REQUESTS, "validation")
+    replies = definitions(REPLIES, "serialization")
+    for name in requests.keys() & replies.keys():
+        if requests[name]["properties"].keys() != replies[name]["properties"].keys():
+            raise SystemExit(f"Two models are called {name}.")
     # A model that goes both ways gets its reply's shape, in which every field is present.
-    shapes = definitions(REQUESTS, "validation") | definitions(REPLIES, "serialization")
+    shapes = requests | replies
     union = f"export type RunEvent = {' | '.join(event.__name__ for event in EVENTS)};"
     parts = [HEADER, *(interface(name, shapes[name]) for name in sorted(shapes)), union]
     TARGET.write_text("\n\n".join(parts) + "\n", encoding="utf-8")

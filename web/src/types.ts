@@ -27,6 +27,17 @@ export interface ApprovalList {
   approvals: Approval[];
 }
 
+export interface Asking {
+  id: string;
+  sessionKey: string | null;
+  expiresAt: string;
+  questions: Question[];
+}
+
+export interface AskingList {
+  questions: Asking[];
+}
+
 export interface Attachment {
   id: string | null;
   kind: "image" | "file";
@@ -61,7 +72,7 @@ export interface AuditPage {
 }
 
 export interface Bootstrap {
-  plugin: Plugin;
+  plugin: Product;
   agents: Agent[];
   models: Model[];
   methods: string[];
@@ -80,6 +91,16 @@ export interface Chart {
   y: string[];
 }
 
+export interface Command {
+  name: string;
+  description: string;
+  takesArguments: boolean;
+}
+
+export interface CommandList {
+  commands: Command[];
+}
+
 export interface Composed {
   text: string;
 }
@@ -88,6 +109,19 @@ export interface ConciergeConfig {
   persona?: string | null;
   model?: string | null;
   enabledSlices?: string[] | null;
+}
+
+export interface ConciergeQuestion {
+  message: string;
+  conversationId?: string | null;
+  route?: string | null;
+  filters?: Record<string, unknown> | null;
+  timeZone?: string | null;
+  idempotencyKey?: string | null;
+  attachments?: AttachmentInput[] | null;
+  editOf?: string | null;
+  retryOf?: string | null;
+  after?: string | null;
 }
 
 export interface ConfigReply {
@@ -264,6 +298,7 @@ export interface History {
   items: HistoryItem[];
   messages: GatewayMessage[];
   pending: Message[];
+  order: string[];
   hasMore: boolean;
   nextCursor?: string | null;
 }
@@ -333,6 +368,8 @@ export interface MessagePage {
   sessionId: string;
   messages: Message[];
   nextBefore: string | null;
+  session: OperatorSession | null;
+  live: boolean;
 }
 
 export interface Model {
@@ -357,11 +394,15 @@ export interface NewSession {
 }
 
 export interface OperatorSend {
-  message: string;
-  context?: Context | null;
+  message?: string | null;
   idempotencyKey?: string | null;
   attachments?: AttachmentInput[] | null;
   retryOf?: string | null;
+  editOf?: string | null;
+  timeZone?: string | null;
+  route?: string | null;
+  filters?: Record<string, unknown> | null;
+  context?: Context | null;
 }
 
 export interface OperatorSession {
@@ -373,6 +414,19 @@ export interface OperatorSession {
   agentId: string | null;
   model: string | null;
   archived: boolean;
+  pinned: boolean;
+  owner: Owner | null;
+  snippet: string | null;
+}
+
+export interface Option {
+  label: string;
+  description: string | null;
+}
+
+export interface Owner {
+  id: string;
+  name: string | null;
 }
 
 export interface Passage {
@@ -381,27 +435,23 @@ export interface Passage {
   href: string | null;
 }
 
-export interface Plugin {
-  id: string;
-  name: string;
-  version: string;
-}
-
 export interface Position {
   seq: number;
   id: string;
 }
 
+export interface Product {
+  id: string;
+  name: string;
+  version: string;
+}
+
 export interface Question {
-  message: string;
-  conversationId?: string | null;
-  route?: string | null;
-  filters?: Record<string, unknown> | null;
-  timeZone?: string | null;
-  idempotencyKey?: string | null;
-  editOf?: string | null;
-  retryOf?: string | null;
-  after?: string | null;
+  id: string;
+  header: string;
+  question: string;
+  options: Option[];
+  multiSelect: boolean;
 }
 
 export interface Review {
@@ -427,15 +477,19 @@ export interface Runtime {
 }
 
 export interface SendParams {
+  message?: string | null;
+  idempotencyKey?: string | null;
+  attachments?: AttachmentInput[] | null;
+  retryOf?: string | null;
+  editOf?: string | null;
+  timeZone?: string | null;
+  route?: string | null;
+  filters?: Record<string, unknown> | null;
   appUserId?: string | null;
   sessionKey: string;
-  message: string;
-  idempotencyKey?: string | null;
   senderId?: string | null;
   senderName?: string | null;
   senderEmail?: string | null;
-  attachments?: AttachmentInput[] | null;
-  retryOf?: string | null;
 }
 
 export interface Sender {
@@ -456,6 +510,7 @@ export interface Session {
   agentId: string | null;
   appUserId: string;
   archived: boolean;
+  pinned: boolean;
   metadata: Record<string, unknown> | null;
 }
 
@@ -492,6 +547,7 @@ export interface SliceInfo {
 
 export interface SliceList {
   slices: SliceInfo[];
+  fileLimits: FileLimits;
 }
 
 export interface SliceRead {

@@ -34,18 +34,12 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
   const stoppable = useSettled(run?.placeholder.runId ?? run?.placeholder.id ?? "");
   const completion = useCompletion(chat);
   const disabled = Boolean(outage || thread.problem.value?.missing);
-  // The server counts code points, of which a string has at most `length`.
-  const excess = text.length > mostChars ? [...text].length - mostChars : 0;
-  const ready = !disabled && excess <= 0 && text.trim() !== "";
+  const sendable = (written: string) =>
+    !disabled && written.trim() !== "" && excessOf(written, mostChars) <= 0;
+  const ready = sendable(text);
+  const excess = excessOf(text, mostChars);
   const problems = [...draft.refusals.value];
-  if (excess > 0)
-    problems.push(
-      plural(
-        excess,
-        "The message is {count} character too long.",
-        "The message is {count} characters too long.",
-      ),
-    );
+  if (excess > 0) problems.push(tooLong(excess));
 
   useLayoutEffect(() => {
     const element = input.current;
@@ -60,7 +54,8 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
 
   const send = (event: Event) => {
     event.preventDefault();
-    if (ready) thread.send();
+    // Not `ready`: a text expander or a scanner can press Enter before its text is drawn.
+    if (sendable(draft.text.value)) thread.send();
     input.current?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -159,6 +154,16 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
     </form>
   );
 }
+
+/** The server counts code points, of which a string has at most `length`. */
+const excessOf = (text: string, most: number) => (text.length > most ? [...text].length - most : 0);
+
+const tooLong = (excess: number) =>
+  plural(
+    excess,
+    "The message is {count} character too long.",
+    "The message is {count} characters too long.",
+  );
 
 function placeholder(chat: Chat, disabled: boolean, files: number): string {
   if (disabled) return t("Messages cannot be sent now");

@@ -6,7 +6,7 @@ import type { Me, Message } from "../types";
 import { Icon } from "../ui/Icon";
 import { Blank, Hint, Loading, Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
-import { customerText } from "../words/errors";
+import { errorText } from "../words/errors";
 import { t } from "../words/words";
 import { Composer } from "./Composer";
 import { Questions } from "./Questions";
@@ -175,7 +175,7 @@ function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {
 function announcement(reply: Message | null, speaker: string): string {
   if (!reply) return "";
   if (reply.status === "stopped") return t("The reply was stopped.");
-  if (reply.error) return `${t("The reply failed.")} ${customerText(reply.error)}`;
+  if (reply.error) return `${t("The reply failed.")} ${errorText(reply.error)}`;
   const words = reply.content.slice(0, ANNOUNCED_CHARS).replace(/[*`#|]+|-{3,}/g, "");
   return t("{name} replied: {text}", { name: speaker, text: words });
 }

@@ -14,7 +14,7 @@ import { memo } from "../ui/memo";
 import { Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
 import { directionOf } from "../words/direction";
-import { customerText, errorText } from "../words/errors";
+import { errorText } from "../words/errors";
 import { msg, t } from "../words/words";
 import { Attachments } from "./Attachments";
 import { GivenRating, Rating } from "./Rating";
@@ -111,12 +111,13 @@ function Answer(props: Props) {
   const live = isUnfinished(reply);
   const doing = live && activity(reply, kind, run);
   const empty = !reply.content && !reply.tools.length && !reply.attachments.length;
+  const otherTools = reply.tools.filter(({ id }) => !reply.reads.some((it) => it.readId === id));
   const completed = reply.status === "completed";
   return (
     <article class="message assistant" data-status={reply.status} aria-busy={live}>
       <Byline message={reply} name={name} />
-      {/* The concierge's tools are reads of slices, and are shown as such. */}
-      {kind !== "concierge" && <Tools tools={reply.tools} live={live} />}
+      {/* A read of a slice is shown as such, and the concierge has no other tools. */}
+      {kind !== "concierge" && <Tools tools={otherTools} live={live} />}
       <Reads
         reads={reply.reads}
         tools={kind === "concierge" ? reply.tools : undefined}
@@ -142,7 +143,7 @@ function Answer(props: Props) {
       {!thread && reply.feedback && <GivenRating feedback={reply.feedback} />}
       {thread && !live && reply.runId && (
         <Rating runId={reply.runId} stored={reply.feedback}>
-          {completed && (
+          {completed && thread.canRevise(reply) && (
             <IconButton
               class="small when-idle"
               icon="refresh"
@@ -192,14 +193,13 @@ function Byline({ message, name, controls }: Signed) {
 }
 
 /** How a message ended, unless that was well. */
-function Ending({ message, kind, thread }: Props) {
+function Ending({ message, thread }: Props) {
   const { status, error, role, truncated } = message;
   const retry = thread && <RetryButton class="when-idle" onClick={() => thread.retry(message)} />;
   if (status === "failed" || status === "interrupted") {
     const unexplained =
       role === "user" ? t("This was not delivered.") : t("The reply did not finish.");
-    const reason = error && (kind === "operator" ? errorText(error) : customerText(error));
-    return <Problem message={reason ?? unexplained}>{retry}</Problem>;
+    return <Problem message={error ? errorText(error) : unexplained}>{retry}</Problem>;
   }
   if (status === "stopped") {
     return (

@@ -17,11 +17,10 @@ export function Editor({ message, thread, onClose }: Props & { onClose(): void }
   const [text, setText] = useState(thread.textOf(message));
   const input = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => input.current?.focus(), []);
-  const ready = text.trim() !== "";
   const send = (event: Event) => {
     event.preventDefault();
-    if (!ready) return;
-    thread.revise(message, text);
+    if (!input.current?.value.trim()) return;
+    thread.revise(message, input.current.value);
     onClose();
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -46,7 +45,7 @@ export function Editor({ message, thread, onClose }: Props & { onClose(): void }
         <button type="button" class="button small" onClick={onClose}>
           {t("Cancel")}
         </button>
-        <button type="submit" class="button small primary" disabled={!ready}>
+        <button type="submit" class="button small primary" disabled={!text.trim()}>
           {t("Save and send")}
         </button>
       </div>

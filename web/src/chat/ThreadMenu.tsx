@@ -12,15 +12,11 @@ import { t } from "../words/words";
 export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo; label: string }) {
   const client = useClient();
   const [asking, setAsking] = useState<"rename" | "delete" | null>(null);
-  const [title, setTitle] = useState("");
   const { surface } = chat;
   const close = () => setAsking(null);
   const save = (format: ExportFormat) => () =>
     download(client, surface.exportRoute(info.id, format), exportName(info.title, format));
-  const rename = () => {
-    setTitle(info.title);
-    setAsking("rename");
-  };
+  const rename = () => setAsking("rename");
 
   const pin = () => attempt(chat.pin(info, !info.pinned));
   // An admin may export and delete someone else's conversation, and no more.
@@ -59,7 +55,7 @@ export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo
           title={t("Rename chat")}
           verb={t("Rename")}
           onClose={close}
-          onSubmit={() => chat.rename(info, title.trim())}
+          onSubmit={(fields) => chat.rename(info, String(fields.get("title")).trim())}
         >
           <label class="field">
             {t("Title")}
@@ -68,8 +64,9 @@ export function ThreadMenu({ chat, info, label }: { chat: Chat; info: ThreadInfo
               required
               pattern=".*\S.*"
               maxLength={200}
-              value={title}
-              onInput={(event) => setTitle(event.currentTarget.value)}
+              name="title"
+              autocomplete="off"
+              defaultValue={info.title}
             />
           </label>
         </FormDialog>

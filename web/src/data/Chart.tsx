@@ -17,7 +17,10 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
   const [width, setWidth] = useState(0);
   const [hovered, setHovered] = useState<number | null>(null);
   useLayoutEffect(() => {
-    const resized = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    const measure = () => setWidth(frame.current?.querySelector("svg")?.clientWidth ?? 0);
+    // In the next frame, since the height follows the width and observers must not set each other off.
+    const resized = new ResizeObserver(() => requestAnimationFrame(measure));
+    measure();
     if (frame.current) resized.observe(frame.current);
     return () => resized.disconnect();
   }, []);

@@ -28,8 +28,10 @@ export function CheckedAnswer({ reply, streaming, recall }: Props) {
   const ownRead = ({ runId, readId }: Figure) =>
     runId ? undefined : reply.reads.find((read) => read.readId === readId);
   const find = async (figure: Figure) => {
-    const { runId, readId } = figure;
-    return runId && readId ? recall?.(runId, readId) : ownRead(figure);
+    const own = ownRead(figure);
+    // A list of reviews comes without its tables.
+    if (own && hasContent(own)) return own;
+    return recall?.(figure.runId ?? reply.runId ?? "", figure.readId ?? "");
   };
   const cite = ({ text, figure }: Cited) => {
     if (!figure.readId) {
@@ -59,6 +61,9 @@ export function CheckedAnswer({ reply, streaming, recall }: Props) {
     </>
   );
 }
+
+const hasContent = ({ table, text, passages }: SliceRead) =>
+  Boolean(table || text || passages.length);
 
 function originOf({ rounded }: Figure, read?: SliceRead): string {
   if (!read) return rounded ? t("Rounded from an earlier result") : t("From an earlier result");
@@ -96,10 +101,10 @@ function Proof(props: {
     <Dialog title={t("Where {figure} comes from", { figure: figure.text })} wide onClose={onClose}>
       <Await remote={remote}>
         {({ read }) =>
-          read && (read.table || read.text || read.passages.length) ? (
+          read && hasContent(read) ? (
             <Place figure={figure} read={read} />
           ) : (
-            <p class="nothing">{t("That result can no longer be shown.")}</p>
+            <p class="nothing">{t("That result cannot be shown here.")}</p>
           )
         }
       </Await>

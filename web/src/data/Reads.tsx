@@ -111,10 +111,14 @@ export function ReadTitle({ read }: { read: SliceRead }) {
       <span>
         <strong>{labelOf(read)}</strong> {extent(read)}
       </span>
-      {read.inWords && <bdi class="arguments">{read.inWords}</bdi>}
+      {read.inWords && <bdi class="arguments">{withWholeDates(read.inWords)}</bdi>}
     </span>
   );
 }
+
+/** A line would otherwise break at a date's hyphens. */
+const withWholeDates = (text: string) =>
+  text.split(/(\d{4}-\d\d-\d\d)/).map((part, at) => (at % 2 ? <time key={at}>{part}</time> : part));
 
 function extent({ table, passages, partial }: SliceRead): string {
   if (passages.length) return plural(passages.length, "{count} passage", "{count} passages");

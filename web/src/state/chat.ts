@@ -30,7 +30,10 @@ export class Chat {
   readonly refreshList = coalesce(() => this.loadList());
   readonly title = computed(() => {
     const { info, messages } = this.thread.value;
-    return info.value?.title ?? messages.value[0]?.content.slice(0, 80) ?? t("New chat");
+    const { id, title } = info.value ?? {};
+    // Until the gateway has given a session a title, that is its key.
+    const opening = messages.value[0]?.content.slice(0, 80);
+    return (title === id ? (opening ?? title) : title) ?? t("New chat");
   });
   readonly agentId = computed(() => {
     const { id, info, draft } = this.thread.value;

@@ -50,7 +50,7 @@ export function applyEvent(reply: Reply, event: RunEvent): Reply {
       return event.marks.reduce<Reply>(applyEvent, blank);
     }
     case "done": {
-      const { sources, unchecked, figures, attachments = [] } = event;
+      const { sources, unchecked, figures, attachments } = event;
       return { ...reply, status: "completed", sources, unchecked, figures, attachments };
     }
     case "stopped":

@@ -120,9 +120,12 @@ export class Thread {
     this.askAgain(question, text, "edit");
   }
 
-  /** An agent's session can be forked only at a message that reached it. */
-  canRevise(question: Message): boolean {
-    return !isUnfinished(question) && (!this.surface.forks || question.seq !== null);
+  /** An agent's session forks only at a turn that the gateway holds, and only for its owner. */
+  canRevise(message: Message): boolean {
+    if (isUnfinished(message)) return false;
+    if (!this.surface.forks) return true;
+    const usersChat = this.surface.kind === "operator" && this.info.value?.owner;
+    return (message.seq ?? 0) > 0 && !usersChat;
   }
 
   /** The place of `question` among its versions. */

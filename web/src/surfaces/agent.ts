@@ -72,18 +72,9 @@ export class AgentSurface implements Surface {
 
   async history(sessionKey: string, cursor?: string) {
     const page = await this.rpc<History>("currychat.sessions.history", { sessionKey, cursor });
-    const messages = page.messages.map(plain);
-    for (const message of page.pending) {
-      const question = messages.findIndex(({ runId }) => runId === message.runId);
-      // Never between a question and its answer.
-      const later =
-        question < 0
-          ? messages.findIndex(
-              (other) => other.role === "user" && other.createdAt > message.createdAt,
-            )
-          : question + 1;
-      messages.splice(later < 0 ? messages.length : later, 0, message);
-    }
+    const all = [...page.messages.map(plain), ...page.pending];
+    const byId = new Map(all.map((message) => [message.id, message]));
+    const messages = page.order.flatMap((id) => byId.get(id) ?? []);
     const older = (page.hasMore && page.nextCursor) || null;
     return { messages, older, info: describe(page.session) };
   }

@@ -1,10 +1,10 @@
 import { type Client, path } from "../net/client";
 import type {
   Accepted,
+  ConciergeQuestion,
   ConversationDetail,
   ConversationInfo,
   ConversationList,
-  Question,
   SliceList,
 } from "../types";
 import {
@@ -53,7 +53,7 @@ export class ConciergeSurface implements Surface {
   }
 
   send(conversationId: string | null, { view, replaces, context: _, ...send }: Send) {
-    const body: Question = { ...send, conversationId, timeZone: zone() };
+    const body: ConciergeQuestion = { ...send, conversationId, timeZone: zone() };
     if (replaces?.how === "edit") Object.assign(body, view, { editOf: replaces.runId });
     // Asked again, it keeps the page and filters that it was first asked with.
     else if (replaces) body.retryOf = replaces.runId;

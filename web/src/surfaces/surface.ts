@@ -5,10 +5,10 @@ import type {
   AttachmentInput,
   Catalog,
   Command,
+  ConciergeQuestion,
   Context,
   FileLimits,
   Message,
-  Question,
 } from "../types";
 import { t } from "../words/words";
 
@@ -71,7 +71,7 @@ export interface Choice {
 }
 
 /** What the user is looking at when they ask. */
-export type View = Pick<Question, "route" | "filters">;
+export type View = Pick<ConciergeQuestion, "route" | "filters">;
 
 /** The question whose place a message takes, and why. */
 export interface Replaced extends Pick<Message, "id" | "runId"> {

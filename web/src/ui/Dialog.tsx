@@ -41,7 +41,7 @@ export function Dialog({ title, wide, onClose, children }: Props) {
 interface FormProps extends Props {
   verb: string;
   danger?: boolean;
-  onSubmit(): Promise<unknown>;
+  onSubmit(fields: FormData): Promise<unknown>;
 }
 
 /** Closes when its action succeeds, and shows the reason when it does not. */
@@ -51,7 +51,7 @@ export function FormDialog({ verb, danger, onSubmit, children, ...dialog }: Form
   const submit = (event: Event) => {
     event.preventDefault();
     setBusy(true);
-    onSubmit().then(dialog.onClose, (error) => {
+    onSubmit(new FormData(event.currentTarget as HTMLFormElement)).then(dialog.onClose, (error) => {
       setProblem(explain(error));
       setBusy(false);
     });

@@ -26,7 +26,7 @@ function ignoreStrayClicks(root: HTMLElement): void {
   root.addEventListener("click", check, { capture: true });
 }
 
-/** When the control with the focus is removed, the focus stays inside, where the keys work. */
+/** When the control with the focus is removed or disabled, the focus stays inside, where the keys work. */
 function keepFocus(root: HTMLElement): void {
   let focused: Element | null = null;
   root.addEventListener("focusin", ({ target }) => {
@@ -34,13 +34,14 @@ function keepFocus(root: HTMLElement): void {
   });
   root.addEventListener("focusout", ({ target }) => {
     queueMicrotask(() => {
-      if (focused === target && focused?.isConnected) focused = null;
+      if (focused && focused === target && isUsable(focused)) focused = null;
     });
   });
   const rescue = () => {
-    if (!focused || focused.isConnected) return;
+    if (!focused || isUsable(focused)) return;
+    const movedOn = !focused.isConnected && document.activeElement !== document.body;
     focused = null;
-    if (document.activeElement !== document.body) return;
+    if (movedOn) return;
     const scope = root.querySelector("dialog[open]") ?? root;
     // On a phone the keyboard would cover what the reader came for.
     const composer = matchMedia("(pointer: coarse)").matches ? [] : [".composer textarea:enabled"];
@@ -49,8 +50,13 @@ function keepFocus(root: HTMLElement): void {
     ]);
     homes.find((home) => home.checkVisibility() && !home.closest("[inert]"))?.focus();
   };
-  new MutationObserver(rescue).observe(root, { childList: true, subtree: true });
+  const changes = { childList: true, subtree: true, attributeFilter: ["disabled", "data-busy"] };
+  new MutationObserver(rescue).observe(root, changes);
 }
+
+/** By selectors alone: this runs at each change, and asking for styles would make it slow. */
+const isUsable = (control: Element) =>
+  control.isConnected && !control.matches(":disabled, [data-busy=true] .when-idle");
 
 /** False just after `layout` has changed: a tap that lands then was aimed at what stood there. */
 export function useSettled(layout: string): boolean {

@@ -48,8 +48,3 @@ export function errorText({ code, message }: { code: Code; message: string }): s
   // Only the server's own words say what to correct.
   return general === REFUSED ? `${t(general)} (${message})` : t(general);
 }
-
-/** As `errorText`, for someone who does not run the gateway and cannot act on its details. */
-export function customerText(error: { code: Code; message: string }): string {
-  return error.code.startsWith("OPENCLAW_") ? t(BY_CODE[error.code] ?? FAULT) : errorText(error);
-}

@@ -3,6 +3,7 @@
 import { msg } from "./words";
 
 export const SERVER_TEXTS = [
+  msg("The assistant is not available right now. Try again in a moment."),
   msg("The model account is out of credit. Check its billing."),
   msg("The model's answer was cut short by its length limit."),
   msg("The model's content filter blocked this question or its answer. Try other words."),
