@@ -4,18 +4,20 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from frontdesk import Desk, SliceContext
+from frontdesk import Desk, SliceContext, Table
 from frontdesk.core.settings import GatewaySettings
-from frontdesk.testing import Say, ScratchGateway, ScriptedModel, programs, serve
+from frontdesk.testing import Call, Say, ScratchGateway, ScriptedModel, programs, serve
 
 TOKEN = "the-page-benchmarks-owner-token"
 MESSAGES = 5_000
+TABLE_ROWS = (200, 2_000, 20_000)
 DELTA_CHARS, DELTA_SECONDS = 50, 0.005
 NETWORKS = {"loopback": (0, -1), "20 Mbit/s, 40 ms": (40, 20_000_000 // 8)}
 ANSWER = "Sales were **steady** in `week 12`:\n\n- North rose by 4%\n- South fell by 1%\n\n"
@@ -50,6 +52,11 @@ SCROLL_UP = """async (box) => {
     await new Promise(requestAnimationFrame);
   }
 }"""
+SORT = """async (heading) => {
+  await new Promise(requestAnimationFrame);
+  heading.click();
+  for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+}"""
 LOAD_ALL = """async (box) => {
   while (box.querySelector(".older")) {
     box.scrollTop = 0;
@@ -75,6 +82,14 @@ def frontdesk(model: ScriptedModel, openclaw: GatewaySettings | None = None) -> 
         @desk.slice()
         def notes(ctx: SliceContext) -> str:
             return "Nothing."
+
+        @desk.slice()
+        def ledger(ctx: SliceContext, count: int) -> Table:
+            rows = [
+                {"customer": f"Customer {n * 7919 % count}", "units": n % 97, "revenue": n * 1.25}
+                for n in range(count)
+            ]
+            return Table(rows, max_rows=count)
 
         with serve(desk) as url:
             yield url
@@ -199,11 +214,31 @@ def history(browser: Browser, model: ScriptedModel, rounds: int) -> None:
         streamed(page, model, f"Streaming 10 KB, {count} loaded", "mixed", 10_000)
 
 
+def tables(browser: Browser, model: ScriptedModel) -> None:
+    with frontdesk(model) as url:
+        for count in TABLE_ROWS:
+            with fresh_page(browser, url) as page:
+                page.goto(url)
+                page.locator("textarea").fill(
+                    model.script(Call("read_ledger", {"count": count}), "Here.").marker
+                )
+                smoothness(page, f"Showing {count} rows", partial(show_table, page))
+                heading = page.wait_for_selector(".data-table th button")
+                assert heading
+                smoothness(page, f"Sorting {count} rows", partial(heading.evaluate, SORT))
+
+
+def show_table(page: Page) -> None:
+    page.keyboard.press("Enter")
+    page.wait_for_function("() => document.querySelector('.rating')", polling=100)
+
+
 def page(rounds: int) -> None:
-    """Cold load beside OpenClaw's Control UI, a long history, and long streaming replies."""
+    """Cold load beside OpenClaw's Control UI, a long history, long replies and large tables."""
     with ScriptedModel(ANSWER, record=False) as model, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=programs.chromium())
         print(f"Chromium {browser.version}, headless, 1280 by 800")
         load(browser, model, 2 * rounds + 1)
         history(browser, model, 2 * rounds + 1)
         stream(browser, model)
+        tables(browser, model)

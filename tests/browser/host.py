@@ -14,9 +14,9 @@ from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
-from frontdesk import Actor, Desk, SliceContext, Table
+from frontdesk import Actor, Desk, SliceContext, Table, document_slice
 from frontdesk.api.hmac_keys import hmac_key
-from frontdesk.slices.documents.define import document_slice
+from frontdesk.testing import Call
 
 SECRET = "a-secret-that-only-these-tests-know-of"
 SUGGESTION = "How are sales today?"
@@ -28,12 +28,13 @@ SALES = [
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
 )
-SIZES = {
+_SIZES = {
     "id": "size",
     "header": "Size",
     "question": "Which tent?",
     "options": [{"label": "Small", "description": "For two"}, {"label": "Large"}],
 }
+ASK_USER = Call("tool_call", {"id": "ask_user", "args": {"questions": [_SIZES]}})
 HANDBOOK = {
     "title": "Returns",
     "text": "😀 Tents can be returned within 45 days, with a <b>receipt</b>.",

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from frontdesk.testing import Call, Fail, Hold, Together
-from tests.browser.host import SIZES
+from tests.browser.host import ASK_USER
 
 ANSWER = """North made **$4,217.50** from 31 orders, Harbour about $12k and South $890.25.
 So $\\bar{x} = \\frac{1}{n}\\sum x_i$. [The handbook](https://example.com) has more.
@@ -68,7 +68,7 @@ def operator(tab, model, url):
     expect(tab.dialog.get_by_label("Preview")).to_contain_text("/srv/shop")
     yield "context"
     tab.button("Use context").click()
-    steps = Call("exec", {"command": "df -h ."}), Call("ask_user", {"questions": [SIZES]})
+    steps = Call("exec", {"command": "df -h ."}), ASK_USER
     model.on("Check the disk", "I will look.", *steps, Hold())
     tab.send("Check the disk")
     expect(tab.button("Deny")).to_be_visible()
@@ -88,6 +88,9 @@ def settings(tab, model, url):
         tab.page.goto(f"{url}/desk/settings?section={section}")
         expect(tab.page.locator(".switch, tbody").first).to_be_visible()
         yield f"settings-{section}"
+    tab.link("Users").click()
+    tab.button("Erase Kim").click()
+    yield "erase"
 
 
 def drawer(tab, model, url):

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.wire import new_id
-from frontdesk.testing import Call, Hold
+from frontdesk.testing import Hold
 from frontdesk.testing.gateway_config import SECOND_MODEL
-from tests.browser.host import PIXEL, SIZES
+from tests.browser.host import ASK_USER, PIXEL
 from tests.relay import Relay
 
 NEW_CHAT = "/desk/openclaw?session="
@@ -64,16 +64,16 @@ def test_a_user_edits_changes_model_pins_and_deletes(visit, model):
 
 def test_a_cancelled_message_stands_after_the_answer_and_an_operator_is_named(visit, model):
     hold = Hold()
-    first = model.script("Answer A", hold)
+    first = model.script("The answer.", hold)
     tab = visit(OWN_CHAT, name="Kim")
     tab.send(first.marker)
-    expect(tab.answers).to_have_text(["Answer A"])
+    expect(tab.answers).to_have_text(["The answer."])
     tab.send("B")
     tab.send("C")
     tab.questions.nth(1).get_by_role("button", name="Cancel").click()
     expect(tab.questions.nth(1)).to_contain_text("Cancelled")
     hold.release()
-    in_order = [first.marker, "Answer A", "B", "C", "You said: C"]
+    in_order = [first.marker, "The answer.", "B", "C", "You said: C"]
     for _ in ("as it streamed", "from history"):
         expect(tab.timeline.locator(".bubble, .markdown")).to_have_text(in_order)
         expect(tab.replies).to_have_count(2)
@@ -90,10 +90,10 @@ def test_a_cancelled_message_stands_after_the_answer_and_an_operator_is_named(vi
 
 
 def test_an_agent_asks_in_a_form_and_sends_a_picture(visit, model, gateway):
-    picture = gateway.home / ".openclaw/workspace-main" / f"{new_id()}.png"
+    picture = gateway.state_dir / "workspace-main" / f"{new_id()}.png"
     picture.parent.mkdir(exist_ok=True)
     picture.write_bytes(PIXEL)
-    script = model.script(Call("ask_user", {"questions": [SIZES]}), f"Here.\nMEDIA:{picture}")
+    script = model.script(ASK_USER, f"Here.\nMEDIA:{picture}")
     tab = visit(NEW_CHAT, OPERATOR)
     tab.hide()
     tab.send(script.marker)

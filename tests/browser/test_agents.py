@@ -126,11 +126,11 @@ def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, pa
     assert "Kept for the record." in tab.downloaded(lambda: tab.choose("Export as Markdown"))
 
     tab.page.get_by_role("searchbox").fill(title)
-    expect(tab.chats.get_by_role("link")).to_have_text([title])
+    expect(tab.chats.get_by_role("link")).to_contain_text([title])
     tab.choose("Archive")
     expect(tab.chats).to_have_text("No chat matches.")
     tab.button("Show archived chats").click()
-    tab.link(title).click()
+    tab.chats.get_by_role("link", name=title).click()
     expect(tab.answers).to_have_text(["Kept for the record."])
     tab.page.reload()
     expect(tab.page.get_by_role("heading", level=1)).to_have_text(title)

@@ -171,9 +171,9 @@ def test_a_hidden_tab_says_that_a_reply_is_ready(visit, model):
 def test_a_file_is_read_or_refused_by_name(visit, model):
     script = model.script("I read it.")
     tab = visit("/desk/")
-    tab.attach("prices.csv", "town;price\nKöln;5 €".encode("cp1252"), "text/csv")
+    tab.attach("prices.csv", "name,city\nMüller,Köln\nRenée,Zürich".encode("cp1252"), "text/csv")
     tab.ask(script.marker)
-    assert "Köln;5 €" in str(script.requests[0].body)
+    assert "Müller,Köln" in str(script.requests[0].body)
 
     tab.attach("tool.exe", bytes(range(256)), "application/octet-stream")
     tab.send("And this?")

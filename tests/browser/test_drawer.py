@@ -143,7 +143,7 @@ def test_a_token_function_is_asked_again_when_its_token_has_expired(other_origin
         "(chat, tokens) => { chat.token = async () => tokens.shift(); chat.open = true }",
         [token_for("manager", -600), token_for("manager")],
     )
-    expect(tab.ask("Hello")).to_contain_text(echo_of("Hello"))
+    expect(tab.ask("Hello")).to_contain_text("You said: Hello")
 
 
 def test_on_a_phone_it_keeps_the_focus_and_makes_way_for_a_source(visit, host, model):

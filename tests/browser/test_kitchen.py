@@ -17,7 +17,7 @@ from tests.browser.host import cookie_of, page_with
 
 pytestmark = pytest.mark.kitchen
 
-TEAMS = ("north-team", "south-team", "idle-team")
+TEAMS = ("north-team", "south-team", "empty-team", "idle-team")
 FROM_TAB = {"X-Frontdesk-Tab": "1"}
 READ_CONFIG = {"method": "GET", "route": "api/concierge/config"}
 
@@ -33,9 +33,10 @@ def kitchen(host, tmp_path_factory):
     (state / "openclaw.json").write_text(json.dumps(config))
     install = [sys.executable, "-m", "frontdesk", "plugin", "install", "kitchen"]
     options = ["--url", f"{host.url}/desk", "--data-dir", host.desk.settings.data_dir]
+    options += ["--team", "north-team=default"]
     subprocess.run([*install, *options], env=os.environ | {"HOME": str(home)}, check=True)
     with real_kitchen.running(home) as url:
-        for team in TEAMS[:2]:
+        for team in TEAMS[:-1]:
             switch = {"teamId": team, "pluginId": "frontdesk", "enabled": True}
             httpx.post(f"{url}/api/teams/plugins", json=switch, timeout=60).raise_for_status()
         yield url
@@ -47,13 +48,16 @@ def as_admin_of(team, host):
 
 
 def test_each_team_has_its_own_settings_and_conversations(kitchen, host, new_tab):
-    north, south = (as_admin_of(team, host) for team in TEAMS[:2])
+    north, south = (as_admin_of(team, host) for team in ("default", "south-team"))
     north.post("chat", json={"message": "Asked in the north"}).raise_for_status()
     south.post("chat", json={"message": "Asked in the south"}).raise_for_status()
     tab, received = new_tab(), []
     tab.page.on("requestfinished", lambda request: received.append(request))
     tab.page.goto(f"{kitchen}/teams/north-team?tab=plugins")
 
+    expect(tab.page.get_by_text("This tab is for")).to_have_text(
+        "This tab is for the Frontdesk team default."
+    )
     tab.page.get_by_label("Persona").fill("Be brief.")
     tab.button("Save changes").click()
     expect(tab.page.get_by_text("The settings were saved.")).to_be_visible()
@@ -75,6 +79,12 @@ def test_each_team_has_its_own_settings_and_conversations(kitchen, host, new_tab
     ours = [request.response().text() for request in received if "/frontdesk/" in request.url]
     assert ours
     assert token not in "".join(ours)
+
+
+def test_a_team_with_no_users_is_said_to_be_one(kitchen, new_tab):
+    tab = new_tab()
+    tab.page.goto(f"{kitchen}/teams/empty-team?tab=plugins")
+    expect(tab.page.get_by_text("This tab is for")).to_contain_text("--team empty-team=default")
 
 
 def test_another_site_cannot_post_to_it(kitchen, host, new_tab):

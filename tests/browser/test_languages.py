@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from frontdesk.agents.wording import UNAVAILABLE
 from frontdesk.models.causes import EXPLANATIONS
 from frontdesk.testing import Call, Fail
 
@@ -38,4 +39,4 @@ def test_the_servers_texts_that_the_page_translates_are_still_the_servers():
     source = Path(__file__).parents[2] / "web/src/words/server.ts"
     texts = set(re.findall(r'msg\(\s*"(.+)"', source.read_text(encoding="utf-8")))
     assert texts
-    assert texts <= {explanation.message for explanation in EXPLANATIONS.values()}
+    assert texts <= {UNAVAILABLE, *(explanation.message for explanation in EXPLANATIONS.values())}
