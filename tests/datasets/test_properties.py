@@ -25,8 +25,12 @@ def exact(table):
 def test_a_database_agrees_with_plain_python(database, seed):
     random = Random(seed)
     rows = world.random_rows(random, "acme")
-    world.store(database, world.random_rows(random, "rival"), rows)
-    datasets = view(world.datasets(database.url))
+    if seed % 2:  # Whole tables are planned in another way.
+        world.store(database, rows)
+        datasets = view(world.datasets(database.url, scope=""))
+    else:
+        world.store(database, world.random_rows(random, "rival"), rows)
+        datasets = view(world.datasets(database.url))
     for _ in range(60):
         table = random.choice(list(rows))
         query, expected = Writer(random, rows, table).query()

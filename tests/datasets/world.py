@@ -53,12 +53,12 @@ def store(database, *teams):
         database.insert(table, [list(row.values()) for team in teams for row in team[table]])
 
 
-def datasets(url):
+def datasets(url, scope="WHERE team = :actor_team"):
     return [
         sql_dataset(
             table,
             database=url,
-            sql=f"SELECT * FROM {table} WHERE team = :actor_team",
+            sql=f"SELECT * FROM {table} {scope}",
             description=table,
             links={name: (f"{name}_id", f"{target}.id") for name, target in links.items()},
             fields={"secret": Field(role="finance")},

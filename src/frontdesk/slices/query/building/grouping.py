@@ -13,6 +13,7 @@ from sqlalchemy import Select, union_all
 from frontdesk.slices.query.aggregates import COUNT, far_keys
 from frontdesk.slices.query.building.joins import Joined, Scope
 from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.building.shortcuts import adds_up, of_parts
 from frontdesk.slices.query.dialects.fragments import Expression, Sql, fill, listed
 from frontdesk.slices.query.nodes import (
     Aggregate,
@@ -48,6 +49,7 @@ def grouped(scope: Scope, keys: Sequence[Node], aggregates: Sequence[Aggregate])
     branches: dict[_Branch, list[Aggregate]] = {}
     for each in aggregates:
         branches.setdefault(_branch(scope, keys, each), []).append(each)
+    _share_passes(branches)
     # The cheapest keeps every group, so that the others need only the rows that they count.
     ordered = sorted(branches, key=lambda each: (len(each.fans), each.repeated is not None))
     selects = [
@@ -63,6 +65,14 @@ def grouped(scope: Scope, keys: Sequence[Node], aggregates: Sequence[Aggregate])
         for each, sql in zip(aggregates, merged, strict=True)
     ]
     return _by(layer, keys, totals)
+
+
+def _share_passes(branches: dict[_Branch, list[Aggregate]]) -> None:
+    """While a branch gathers each repeated row, it can add up parts of the others' totals."""
+    for branch in [each for each in branches if each.repeated is not None]:
+        plain = branch._replace(repeated=None)
+        if plain in branches and all(map(adds_up, branches[plain])):
+            branches[branch] += branches.pop(plain)
 
 
 def _branch(scope: Scope, keys: Sequence[Node], aggregate: Aggregate) -> _Branch:
@@ -94,13 +104,14 @@ def _select(
         for each in own
     }
     scope = replace(scope, conditions=[*scope.conditions, *shared])
+    parts = {each: operands[each] for each in own if _branch(scope, keys, each) != branch}
     sorters = [node for each in own for node, _ in each.order]
-    wanted = dict.fromkeys([*operands.values(), *sorters])
-    values = [each for each in wanted if each not in keys and not is_constant(each)]
+    values = _varying([*(operands[each] for each in own if each not in parts), *sorters], keys)
     if branch.repeated is None:
-        layer = Joined(scope, only=only).narrowed([*keys, *values])
+        layer = Joined(scope, wanted=values, only=only).narrowed([*keys, *values])
     else:
-        layer = _once_each(scope, only, branch.repeated, keys, values)
+        layer = _once_each(scope, only, branch.repeated, keys, values, parts)
+        operands |= {each: each for each in parts}
     for each in own:
         if each.op == "percentile" and not scope.spelling.has_percentile:
             operands[each] = weighted(operands[each], each.detail, keys)
@@ -156,24 +167,34 @@ def _once_each(
     grain: Path,
     keys: Sequence[Node],
     values: Sequence[Node],
+    parts: dict[Aggregate, Node],
 ) -> Layer:
-    """One row for each group and each row of the grain."""
+    """One row for each group and each row of the grain, with its share of each of `parts`."""
     has_key = bool(grain) and not grain[-1].many
     identity: Sequence[Node] = (
         far_keys(grain) if has_key else [RowNumber(type="integer", path=grain)]
     )
     joined = Joined(scope, only=only, numbered=None if has_key else grain)
-    rows = joined.narrowed([*keys, *identity, *values])
+    rows = joined.narrowed([*keys, *identity, *values, *_varying(parts.values(), keys)])
     columns = [rows.sql(key) for key in keys]
     # A key may be of a type that has no max, such as uuid.
     columns += [
         rows.sql(each) if each in identity else fill("max({0})", rows.sql(each)) for each in values
     ]
+    columns += [_total(rows, each, operand) for each, operand in parts.items()]
     statement = _group_by(rows.select(columns), map(rows.sql, [*keys, *identity]))
-    return Layer.over(scope.spelling, statement, [*keys, *values])
+    return Layer.over(scope.spelling, statement, [*keys, *values, *parts])
+
+
+def _varying(nodes: Iterable[Node], keys: Sequence[Node]) -> list[Node]:
+    return [each for each in dict.fromkeys(nodes) if each not in keys and not is_constant(each)]
 
 
 def _total(layer: Layer, aggregate: Aggregate, operand: Node) -> Sql:
+    if operand is aggregate:  # The rows hold its parts.
+        merged = of_parts(aggregate, operand).op
+        total = layer.spelling.aggregate(merged, operand, layer.sql(operand), distinct=False)
+        return fill("COALESCE({0}, 0)", total) if aggregate.op == "count" else total
     op = aggregate.op
     if op == "count" and is_constant(operand) and getattr(operand, "value", None) is not None:
         return ("count(*)",) if not aggregate.distinct else ("count(DISTINCT 1)",)

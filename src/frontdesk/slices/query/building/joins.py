@@ -1,10 +1,11 @@
 """A relation's rows, joined to only those links that the formulas turn out to need."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from frontdesk.slices.query.aggregates import far_keys, near_keys
 from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.building.shortcuts import is_whole_table
 from frontdesk.slices.query.dialects.fragments import Expression, Rows, Sql, fill, listed
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.names import relation_at
@@ -18,6 +19,7 @@ from frontdesk.slices.query.nodes import (
     Value,
     conjuncts,
     contains,
+    is_call,
     not_null,
     paths_in,
 )
@@ -49,6 +51,7 @@ class Scope:
 class Joined(Layer):
     """Every join is a left join to a dataset's own statement, so no row is lost to a scope.
 
+    `wanted` has formulas that will be asked for, so that their own aggregates can share a pass.
     `numbered` is a path whose rows get a `RowNumber`. `only` narrows the rows joined at a path.
     """
 
@@ -56,12 +59,14 @@ class Joined(Layer):
         self,
         scope: Scope,
         *,
+        wanted: Sequence[Node] = (),
         numbered: Path | None = None,
         only: dict[Path, list[Node]] | None = None,
         outer: "Joined | None" = None,
     ) -> None:
         super().__init__(scope.spelling, None)
         self._scope = scope
+        self._wanted = [*scope.conditions, *wanted]
         self._numbered = numbered
         self._only = only or {}
         self._outer = outer
@@ -130,12 +135,10 @@ class Joined(Layer):
     def _exists(self, node: Call) -> Sql:
         (count,) = node.args
         assert isinstance(count, Own)
-        if not self.spelling.correlates or len(count.entries) > 1:
+        aggregate = count.aggregate
+        if not self.spelling.correlates or len(count.entries) > 1 or contains(aggregate, Own):
             return fill("({0} > 0)", self.sql(count))
         (entry,) = count.entries
-        aggregate = count.aggregate
-        if contains(aggregate, Own):
-            return fill("({0} > 0)", self.sql(count))
         conditions = conjuncts(aggregate.condition)
         if aggregate.operand != far_keys(entry)[0]:
             conditions += [not_null(aggregate.operand), not_null(far_keys(aggregate.grain)[0])]
@@ -145,33 +148,49 @@ class Joined(Layer):
 
     def _own(self, node: Own) -> Sql:
         """Worked out for all rows in one pass, and joined. A subquery would run for each row."""
+        found = (each for wanted in self._wanted for each in _totalled(wanted, self.spelling))
+        alike = [each for each in found if (each.entries, each.outer) == (node.entries, node.outer)]
+        together = list(dict.fromkeys([node, *alike]))
+        aggregates = [each.aggregate for each in together]
+        scope, near, keys = self._pass_for(node)
+        statement = scope.group(scope, keys, aggregates)
+        totals = Layer.over(self.spelling, statement, [*keys, *aggregates])
+        matches = [self._matching(a, b, totals.sql(b)) for a, b in zip(near, keys, strict=False)]
+        same_as = self.spelling.templates["same_as"]
+        matches += [fill(same_as, self.sql(key), totals.sql(key)) for key in keys[len(near) :]]
+        assert isinstance(totals.source, Rows)
+        self._join(totals.source, matches)
+        for each in together:
+            template = "COALESCE({0}, 0)" if each.aggregate.op == "count" else "{0}"
+            self.known[each] = fill(template, totals.sql(each.aggregate))
+        return self.known[node]
+
+    def _pass_for(self, node: Own) -> tuple[Scope, list[Ref], list[Ref]]:
+        """The rows to group, our columns that equal the first keys, and the keys.
+
+        A further key is a field of ours, and matches even where it is null.
+        """
         anchors = [entry[:-1] for entry in node.entries]
         near = list(dict.fromkeys(key for entry in node.entries for key in near_keys(entry)))
         start = shared_start([*anchors, *(ref.path for ref in node.outer)])
-        # Fields that the anchor determines need not be matched.
-        is_by_anchor = set(anchors) == {start} and not any(
-            fans_out(ref.path[len(start) :]) for ref in node.outer
-        )
         conditions = [each for each in self._scope.conditions if _is_about(each, start)]
-        if is_by_anchor and len(node.entries) == 1 and not node.outer and not conditions:
-            (start,) = node.entries
-            near = near_keys(start)
-            keys = far_keys(start)
-        else:
-            keys = list(dict.fromkeys(near if is_by_anchor else [*near, *node.outer]))
-        statement = self._scope.group(self._scope.moved(start, conditions), keys, [node.aggregate])
-        totals = Layer.over(self.spelling, statement, [*keys, node.aggregate])
-        matches = [self._matching(a, b, totals.sql(b)) for a, b in zip(near, keys, strict=False)]
-        same_as = self.spelling.templates["same_as"]
-        loose = len(node.entries) > 1
-        others = keys if loose else keys[len(near) :]
-        matches = [] if loose else matches
-        matches += [fill(same_as, self.sql(key), totals.sql(key)) for key in others]
-        assert isinstance(totals.source, Rows)
-        self._join(totals.source, matches)
-        sql = totals.sql(node.aggregate)
-        self.known[node] = fill("COALESCE({0}, 0)", sql) if node.aggregate.op == "count" else sql
-        return self.known[node]
+        scope = self._scope.moved(start, conditions)
+        if len(node.entries) > 1:
+            return scope, [], list(dict.fromkeys([*near, *node.outer]))
+        if anchors != [start] or any(fans_out(ref.path[len(start) :]) for ref in node.outer):
+            return scope, near, list(dict.fromkeys([*near, *node.outer]))
+        if node.outer or conditions or not is_whole_table(relation_at(scope.root, start)):
+            return scope, near, near  # The anchor determines its other fields.
+        (entry,) = node.entries
+        return scope.moved(entry, ()), near, far_keys(entry)
+
+
+def _totalled(node: Node, spelling: Spelling) -> Iterator[Own]:
+    if isinstance(node, Own):
+        yield node
+    elif not (spelling.correlates and is_call(node, "exists")):
+        for each in node.args:
+            yield from _totalled(each, spelling)
 
 
 def _is_about(condition: Node, start: Path) -> bool:

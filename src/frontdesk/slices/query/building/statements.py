@@ -10,6 +10,7 @@ from sqlalchemy import Select
 from frontdesk.slices.query.building.grouping import grouped
 from frontdesk.slices.query.building.joins import Joined, Scope
 from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.building.shortcuts import as_stored, before_the_join, is_whole_table
 from frontdesk.slices.query.dialects.fragments import Expression, Sql
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import Aggregate, Node, Ref, conjuncts, walk
@@ -83,6 +84,12 @@ def _rows(stage: Stage, spelling: Spelling, needed: Sequence[Node]) -> Layer:
         return Joined(scope)
     found = (each for node in [*stage.nodes, *needed] for each in walk(node, skip=Aggregate))
     aggregates = list(dict.fromkeys(each for each in found if isinstance(each, Aggregate)))
-    layer = Layer.over(spelling, grouped(scope, stage.keys, aggregates), [*stage.keys, *aggregates])
+    is_all_rows = stage.keys and not conditions and is_whole_table(stage.source)
+    totals = [before_the_join(each) if is_all_rows else each for each in aggregates]
+    keys = as_stored(stage.keys, spelling)
+    layer = Layer.over(spelling, grouped(scope, keys, totals), [*stage.keys, *aggregates])
+    for key, stored in zip(stage.keys, keys, strict=True):
+        if isinstance(stored, Ref) and stored.raw:
+            layer.known[key] = spelling.column(layer.known[key], stored.column)
     layer.conditions = [layer.sql(each) for each in conjuncts(stage.having)]
     return layer

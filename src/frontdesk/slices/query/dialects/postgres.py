@@ -107,6 +107,9 @@ class PostgresSpelling(Spelling):
             return fill("CAST({0} AS text) = CAST({1} AS text)", near, far)
         return super().matching(near, near_column, far, far_column)
 
+    def groups_raw(self, column: Column) -> bool:
+        return column.stored in ("padded", "uuid")
+
     def _ordering(self, node: Call, spell: Spell) -> Sql:
         left, right = node.args
         return fill(self.templates[node.op], self.ordered(spell(left), left.type), spell(right))

@@ -170,6 +170,10 @@ class Spelling:
         """The two ends of a link are compared as the database's own foreign keys are."""
         return fill("{0} = {1}", near, far)
 
+    def groups_raw(self, column: Column) -> bool:
+        """Whether its values are equal as stored just when they are equal in their plain form."""
+        return False
+
     def no_order(self, op: str) -> Sql:
         """What a window is ordered by when the formula gives nothing."""
         return ()
