@@ -135,11 +135,11 @@ class Writer:
             ]
         return found
 
-    def aggregate(self, grain):
+    def aggregate(self, grain, name=None):
         coarser = [grain, self.wander(grain)]
         if grain and self.is_many(grain):
             coarser.append(grain[:-1])
-        name = self.random.choice([*TOTALS, "sum", "count"])
+        name = name or self.random.choice([*TOTALS, "sum", "count"])
         operand = self.number(grain, coarser)
         text = f"{name}({operand.text})"
         distinct = name in ("count", "sum") and self.random.random() < 0.2
@@ -171,7 +171,7 @@ class Writer:
         grain = self.wander(many=True, most=3)
         if not any(self.is_many(grain[: end + 1]) for end in range(len(grain))):
             return self.test([(), self.wander()])
-        total = self.aggregate(grain)
+        total = self.aggregate(grain, self.random.choice([None, "count"]))
         own = Formula(total.text, lambda at: total.value([at]))
         sign = self.random.choice([*COMPARISONS])
         bound = self.random.choice([0, 1, 2])

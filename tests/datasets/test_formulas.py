@@ -69,6 +69,7 @@ OF_A_ROW = [
     ("note::date", "case when id = 4 then date '2026-05-04' end"),
     ("note < 'a'", "note collate \"C\" < 'a'"),
     ("lower(greatest(note, 'B'))", "lower(greatest(note, 'B'))"),
+    ("note < greatest(note, 'B')", "note < greatest(note, 'B')"),
     ("current_date - day", f"date '{TODAY}' - day"),
     ("day + interval '1 month'", "(day + interval '1 month')::date"),
     ("day - interval '1 year 1 week'", "(day - interval '1 year 1 week')::date"),

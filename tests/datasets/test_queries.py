@@ -191,3 +191,24 @@ def test_a_query_is_told_in_words_and_fills_a_link(shops):
     }
     query = {"where": "extract(year from paid) = 2025 and (units > 1 or price > 2)"}
     assert datasets.in_words("sales", query) == f"Paid: 2025-01-01 – 2025-12-31 · {query['where']}"
+
+
+def test_nulls_sort_last_also_where_a_join_makes_them(shop):
+    sql = "SELECT c.id FROM sales s LEFT JOIN customers c ON c.id = s.customer_id"
+    datasets = view([sql_dataset("s", database=shop.database.url, sql=sql, description="")])
+    assert datasets.run("s", {"order": ["id desc"], "limit": 1}).rows == [[5]]
+    assert datasets.run("s", {"order": ["id"], "limit": 1}).rows == [[1]]
+
+
+def test_postgresql_reads_the_latest_rows_from_an_index(new_database):
+    database = new_database("postgres")
+    database.run(
+        "CREATE TABLE t (id int NOT NULL, at timestamp NOT NULL)",
+        "INSERT INTO t SELECT n, date '2000-01-01' + n FROM generate_series(1, 5000) n",
+        "CREATE INDEX ON t (at)",
+        "ANALYZE t",
+    )
+    # Reading the first row is an error, and only a scan of the whole table would.
+    sql = "SELECT id, at, 1 / (id - 1) AS trap FROM t"
+    datasets = view([sql_dataset("t", database=database.url, sql=sql, description="")])
+    assert datasets.run("t", {"order": ["at desc"], "limit": 1}).rows[0][0] == 5000

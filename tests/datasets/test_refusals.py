@@ -55,6 +55,7 @@ MISTAKES = [
     ({"select": ["id" + " + id" * 900]}, "levels deep"),
     ({"select": ["not " * 50 + "true"]}, "levels deep"),
     ({"select": ["1" + " " * 10_000_000]}, "characters"),
+    ({"select": ["array[" * 30 + "1" + "]" * 30]}, "cannot hold another"),
     ({"select": ["1e999999"]}, "digits"),
     ({"select": ["id as a0", *(f"a{n} + a{n} as a{n + 1}" for n in range(60))]}, "terms"),
     ({"select": ["replace(" * 9 + "note" + ", 'a', 'aaaa')" * 9]}, "too long a text"),

@@ -1,5 +1,6 @@
 """Asks a database which columns a statement has, and of what types."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -42,6 +43,8 @@ _MYSQL: dict[int, _Kind] = {
 }
 _MYSQL_TINY_OR_BIT = (1, 16)
 _MYSQL_BINARY = 63
+_MYSQL_NOT_NULL = 1
+_MAKES_NULLS = re.compile(r"\b(left|right|full|group)\b", re.IGNORECASE)
 
 
 def probe(session: Session, statement: Statement) -> list[Column]:
@@ -49,17 +52,20 @@ def probe(session: Session, statement: Statement) -> list[Column]:
         return _sqlite(session, statement)
     described: Any = session
     fields = described.description(*session.spelled(_around("*", statement, "LIMIT 0")))
-    return list(map(_postgres if session.kind == "postgres" else _mysql, fields))
+    if session.kind == "mysql":
+        return list(map(_mysql, fields))
+    makes_nulls = any(isinstance(each, str) and _MAKES_NULLS.search(each) for each in statement)
+    return [_postgres(field, is_required and not makes_nulls) for field, is_required in fields]
 
 
 def _around(columns: str, statement: Statement, ending: str) -> Statement:
     return (f"SELECT {columns} FROM (", *statement, f"\n) AS probe {ending}")
 
 
-def _postgres(field: Any) -> Column:
+def _postgres(field: Any, never_null: bool) -> Column:
     type, stored = _POSTGRES.get(field.type_code, ("text", "other"))
     scale = max(0, field.scale) if type == "decimal" and field.scale is not None else None
-    return Column(field.name, field.name, type, stored, scale)
+    return Column(field.name, field.name, type, stored, scale, never_null=never_null)
 
 
 def _mysql(field: Any) -> Column:
@@ -68,7 +74,9 @@ def _mysql(field: Any) -> Column:
         stored = "binary"
     if field.type_code in _MYSQL_TINY_OR_BIT and field.length == 1:
         type = "boolean"
-    return Column(field.name, field.name, type, stored, field.scale if type == "decimal" else None)
+    scale = field.scale if type == "decimal" else None
+    never_null = bool(field.flags & _MYSQL_NOT_NULL)
+    return Column(field.name, field.name, type, stored, scale, never_null=never_null)
 
 
 def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:

@@ -125,14 +125,21 @@ class Visible(Relation):
         self._context = context
         self._links = links
         self._relation = relation
+        self._measures: Mapping[str, Measure] | None = None
         by_user = self.source.database.kind == "sqlite"
         found = knowledge.remembered(self.source, "columns", by_user, self._probe)
         self._check_names([each.name for each in found])
         allowed = [each for each in found if links.may_read(dataset.id, each.name)]
         super().__init__(dataset.id, list(map(self._described, allowed)), self.source.statement)
 
-    @cached_property
+    @property
     def measures(self) -> Mapping[str, Measure]:
+        # Not a cached_property, whose one lock a slow database would hold against all users.
+        if self._measures is None:
+            self._measures = self._readable_measures()
+        return self._measures
+
+    def _readable_measures(self) -> Mapping[str, Measure]:
         return {
             name: Measure(name, field.formula, field.format, field.description, self._grant(name))
             for name, field in self.dataset.fields.items()

@@ -24,7 +24,7 @@ from frontdesk.slices.query.nodes import (
     paths_in,
     walk,
 )
-from frontdesk.slices.query.operators import arithmetic, truth
+from frontdesk.slices.query.operators import arithmetic, as_existence, truth
 from frontdesk.slices.query.relations import Path, dotted, fans_out, finest, starts_with
 
 Gather = Callable[..., Node]
@@ -137,7 +137,7 @@ def _grain(paths: Sequence[Path]) -> Path:
 def for_each_row(node: Node, around: Iterable[Path] = ((),)) -> Node:
     """Where one row's value is needed, an aggregate is over that row's own many."""
     if not isinstance(node, Aggregate):
-        return mapped(node, lambda each: for_each_row(each, around))
+        return as_existence(mapped(node, lambda each: for_each_row(each, around)))
     rows = [path[:end] for path in around for end in range(len(path) + 1)]
     owners = [
         row for row in rows if starts_with(node.grain, row) and fans_out(node.grain[len(row) :])

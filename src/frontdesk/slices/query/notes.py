@@ -1,5 +1,6 @@
 """What a model should know beside its rows: a name that matched nothing, or a row counted once."""
 
+import heapq
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -38,6 +39,7 @@ _CHECKED = 12
 _COMPARED_VALUES = 200_000
 _ALL_SHOWN_CHARS = 300
 _NEAREST = 5
+_AT_ONCE = 1_000
 _VALUE_CHARS = 100
 _SECONDS_WHEN_EMPTY = 3
 _SECONDS_OTHERWISE = 0.25
@@ -133,24 +135,28 @@ def _statement(sought: _Sought, matching: bool) -> Any:
 def _note(sought: _Sought, values: list[str]) -> str:
     name = dotted(sought.field.path, sought.field.column.name)
     problem = f"No {name} matches {_quoted(sought.text[:_VALUE_CHARS])}."
-    values.sort()
     near = _nearest(sought.text.replace("%", " "), values)
     if near:
         return f"{problem} The nearest values are {', '.join(map(_quoted, near))}."
     if values and sum(len(each) + 4 for each in values) <= _ALL_SHOWN_CHARS:
-        return f"{problem} Its values are {', '.join(map(_quoted, values))}."
+        return f"{problem} Its values are {', '.join(map(_quoted, sorted(values)))}."
     if values:
-        return f"{problem} None is near. Others are {', '.join(map(_quoted, values[:3]))}."
+        examples = ", ".join(map(_quoted, heapq.nsmallest(3, values)))
+        return f"{problem} None is near. Others are {examples}."
     return problem
 
 
 def _nearest(text: str, values: list[str]) -> list[str]:
     from rapidfuzz import fuzz, process
 
-    folded = list(map(_folded, values))
     wanted = _folded(text)[:_VALUE_CHARS]
-    found = process.extract(wanted, folded, scorer=fuzz.WRatio, limit=_NEAREST, score_cutoff=70)
-    return [values[index] for _, score, index in found if score >= found[0][1] - 10]
+    scored = []
+    for start in range(0, len(values), _AT_ONCE):  # One long call would hold up other threads.
+        some = {value: _folded(value) for value in values[start : start + _AT_ONCE]}
+        found = process.extract(wanted, some, scorer=fuzz.WRatio, limit=None, score_cutoff=70)
+        scored += [(-score, value) for _, score, value in found]
+    best = heapq.nsmallest(_NEAREST, scored)
+    return [value for rank, value in best if rank <= best[0][0] + 10]
 
 
 def _folded(text: str) -> str:

@@ -98,23 +98,21 @@ def negated(node: Node) -> Node:
 def compare(op: str, left: Node, right: Node) -> Node:
     if isinstance(left, Value) and not isinstance(right, Value):
         return compare(_MIRRORED[op], right, left)
-    if isinstance(left, Own) and left.aggregate.op == "count" and _has_value(right):
-        existence = _existence(op, left, as_number(right))
-        if existence:
-            return existence
     return call(op, "boolean", *comparable([left, right]))
 
 
-def _existence(op: str, count: Own, bound: Node) -> Node | None:
-    """A database can stop at the first row where it is only asked whether there is one."""
-    assert isinstance(bound, Value)
-    if bound.value not in (0, 1):
-        return None
-    outcomes = [_TESTS[op](each, bound.value) for each in (0, 1, 2)]
+def as_existence(test: Node) -> Node:
+    """Asked only whether a count is zero, a database can stop at the first row."""
+    if not isinstance(test, Call) or test.op not in _TESTS:
+        return test
+    count, bound = test.args
+    if not (isinstance(count, Own) and count.aggregate.op == "count" and _is_bit(bound)):
+        return test
+    outcomes = [_TESTS[test.op](each, int(bound == whole(1))) for each in (0, 1, 2)]
     exists = call("exists", "boolean", count)
     if outcomes == [False, True, True]:
         return exists
-    return call("not", "boolean", exists) if outcomes == [True, False, False] else None
+    return call("not", "boolean", exists) if outcomes == [True, False, False] else test
 
 
 def comparable(nodes: Sequence[Node]) -> list[Node]:

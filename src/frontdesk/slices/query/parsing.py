@@ -23,6 +23,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _QUOTED = (TokenType.STRING, TokenType.IDENTIFIER, TokenType.BYTE_STRING, TokenType.HEREDOC_STRING)
 _OPENERS = (TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.CASE)
 _CLOSERS = (TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.END)
+_ARRAY_DEPTH = {TokenType.L_BRACKET: 1, TokenType.R_BRACKET: -1}
 _SYNTAX = frozenset(
     {"and", "or", "not", "in", "like", "ilike", "between", "is", "case", "when", "then", "else"}
     | {"filter", "over", "where", "group", "distinct", "from", "for", "by", "as", "any", "all"}
@@ -138,7 +139,11 @@ def _ends_with_function(tokens: list[Token]) -> bool:
 def _between_commas(tokens: list[Token]) -> list[list[Token]]:
     formulas: list[list[Token]] = [[]]
     depth = 0
+    arrays = 0
     for token in tokens:
+        arrays += _ARRAY_DEPTH.get(token.token_type, 0)
+        if not 0 <= arrays <= 1:  # Each level would double the time to parse.
+            raise BadArguments("An array cannot hold another, and its brackets must match.")
         depth += (token.token_type in _OPENERS) - (token.token_type in _CLOSERS)
         if depth > limits.DEPTH:
             raise too_deep()
@@ -183,7 +188,7 @@ def _drop_ending(tokens: list[Token], *ending: str) -> bool:
 
 
 def _tree(text: str, tokens: list[Token]) -> exp.Expr:
-    if len(tokens) == 1 and tokens[0].token_type is TokenType.IDENTIFIER:
+    if len(tokens) == 1 and tokens[0].token_type in (TokenType.IDENTIFIER, TokenType.VAR):
         return exp.Column(this=exp.Identifier(this=tokens[0].text, quoted=True))
     # Within brackets, a first word such as `comment` or `set` cannot start a statement.
     end = tokens[-1].end

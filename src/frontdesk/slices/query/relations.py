@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from frontdesk.core.reads import ColumnType, Format
@@ -28,6 +27,7 @@ class Column:
     format: Format | None = None
     description: str | None = None
     grant: str | None = None
+    never_null: bool = False
     growth: int = 1
     formula: str | None = None
     """What an earlier step made it from. A later one may still call it that."""
@@ -66,7 +66,7 @@ class Relation:
         self.implied: Sequence[str] = ()
         """Steps whose columns can be named without them."""
 
-    @cached_property
+    @property
     def measures(self) -> Mapping[str, Measure]:
         return {}
 

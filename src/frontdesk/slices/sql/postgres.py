@@ -26,6 +26,9 @@ _INTERVAL = re.compile(
     r"(?:([-+]?\d+) years? ?)?(?:([-+]?\d+) mons? ?)?(?:([-+]?\d+) days? ?)?"
     r"(?:([-+])?(\d+):(\d+):(\d+)(?:\.(\d+))?)?"
 )
+_REQUIRED = (
+    "SELECT attrelid, attnum FROM pg_attribute WHERE attrelid = ANY(%s::oid[]) AND attnotnull"
+)
 # A limit that is this near the wanted one is not worth a round trip.
 _CLOSE_ENOUGH_MILLISECONDS = 50
 
@@ -93,9 +96,17 @@ class PostgresSession(Session):
             more = self._run(f"MOVE FORWARD {COUNTED_ROWS} FROM slice") if len(rows) == most else 0
             return Found([column.name for column in cursor.description or ()], rows, more)
 
-    def description(self, sql: str, values: Mapping[str, Any]) -> list[psycopg.Column]:
+    def description(self, sql: str, values: Mapping[str, Any]) -> list[tuple[psycopg.Column, bool]]:
+        """Each column, and whether it comes from one that is declared NOT NULL."""
         with self._in_time():
-            return self._connection.execute(sql.encode(), values).description or []
+            cursor = self._connection.execute(sql.encode(), values)
+            result = cursor.pgresult
+            assert result
+            origins = [(result.ftable(at), result.ftablecol(at)) for at in range(result.nfields)]
+            required = self._connection.execute(_REQUIRED, [[table for table, _ in origins]])
+            found = set(required.fetchall())
+            columns = zip(cursor.description or (), origins, strict=True)
+            return [(column, origin in found) for column, origin in columns]
 
     @contextmanager
     def _in_time(self) -> Iterator[None]:

@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from frontdesk.slices.query.aggregates import for_each_row
 from frontdesk.slices.query.dialects.spelling import Spelling
-from frontdesk.slices.query.nodes import TRUE, Aggregate, Node, Own, Ref, contains, paths_in
+from frontdesk.slices.query.nodes import (
+    TRUE,
+    Aggregate,
+    Direction,
+    Node,
+    Own,
+    Ref,
+    contains,
+    is_call,
+    paths_in,
+)
 from frontdesk.slices.query.relations import Relation, determines
 
 _NARROWING = re.compile(r"\b(where|join|limit)\b", re.IGNORECASE)
@@ -47,3 +57,15 @@ def as_stored(keys: Sequence[Node], spelling: Spelling) -> list[Node]:
         replace(key, raw=True) if isinstance(key, Ref) and spelling.groups_raw(key.column) else key
         for key in keys
     ]
+
+
+def by_index(node: Node, direction: Direction, spelling: Spelling) -> tuple[Node, Direction]:
+    """The same order, in the form that an index has, so that "the latest ten" reads ten rows."""
+    stored = node.args[0] if is_call(node, "instant") else node
+    if not isinstance(stored, Ref) or stored.column.stored:
+        return node, direction
+    if stored is not node and stored.column.zone != "UTC":
+        return node, direction
+    if stored.column.never_null and not stored.path:
+        direction = direction._replace(nulls_first=direction.descending != spelling.nulls_are_least)
+    return stored, direction

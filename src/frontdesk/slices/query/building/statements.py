@@ -10,7 +10,12 @@ from sqlalchemy import Select
 from frontdesk.slices.query.building.grouping import grouped
 from frontdesk.slices.query.building.joins import Joined, Scope
 from frontdesk.slices.query.building.layers import Layer, Statement
-from frontdesk.slices.query.building.shortcuts import as_stored, before_the_join, is_whole_table
+from frontdesk.slices.query.building.shortcuts import (
+    as_stored,
+    before_the_join,
+    by_index,
+    is_whole_table,
+)
 from frontdesk.slices.query.dialects.fragments import Expression, Sql
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import Aggregate, Node, Ref, conjuncts, walk
@@ -63,6 +68,8 @@ def _rows_of(spelling: Spelling, relation: Relation) -> Sql:
 def _statement(
     stage: Stage, spelling: Spelling, nodes: Sequence[Node], limit: int | None
 ) -> Select[Any]:
+    if stage.keys is None and not stage.query.distinct:
+        stage = replace(stage, order=[by_index(*term, spelling) for term in stage.order])
     needed = [*nodes, *(node for node, _ in stage.order)]
     layer = _rows(stage, spelling, needed).with_windows(needed)
     if stage.query.distinct:

@@ -36,6 +36,7 @@ class PostgresSpelling(Spelling):
     fence = "OFFSET 0"
     correlates = True
     has_percentile = True
+    nulls_are_least = False
     templates: ClassVar = TEMPLATES | {
         **{part: f"CAST(date_part('{part}', {{0}}) AS integer)" for part in _PARTS},
         **{
@@ -111,8 +112,8 @@ class PostgresSpelling(Spelling):
         return column.stored in ("padded", "uuid")
 
     def _ordering(self, node: Call, spell: Spell) -> Sql:
-        left, right = node.args
-        return fill(self.templates[node.op], self.ordered(spell(left), left.type), spell(right))
+        sides = (self.ordered(spell(each), each.type) for each in node.args)
+        return fill(self.templates[node.op], *sides)
 
     op_lt = op_le = op_gt = op_ge = _ordering
 

@@ -53,6 +53,8 @@ class Spelling:
     correlates: ClassVar[bool] = False
     """Whether EXISTS is planned as a join, and so is quick without an index."""
     has_percentile: ClassVar[bool] = False
+    nulls_are_least: ClassVar[bool] = True
+    """As its indexes have them."""
 
     def __init__(self, users_zone: tzinfo, fenced: bool = False) -> None:
         self.zone = users_zone
