@@ -34,6 +34,8 @@ Group.objects.create(name="finance").user_set.add(User.objects.get(username="man
 # With connections that Django would keep for ever, on a database that counts them.
 ON_POSTGRES = """
 from django_shop.settings import *
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from psycopg.conninfo import conninfo_to_dict
 
 ALLOWED_HOSTS = ["127.0.0.1", ".shop.example"]
@@ -41,7 +43,11 @@ url = conninfo_to_dict(%r)
 where = {name.upper(): url.get(name, "") for name in ("host", "port", "user", "password")}
 engine = "django.db.backends.postgresql"
 DATABASES = {"default": {"ENGINE": engine, "NAME": url["dbname"], **where}}
-DATABASES["default"] |= {"CONN_MAX_AGE": None, "OPTIONS": {"application_name": "django"}}
+DATABASES["default"]["CONN_MAX_AGE"] = None
+
+@receiver(connection_created)
+def name_it(connection, **_):
+    connection.connection.execute("SET application_name = 'django'")
 """
 WITH_FUNCTIONS = """
 import gc
