@@ -21,6 +21,8 @@ from frontdesk.testing import Say, ScratchGateway, ScriptedModel, eventually
 
 SESSIONS = "/api/openclaw/sessions"
 KEY = "agent:desk:history"
+_TURNS = 40
+_SETTLE_SECONDS = 0.3
 
 
 async def agents(rounds: int) -> None:
@@ -29,7 +31,8 @@ async def agents(rounds: int) -> None:
         variables = {"OPENCLAW_BASE_URL": gateway.url, "OPENCLAW_AUTH_TOKEN": gateway.token}
         with servers.frontdesk(model.url, **variables) as server:
             async with clients(server) as client, aiohttp.ClientSession() as http:
-                ours, theirs = client("ann", OPERATOR), client(url=gateway.url, token=gateway.token)
+                ours = client("ann", OPERATOR)
+                theirs = client(url=gateway.url, token=gateway.token)
                 elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
                 await _lists(ours, theirs, elsewhere)
                 await _turns(ours, client("bob"), elsewhere)
@@ -74,7 +77,8 @@ async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None
         await eventually(shown)
         return (time.perf_counter() - began) * 1000
 
-    listed, heard = [], []
+    listed = []
+    heard = []
     for text in (f"elsewhere-{number}" for number in range(5)):
         await elsewhere.call("sessions.create", key=f"agent:desk:{text}")
         listed.append(await shows(SESSIONS, text))
@@ -93,7 +97,8 @@ async def _turns(ours: Client, user: Client, gateway: GatewaySocket) -> None:
         await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], message="Hi")
         await socket.until_final()
 
-    key, ended = "agent:desk:direct", asyncio.Event()
+    key = "agent:desk:direct"
+    ended = asyncio.Event()
     gateway.listeners.append(lambda _, payload: payload.get("state") == "final" and ended.set())
     await gateway.call("sessions.messages.subscribe", key=key)
 
@@ -104,7 +109,15 @@ async def _turns(ours: Client, user: Client, gateway: GatewaySocket) -> None:
 
     operator = partial(ours.raw, f"{SESSIONS}/agent:desk:turns/messages", {"message": "Hi"})
     kinds = {"the gateway's socket alone": direct, "an operator": operator, "a user": as_user}
-    compare("A short turn", "ms", {name: await timed(turn, 15) for name, turn in kinds.items()})
+    # In turn, so that a gateway that warms up or slows down does so for all three.
+    times: dict[str, list[float]] = {name: [] for name in kinds}
+    for _ in range(_TURNS + 1):
+        for name, turn in kinds.items():
+            began = time.perf_counter()
+            await turn()
+            times[name].append((time.perf_counter() - began) * 1000)
+            await asyncio.sleep(_SETTLE_SECONDS)
+    compare("A short turn", "ms", {name: each[1:] for name, each in times.items()})
     await socket.ws.close()
 
 

@@ -4,10 +4,12 @@ import logging
 import socket
 
 import pytest
+import trustme
 from starlette.responses import Response
 
 from frontdesk.core.settings import GatewaySettings
-from frontdesk.testing import Hold, serve, wait_until
+from frontdesk.gateway import handshake
+from frontdesk.testing import Hold, ScratchGateway, serve, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
 from frontdesk.testing.process import free_port
 from tests import protocol
@@ -129,16 +131,36 @@ def test_a_refused_handshake_is_named_and_not_hammered(relay, direction, change,
     assert relay.attempts <= 2
 
 
-def test_a_remote_gateway_pairs_once_for_every_worker(gateway):
+def test_a_remote_gateway_pairs_once_for_every_worker(gateway, gateway_calls, monkeypatch):
     with Relay(gateway, remote=True) as relay:
         settings = relay.settings(transport="socket")
-        with Site(openclaw=settings) as site:
+        # As a device that was paired before questions were asked for.
+        with monkeypatch.context() as patch, Site(openclaw=settings) as site:
+            patch.setattr(handshake, "ALL_SCOPES", handshake.NEEDED_SCOPES)
             command = site.owner.ok("GET", STATUS)["message"].split("`")[1].split()
             assert command[:3] == ["openclaw", "devices", "approve"]
-            gateway.cli(*command[1:])
+            gateway_calls("device.pair.approve", requestId=command[3])
             wait_until(lambda: site.owner.ok("GET", STATUS)["reachable"])
         with Site(openclaw=settings) as other:
             assert other.owner.ok("GET", STATUS)["reachable"]
+            assert other.owner.ok("GET", "/api/openclaw/questions") == {"questions": []}
+        assert "operator.questions" in str(gateway_calls("device.pair.list")["pending"])
+
+
+@pytest.mark.restarts
+def test_a_gateways_own_certificate_is_trusted_once_it_is_named(model, tmp_path):
+    with ScratchGateway(model.url, {"gateway": {"tls": {"enabled": True}}}) as gateway:
+        trustme.CA().cert_pem.write_to_path(tmp_path / "another.pem")
+        for ca_file in (None, tmp_path / "another.pem"):
+            with Site(openclaw=gateway.settings.model_copy(update={"ca_file": ca_file})) as site:
+                assert "Set caFile" in site.owner.ok("GET", STATUS)["message"]
+        for transport in ("socket", "http"):
+            with Site(
+                openclaw=gateway.settings.model_copy(update={"transport": transport})
+            ) as site:
+                key = new_key("desk")
+                assert text_of(site.owner.events(site.owner.start(key, "Hi"))) == "You said: Hi"
+                assert len(site.owner.messages(key)) == 2
 
 
 def test_a_proxy_with_its_own_header_and_no_socket_falls_back_to_http(gateway, model):

@@ -108,7 +108,7 @@ def test_a_stopped_reply_is_counted_though_the_gateway_reports_no_tokens(site, o
     user.events(run_id, until="Begun. " * 99 + "Begun.")
     user.rpc("chat.abort", sessionKey=key)
     user.events(run_id)
-    (row,) = [e for e in owner.ok("GET", "/api/admin/usage")["rows"] if e["userId"] == name]
+    (row,) = [e for e in owner.ok("GET", "/api/admin/usage")["usage"] if e["userId"] == name]
     assert row["inputTokens"] >= 2000
     assert row["outputTokens"] >= 100
 

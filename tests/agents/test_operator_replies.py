@@ -121,7 +121,7 @@ def test_files_as_people_save_it_are_read(operator, model):
         ("excel.csv", "application/vnd.ms-excel"): "Zoë;1\r\n".encode("utf-8-sig"),
         ("notepad.txt", "text/plain"): "Zoë 2\r\n".encode("utf-16"),
         ("page.ts", "video/mp2t"): "// Zoë 3".encode(),
-        ("windows.csv", "text/csv"): "Zoë 4;€5\r\n".encode("cp1252"),
+        ("windows.csv", "text/csv"): "name;price\r\nZoë 4;€5\r\n".encode("cp1252"),
         ("policy.docx", "application/octet-stream"): docx("Zoë 5"),
         ("sales.xlsx", "application/octet-stream"): xlsx("Zoë 6"),
     }

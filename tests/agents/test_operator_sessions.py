@@ -7,7 +7,6 @@ from frontdesk.core.wire import new_id
 from frontdesk.gateway import sessions
 from frontdesk.testing import Call, Hold, Say, wait_until
 from frontdesk.testing.gateway_config import MODEL, SECOND_MODEL
-from tests.gateway.client import another_client
 from tests.site import Site, frames, new_key, text_of
 
 SESSIONS, APPROVALS = "/api/openclaw/sessions", "/api/openclaw/approvals"
@@ -148,13 +147,22 @@ def test_another_clients_reply_streams_live(owner, gateway_calls, model):
     assert len(script.requests) == 1
 
 
-def test_a_reply_that_no_device_owns_can_be_stopped(owner, gateway, model):
+def test_a_reply_that_no_connection_owns_can_be_stopped(owner, gateway_calls, model):
     key, script = new_key("desk"), model.script("Begun.", Hold())
-    with another_client(gateway, device=False) as call:
-        call("agent", sessionKey=key, message=script.marker, idempotencyKey=key)
-        wait_until(
-            lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"]
-        )
+    gateway_calls("sessions.create", key=key)
+    job = gateway_calls(
+        "cron.add",
+        name=key,
+        agentId="desk",
+        enabled=False,
+        schedule={"kind": "every", "everyMs": 7_200_000},
+        sessionTarget=f"session:{key}",
+        wakeMode="now",
+        delivery={"mode": "none"},
+        payload={"kind": "agentTurn", "message": script.marker},
+    )
+    gateway_calls("cron.run", id=job["id"], mode="force")
+    wait_until(lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"])
     owner.ok("POST", f"{SESSIONS}/{key}/stop")
     wait_until(lambda: script.hung_up)
 

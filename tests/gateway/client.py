@@ -11,14 +11,12 @@ from tests.site import Socket
 
 
 @contextmanager
-def another_client(gateway, *, device=True):
+def another_client(gateway):
     """Gives a function that calls a method, as an admin on a device of its own."""
     with connect(f"ws{gateway.url[4:]}/", max_size=None, max_queue=None, proxy=None) as connection:
         challenge = json.loads(connection.recv(60))["payload"]
         socket = Socket(connection)
         scopes = ["operator.admin"]
         params = handshake.connect_params(Device(new_seed()), gateway.token, challenge, scopes)
-        if not device:
-            del params["device"]
         socket.call("connect", **params)
         yield socket.call

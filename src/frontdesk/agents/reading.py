@@ -84,22 +84,31 @@ class Reading:
         self._begun.clear()
         for task in self._tasks:
             task.cancel()
-        with suppress(StoreError):  # Its taint then stays unknown, which hides it from others.
-            self._turn.run.memo.taint = (await self._conversation()).details.drew_on
+        memo = self._turn.run.memo
+        if memo.taint is None:
+            with suppress(StoreError):  # It then stays unknown, which hides the reply from others.
+                memo.taint = (await self._conversation()).details.drew_on
 
     async def checked(self) -> Done:
         """The reply's sources and figures."""
         turn = self._turn
-        earlier = await self._earlier()
-        if turn.actor:
-            grants = self._commons.catalog.grants(turn.actor, await self._enabled(turn.actor))
-            earlier = {
-                run_id: [read for read in reads if read.needs <= grants]
-                for run_id, reads in earlier.items()
-            }
+        earlier = {}
+        with suppress(StoreError):  # A finished reply is not failed for that.
+            earlier = await self._recalled()
         return await asyncio.to_thread(
             _check, turn.text(), turn.run.message, _reads_in(turn.feed), earlier
         )
+
+    async def _recalled(self) -> dict[str, list[SliceRead]]:
+        """The earlier reads that the asker may still see."""
+        actor = self._turn.actor
+        if actor is None:
+            return {}
+        grants = self._commons.catalog.grants(actor, await self._enabled(actor))
+        return {
+            run_id: [read for read in reads if read.needs <= grants]
+            for run_id, reads in (await self._earlier()).items()
+        }
 
     async def _answer(self, verb: Verb, call: Call) -> str:
         try:

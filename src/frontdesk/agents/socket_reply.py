@@ -202,7 +202,7 @@ class SocketReply:
         state = self._state
         if state.phase is Phase.FOLLOWING and state.ended and state.ended.text:
             heard = heard_page(self._rows, run.memo.after, run.id)
-            if heard:
+            if heard and heard.entries[-1].text().strip() == state.ended.text.strip():
                 return heard
         await self._gateway.watches.subscribe(self._key)
         if self._turn.stop_requested and not state.ended:

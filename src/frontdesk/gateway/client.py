@@ -43,7 +43,7 @@ class Gateway:
         self.name = name
         self.settings = settings
         self._problem = problem
-        tls = trust.context(settings.ca_file)
+        tls = trust.context(settings.ca_file) if settings.ca_file else True
         self.http = http.GatewayHttp(settings, session, tls)
         self.socket = GatewaySocket(settings, device, session, tls)
         self._examiner = Examiner(self.socket)

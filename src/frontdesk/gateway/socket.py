@@ -30,7 +30,7 @@ _PING_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
-_READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect")
+_READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect", ".search")
 _RELOAD_PAUSES = (0.1, 0.4, 1, 2)
 _log = logging.getLogger("frontdesk.gateway")
 

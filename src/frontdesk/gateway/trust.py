@@ -6,10 +6,7 @@ from pathlib import Path
 from frontdesk.core.errors import SettingsError
 
 
-def context(ca_file: Path | None) -> ssl.SSLContext | bool:
-    """True stands for the system's authorities."""
-    if ca_file is None:
-        return True
+def context(ca_file: Path) -> ssl.SSLContext:
     try:
         pem = ca_file.expanduser().read_bytes()
         trusting = ssl.create_default_context(cafile=ca_file.expanduser())

@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, Self
 
 from frontdesk.core.settings import GatewaySettings
+from frontdesk.gateway import trust
 from frontdesk.gateway.exposure import PLUGIN_ID
 from frontdesk.testing.gateway_config import gateway_config, patched
 from frontdesk.testing.process import Child, free_port
@@ -43,7 +44,6 @@ class ScratchGateway:
         self._command = [node(), openclaw_modules() / "openclaw" / "openclaw.mjs"]
         self._child: Child | None = None
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
         self.token = secrets.token_hex(24)
         self.home = Path(tempfile.mkdtemp(prefix="frontdesk-gateway-")).resolve()
         self.state_dir = self.home / ".openclaw"
@@ -59,11 +59,16 @@ class ScratchGateway:
         # OpenClaw logs to a folder that every gateway on the machine shares, unless told.
         logging = {"logging": {"file": str(self.home / "openclaw.log")}}
         base = gateway_config(self.port, self.token, model_url) | logging
-        self._write_config(patched(base, config or {}))
+        whole = patched(base, config or {})
+        self._write_config(whole)
+        self._tls = bool(whole["gateway"].get("tls", {}).get("enabled"))
+        self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self.port}"
 
     @property
     def settings(self) -> GatewaySettings:
-        return GatewaySettings(base_url=self.url, auth_token=self.token)
+        certificate = self.state_dir / "gateway" / "tls" / "gateway-cert.pem"
+        ca_file = certificate if self._tls else None
+        return GatewaySettings(base_url=self.url, auth_token=self.token, ca_file=ca_file)
 
     def configure(self, patch: Mapping[str, Any]) -> None:
         """Merge `patch` into `openclaw.json`; None removes a key. A running gateway reloads it."""
@@ -145,6 +150,10 @@ class ScratchGateway:
 
     def _ready(self) -> bool:
         connection = HTTPConnection("127.0.0.1", self.port, timeout=5)
+        ca_file = self.settings.ca_file
+        if ca_file and ca_file.exists():
+            context = trust.context(ca_file)
+            connection = HTTPSConnection("127.0.0.1", self.port, timeout=5, context=context)
         try:
             connection.request("GET", "/readyz")
             return connection.getresponse().status == 200
