@@ -200,6 +200,18 @@ def test_a_worker_gets_only_the_sessions_that_it_follows(relay, relayed, owner, 
     assert "another worker" not in str(relay.received)
 
 
+def test_a_later_turn_costs_the_isolation_check_and_the_send_alone(relay, relayed):
+    user = relayed.user()
+    key = user.new_session()
+    costs = []
+    for _ in range(4):
+        relay.sent.clear()
+        assert text_of(user.say(key, "Hello")) == "You said: Hello"
+        costs.append([frame["method"] for frame in relay.sent])
+    # A turn on a slow machine may read the transcript as well, after a silence.
+    assert ["config.get", "sessions.describe", "tools.effective", "chat.send"] in costs, costs
+
+
 def test_a_team_can_have_its_own_gateway(relay, gateway):
     with Site(openclaw=gateway.settings, gateways={"north": relay.settings()}) as site:
         south = site.user("ann", team="south")

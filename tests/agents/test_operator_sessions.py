@@ -147,7 +147,7 @@ def test_another_clients_reply_streams_live(owner, gateway_calls, model):
     assert len(script.requests) == 1
 
 
-def test_a_reply_that_no_connection_owns_can_be_stopped(owner, gateway_calls, model):
+def test_a_jobs_reply_shows_as_under_way_and_can_be_stopped(owner, gateway_calls, model):
     key, script = new_key("desk"), model.script("Begun.", Hold())
     gateway_calls("sessions.create", key=key)
     job = gateway_calls(
@@ -163,7 +163,9 @@ def test_a_reply_that_no_connection_owns_can_be_stopped(owner, gateway_calls, mo
     )
     gateway_calls("cron.run", id=job["id"], mode="force")
     wait_until(lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"])
-    owner.ok("POST", f"{SESSIONS}/{key}/stop")
+    with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
+        owner.ok("POST", f"{SESSIONS}/{key}/stop")
+        assert list(frames(sse))[-1][1]["type"] == "done"
     wait_until(lambda: script.hung_up)
 
 

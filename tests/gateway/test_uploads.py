@@ -23,9 +23,7 @@ def file(name, data):
         ("item,price\r\nCafé crème,€4.50\r\n", "cp1252"),
         ("produto;preço\nPão;3\n", "cp1252"),
         pytest.param("1,abc\n" * 90_000 + "2,Königlich Essen\n", "cp1252", id="late"),
-        ("商品,価格\nりんご,120\n", "cp932"),
-        ("товар;цена\nяблоко;12\n", "cp1251"),
-        ("名称,价格\n苹果,12\n北京市,3\n", "gbk"),
+        ("«\xa0été\xa0»… ———— Größe", "cp1252"),
         ("Zoë;1\r\n", "utf-8-sig"),
         ("Zoë\t1\r\n", "utf-16"),
     ],
@@ -48,10 +46,13 @@ def test_word_and_excel_files_give_their_text_and_tables():
     [
         ("broken.xlsx", b"PK\x03\x04 cut short", "broken.xlsx cannot be read. It may be damaged"),
         ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as XLSX."),
+        ("ru.csv", "товар;цена\nяблоко;12\n".encode("cp1251"), "Save it as UTF-8."),
+        ("ja.csv", "商品,価格\nりんご,120\n".encode("cp932"), "Save it as UTF-8."),
+        ("zh.csv", "名称,价格\n苹果,12\n".encode("gbk"), "Save it as UTF-8."),
         ("scan.pdf", pdf(""), "scan.pdf has no text in it."),
         ("photo.png", b"\x89PNG", "photo.png is a picture"),
     ],
-    ids=["damaged", "old", "scan", "picture"],
+    ids=["damaged", "old", "Russian", "Japanese", "Chinese", "scan", "picture"],
 )
 def test_a_file_without_text_is_refused_in_a_plain_sentence(name, data, words):
     with pytest.raises(DeskError) as refusal:

@@ -68,10 +68,11 @@ class Search:
         if not await self.gateway.on_socket():
             return snippets
         allowed = set(session_keys)
-        hits = await search.hits(self.gateway.socket, self.words)
-        await self._take([hit for hit in hits if hit.key in allowed], snippets)
-        if len(hits) < search.HITS:
-            return snippets
+        with suppress(Refused):  # The gateway gives this one up if sessions change meanwhile.
+            hits = await search.hits(self.gateway.socket, self.words)
+            await self._take([hit for hit in hits if hit.key in allowed], snippets)
+            if len(hits) < search.HITS:
+                return snippets
         batches = _batches([key for key in session_keys if key not in snippets])
         for _ in range(_MOST_CALLS):
             if not batches:
@@ -79,7 +80,8 @@ class Search:
             batch = batches.pop(0)
             hits = await search.hits(self.gateway.socket, self.words, batch)
             await self._take(hits, snippets)
-            rest = [key for key in batch if key not in {hit.key for hit in hits}]
+            found = {hit.key for hit in hits}
+            rest = [key for key in batch if key not in found]
             if len(hits) == search.HITS and rest:
                 batches.append(rest)
         return snippets

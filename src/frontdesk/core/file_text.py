@@ -1,6 +1,8 @@
 """The text in a file, as people save it. All of this blocks, so call it in a thread."""
 
+import codecs
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from io import BytesIO, StringIO
@@ -12,13 +14,10 @@ from frontdesk.core.limits import MIB
 
 _MOST_CELLS = 20_000_000
 _MOST_UNPACKED = 200 * MIB
-# What Windows and Excel save, with one code page for each script: those that share a script
-# cannot be told apart in a short file.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("cp932", "gb18030", "cp949", "big5hkscs"),
-)
+# One code page only: beside any other, a file of numbers with a few accents is often misread.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# No Western text looks like this, and nearly all of another script does when it is read as such.
+_GARBLED = re.compile(r"([^\x00-\x7f\xa0])(?!\1)[^\x00-\x7f\xa0]{3}|ƒ.ƒ")
 _OLD_FORMATS = {".xls": "XLSX", ".ods": "XLSX", ".doc": "DOCX", ".odt": "DOCX"}
 
 
@@ -27,7 +26,7 @@ class Unreadable(ValueError):
 
 
 def read_text(name: str, data: bytes) -> str:
-    """The text of a PDF, a Word or Excel file, or a text file in any usual encoding.
+    """The text of a PDF, a Word or Excel file, or a text file in Unicode or Windows-1252.
 
     A form feed ends each page of a PDF, headings are Markdown's, and tables are CSV.
     """
@@ -59,10 +58,14 @@ def plain_text(name: str, data: bytes) -> str:
         newer = _OLD_FORMATS.get(_suffix(name))
         fix = f"Save it as {newer}." if newer else "Text, PDF, DOCX and XLSX files can be."
         raise Unreadable(f"{name} is not a kind of file that can be read. {fix}")
+    unknown = Unreadable(f"The encoding of {name} is not known. Save it as UTF-8.")
     try:
-        return data.decode(found["encoding"])
+        text = data.decode(found["encoding"])
     except UnicodeDecodeError:
-        raise Unreadable(f"The encoding of {name} is not known. Save it as UTF-8.") from None
+        raise unknown from None
+    if codecs.lookup(found["encoding"]).name == "cp1252" and _GARBLED.search(text):
+        raise unknown
+    return text
 
 
 def _suffix(name: str) -> str:

@@ -178,9 +178,9 @@ class Gateway:
     async def abort(self, key: str, run_id: str) -> None:
         await self.socket.call("chat.abort", sessionKey=key, runId=run_id)
 
-    async def abort_anothers(self, key: str, run_id: str) -> None:
+    async def abort_anothers(self, key: str) -> None:
         try:
-            await self.abort(key, run_id)
+            await self.socket.call("sessions.abort", key=key)
         except Refused as refusal:
             if refusal.reason != "INVALID_REQUEST":
                 raise

@@ -25,12 +25,12 @@ CONNECTED = "frontdesk.connected"
 DISCONNECTED = "frontdesk.disconnected"
 """The event that listeners get when the socket is lost, and all its subscriptions with it."""
 
-_REQUEST = b'{"type":"req","id":"%b","method":"%b","params":%b}'
+_REQUEST = b'{"type":"req","id":"%b","method":"%b","params":'
 _PING_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
-_READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect", ".search")
+_READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect")
 _RELOAD_PAUSES = (0.1, 0.4, 1, 2)
 _log = logging.getLogger("frontdesk.gateway")
 
@@ -91,9 +91,11 @@ class GatewaySocket:
         return await self.call_encoded(method, encoded)
 
     async def call_encoded(self, method: str, params: bytes) -> Any:
-        hello = await self.ready()
         request_id = str(next(self._ids))
-        frame = _REQUEST % (request_id.encode(), method.encode(), params)
+        pieces = _REQUEST % (request_id.encode(), method.encode()), params, b"}"
+        large = len(params) > limits.MIB
+        frame = await asyncio.to_thread(b"".join, pieces) if large else b"".join(pieces)
+        hello = await self.ready()
         if len(frame) > hello.frame_bytes:
             raise Refused(errors.TOO_LARGE)
         answer = asyncio.get_running_loop().create_future()
