@@ -10,18 +10,22 @@ import uvloop
 from bench.agents import agents
 from bench.commands import commands
 from bench.concierge import capacity, cost
+from bench.datasets import datasets
 from bench.figures import figures
 from bench.load import load, slices
 from bench.mcp import mcp
 from bench.page import page
 from bench.slices import documents, masking, tables
 from bench.stored import stored
+from bench.tpch import tpch
 
 PARTS = {
     part.__name__: part
     for part in (
         cost,
         capacity,
+        datasets,
+        tpch,
         figures,
         slices,
         tables,

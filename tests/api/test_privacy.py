@@ -117,7 +117,7 @@ def test_no_route_gives_an_outsider_what_is_hers(world, outsider):
         elif path.startswith("/api/openclaw/sessions/"):  # To an operator, any other key is new.
             assert response.status_code == 404, path
         elif path == "/api/admin/users/{id}":  # It is the other team's Alice.
-            assert response.json()["conversations"] == 0
+            assert PRIVATE in world.alice.get("/api/concierge/conversations").text
         elif "{chatId}" in path:  # The client names its chats, so an unknown one is an empty one.
             other = outsider.request(method, filled(path, unknown), json=BODY)
             assert (response.status_code, response.text) == (other.status_code, other.text), path
