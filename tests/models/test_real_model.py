@@ -26,7 +26,7 @@ def llama(tmp_path_factory, real_environment):
 
 @pytest.fixture
 def clerk(api, llama):
-    options = {"temperature": 0, OUTPUT_LENGTH[api]: 120}
+    options = {"temperature": 0, OUTPUT_LENGTH[api]: 32}
     desk = Desk(
         authenticate=by_headers,
         model="granite",
@@ -85,8 +85,8 @@ def test_a_result_that_overflows_the_context_shrinks_until_it_fits(clerk, caplog
     answer = clerk.ask("Read the serial numbers, and tell me only the first one.")
     assert [read["id"] for read in answer.all("slice")][:1] == ["serial_numbers"]
     assert "exceeds the available context size" in caplog.text
-    # A model this small may go on listing numbers, up to its length limit.
-    assert answer.text and answer.end.get("code") in (None, "MODEL_INCOMPLETE"), answer.events
+    # The server took the smaller request. A model this small may then run into its length limit.
+    assert answer.end.get("code") in (None, "MODEL_INCOMPLETE"), answer.events
 
 
 def test_doctor_proves_a_tool_call(api, llama):

@@ -52,10 +52,8 @@ def llama_server(log, real_environment):
         command = [server_program(), "--model", model_file()]
     port = free_port()
     options = f"--host 127.0.0.1 --port {port} --jinja --ctx-size {CONTEXT_TOKENS} --parallel 1"
-    # Threads that spin while they wait are many times slower on a busy machine.
-    child = Child(
-        [*command, *options.split()], log, env=os.environ | {"OMP_WAIT_POLICY": "passive"}
-    )
+    # Threads that wait for each other are many times slower than one, on a busy machine.
+    child = Child([*command, *options.split(), "--threads", "1", "--poll", "0"], log)
     llama = Llama(f"http://127.0.0.1:{port}")
     child.wait_ready(llama.is_ready)
     try:

@@ -155,7 +155,7 @@ class _Answer:
             self._context.actor, action, detail, conversation_id=within, after=self._taint
         )
 
-    async def _earlier_reads(self, numbers: Set[int] | None = None) -> list[SliceRead]:
+    async def _earlier_reads(self, numbers: Set[int] | None) -> list[SliceRead]:
         """Of the turns that made the tables with these numbers, or of all."""
         reads = []
         named_before = 0
