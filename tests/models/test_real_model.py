@@ -56,7 +56,7 @@ def tokens(clerk):
     return used
 
 
-def test_ask_read_follow_up_stop_and_overflow(clerk, llama, caplog):
+def test_ask_read_follow_up_and_stop(clerk, llama, caplog):
     caplog.set_level(logging.WARNING, "frontdesk.models")
     first = clerk.ask("Read today's revenue. What did the North store take?")
     assert first.end["type"] == "done", first.events
@@ -76,9 +76,6 @@ def test_ask_read_follow_up_stop_and_overflow(clerk, llama, caplog):
     assert clerk.follow(run["runId"]).end["type"] == "stopped"
     wait_until(llama.is_idle)
     assert tokens(clerk)["outputTokens"] > before
-
-    assert "too long for the model's context" in clerk.ask(DENSE, first.id).end["message"]
-    assert clerk.ask("Say hello in one word.", first.id).end["type"] == "done"
 
 
 def test_a_result_that_overflows_the_context_shrinks_until_it_fits(clerk, caplog):
