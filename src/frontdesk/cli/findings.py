@@ -9,7 +9,8 @@ from frontdesk.cli.terminal import plain
 
 Level = Literal["ok", "warn", "FAULT"]
 _COLOURS: dict[Level, str] = {"ok": "green", "warn": "yellow", "FAULT": "red"}
-_LEVEL_WIDTH, _AREA_WIDTH = 7, 10
+_LEVEL_WIDTH = 7
+_AREA_WIDTH = 10
 
 
 class Finding(NamedTuple):
