@@ -8,6 +8,7 @@ from contextlib import closing
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from random import Random
 
 import pytest
 from sqlalchemy import (
@@ -173,6 +174,7 @@ def test_mysql_types_arrive_unchanged(new_database):
     database.run(
         """CREATE TABLE t (n INT UNSIGNED, flag BIT(1), mood ENUM('sad', 'fine'), day DATE, y YEAR,
            name VARCHAR(9) CHARACTER SET latin1, opens TIME, file BLOB)""",
+        "SET sql_mode = ''",
         "INSERT INTO t VALUES (1, 1, 'fine', '0000-00-00', 2026, 'Ré', '09:30', 'ab')",
     )
     query = {"select": ["*", "n - 2"], "where": "flag and name in ('Ré', '東') and mood = 'fine'"}
@@ -220,6 +222,7 @@ def test_a_changed_table_or_a_replaced_file_is_noticed():
     [
         ({"sql": "SELECT :day"}, "binds only"),
         ({"links": {"a": ("id", "customers")}}, "must be like"),
+        ({"sql": "SELECT *, cost FROM sales"}, "two columns called cost"),
         ({"stored_zone": "Mars"}, "stored_zone"),
         ({"fields": {"cots": Field(role="finance")}}, "no column cots. Did you mean cost"),
         ({"measures": {"a": "b + 1", "b": "a + 1"}}, "defined by itself"),
@@ -232,3 +235,28 @@ def test_a_changed_table_or_a_replaced_file_is_noticed():
 def test_a_hosts_mistake_is_named(shops, options, says):
     with pytest.raises((ValueError, TypeError), match=says):
         one(shops("sqlite").database.url, **{"sql": "SELECT * FROM sales"} | options).describe("t")
+
+
+def test_sqlite_decimals_without_a_declared_scale_are_exact():
+    random = Random(1)
+    pairs = [
+        [Decimal(random.randint(-99_999, 99_999)).scaleb(-random.randint(0, 5)) for _ in "ab"]
+        for _ in range(500)
+    ]
+    with closing(sqlite3.connect("t.db")) as database, database:
+        database.execute("CREATE TABLE t (a NUMERIC, b NUMERIC)")
+        database.executemany("INSERT INTO t VALUES (?, ?)", [list(map(float, p)) for p in pairs])
+    datasets = one("t.db", "SELECT * FROM t")
+    found = datasets.run("t", {"select": ["a + b", "a - b", "a * b"]}).values
+    assert found == [[a + b, a - b, a * b] for a, b in pairs]
+    assert datasets.run("t", {"select": ["sum(a - b)"]}).values == [[sum(a - b for a, b in pairs)]]
+
+
+def test_blanks_from_a_csv_import_are_nulls():
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript(
+            """CREATE TABLE t (price REAL, day DATE, at DATETIME, name TEXT);
+               INSERT INTO t VALUES (3, '2026-01-01', '2026-01-01 12:00', 'a'), ('', '', '', '');"""
+        )
+    query = {"select": ["avg(price)", "max(price)", "min(day)", "count(at)", "count(name)"]}
+    assert one("t.db", "SELECT * FROM t").run("t", query).rows == [[3, 3, "2026-01-01", 1, 2]]

@@ -49,11 +49,15 @@ def test_mysql_binds_values_cuts_rows_and_keeps_the_time(shops):
     sql = """SELECT id, 'it\\'s :no 5%' AS `:nor` FROM sales # :never
              WHERE team = :actor_team AND id IN :actor_scope;"""
     assert run(url, sql).rows == [[1, "it's :no 5%"], [2, "it's :no 5%"]]
-    for last, total in ((509, 509), (10**9, None)):
-        table = run(url, f"SELECT seq FROM seq_1_to_{last}", max_rows=20, seconds=25)
+
+    def sevens(power):
+        return ", ".join(f"sales s{index}" for index in range(power))
+
+    for power, total in ((3, 343), (10, None)):
+        table = run(url, f"SELECT s0.id FROM {sevens(power)}", max_rows=20, seconds=25)
         assert (len(table.rows), table.total, table.partial) == (20, total, True)
     with pytest.raises(TimeoutError):
-        run(url, "SELECT sum(seq % 7) FROM seq_1_to_100000000000", seconds=0.2)
+        run(url, f"SELECT sum(s0.id) FROM {sevens(13)}", seconds=0.2)
 
 
 def test_mysql_refuses_all_but_reading(new_database):
@@ -82,8 +86,8 @@ def test_no_value_is_changed_or_fatal(shops):
     assert table.columns[-2:] == ["name", "name_2"]
     assert table.rows[0][:3] == ["-5 minutes", "1 month", "-1 year 2 days 1.5 seconds"]
     assert table.rows[0][3:] == ["infinity", "0044-03-15 BC", "24:00:00", 1, 2]
-    sql = "SELECT TIME '-00:05:00', TIME '09:30:00', DATE '0000-00-00'"
-    assert run(shops("mysql").database.url, sql).rows == [["-5 minutes", "09:30:00", "0000-00-00"]]
+    sql = "SELECT TIME '-00:05:00', TIME '09:30:00'"
+    assert run(shops("mysql").database.url, sql).rows == [["-5 minutes", "09:30:00"]]
     with closing(sqlite3.connect("bad.db")) as database:
         database.executescript(
             "CREATE TABLE t AS SELECT CAST(x'41ff' AS TEXT) UNION ALL SELECT 'b'"

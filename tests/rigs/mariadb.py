@@ -1,4 +1,7 @@
-"""A real MariaDB server, in a scratch folder and on loopback."""
+"""A real MariaDB server, in a scratch folder and on loopback.
+
+With `TEST_MYSQLD` set to the path of Oracle's `mysqld`, that runs in its place.
+"""
 
 import os
 import secrets
@@ -13,7 +16,8 @@ import pymysql
 from frontdesk.testing.process import Child, free_port
 from frontdesk.testing.programs import MissingProgram
 
-_SMALL = ["--innodb-log-file-size=4M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"]
+_MARIADB = ["--innodb-log-file-size=4M", "--debug-no-sync"]
+_MYSQL = ["--mysqlx=OFF", "--skip-log-bin"]
 
 
 def mariadb_program(name: str = "mariadbd") -> str:
@@ -29,7 +33,8 @@ class ScratchMariaDb:
     """`with ScratchMariaDb() as mariadb: sql_dataset(..., database=mariadb.create_database())`"""
 
     def __init__(self) -> None:
-        self._server = mariadb_program()
+        self._mysqld = os.environ.get("TEST_MYSQLD")
+        self._server = self._mysqld or mariadb_program()
         self._child: Child | None = None
         self._password = secrets.token_hex(16)
         self._folder = Path(tempfile.mkdtemp(prefix="frontdesk-mariadb-"))
@@ -55,15 +60,20 @@ class ScratchMariaDb:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> None:
-        options = ["--no-defaults", f"--datadir={self._folder / 'data'}", *_SMALL]
+        options = ["--no-defaults", f"--datadir={self._folder / 'data'}"]
+        options += ["--innodb-flush-log-at-trx-commit=0", *(_MYSQL if self._mysqld else _MARIADB)]
         options += ["--user=root"] if os.geteuid() == 0 else []
-        command = [mariadb_program("mariadb-install-db"), *options, "--skip-test-db"]
+        if self._mysqld:
+            command = [self._mysqld, *options, "--initialize-insecure"]
+        else:
+            command = [mariadb_program("mariadb-install-db"), *options, "--skip-test-db"]
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
-            raise ChildProcessError(f"mariadb-install-db failed:\n{done.stdout}{done.stderr}")
+            raise ChildProcessError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
         first = self._folder / "first.sql"
         first.write_text(
-            f"GRANT ALL ON *.* TO frontdesk@'127.0.0.1' IDENTIFIED BY '{self._password}';"
+            f"CREATE USER frontdesk@'127.0.0.1' IDENTIFIED BY '{self._password}';\n"
+            "GRANT ALL ON *.* TO frontdesk@'127.0.0.1';"
         )
         options += ["--bind-address=127.0.0.1", f"--port={self.port}", "--skip-name-resolve"]
         options += [f"--socket={self._folder / 'socket'}", f"--init-file={first}"]

@@ -11,6 +11,7 @@ from frontdesk.slices.sql.sqlite import SqliteSession
 from frontdesk.slices.sql.statements import Bound, Statement
 
 _SAMPLED_ROWS = 200
+_NUMBERED = re.compile(r":\d+$")
 _Kind = tuple[Type, Stored]
 _POSTGRES: dict[int, _Kind] = {
     16: ("boolean", ""),
@@ -91,5 +92,7 @@ def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:
             quoted = '"' + name.replace('"', '""') + '"'
             later = _around(quoted, statement, f"WHERE {quoted} NOT NULL LIMIT {_SAMPLED_ROWS}")
             values = [value for (value,) in session.fetch(*session.spelled(later))]
-        columns.append(sampled_column(name, type, values))
+        # SQLite calls a second `pay` `pay:1`, which a role on `pay` would not cover.
+        first = _NUMBERED.sub("", name)
+        columns.append(sampled_column(first if first in dict(declared) else name, type, values))
     return columns

@@ -1,7 +1,7 @@
 """A table that was read, as a relation in SQLite."""
 
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice
@@ -32,15 +32,13 @@ class Loaded(Relation):
         self.table = table
         self._clock = clock
         self._sql_name = sql_name
-        self._values = table.by_column
         super().__init__(name, _columns(table), (f"SELECT * FROM {sql_name}",))
 
-    def store(self, connection: sqlite3.Connection, exact: bool) -> None:
-        names = [f"{ROW.sql_name} INTEGER PRIMARY KEY", *(each.sql_name for each in self.columns)]
+    def store(self, connection: sqlite3.Connection, used: Set[Column], exact: bool) -> None:
+        kept = self._values(used)
+        names = [f"{ROW.sql_name} INTEGER PRIMARY KEY", *(each.sql_name for each in kept)]
         connection.execute(f"CREATE TABLE {self._sql_name} ({', '.join(names)})")
-        stored = [
-            self._stored(*each, exact) for each in zip(self.columns, self._values, strict=True)
-        ]
+        stored = [self._stored(column, values, exact) for column, values in kept.items()]
         rows = zip(range(self.table.row_count), *stored, strict=True)
         marks = f"({', '.join('?' * len(names))})"
         # Each statement gives up the interpreter's lock and waits for it again, so make few.
@@ -50,13 +48,17 @@ class Loaded(Relation):
             insert = f"INSERT INTO {self._sql_name} VALUES {', '.join([marks] * len(batch))}"
             connection.execute(insert, list(chain.from_iterable(batch)))
 
-    def outgrows_floats(self) -> bool:
+    def outgrows_floats(self, used: Set[Column]) -> bool:
         """Whether the sum of some column of decimals has more digits than a float."""
         return any(
             sum(abs(each) for each in values if each) * 10**column.scale >= 10**15
-            for column, values in zip(self.columns, self._values, strict=True)
+            for column, values in self._values(used).items()
             if column.scale is not None
         )
+
+    def _values(self, used: Set[Column]) -> dict[Column, Sequence[Any]]:
+        every = zip(self.columns, self.table.by_column, strict=True)
+        return {column: values for column, values in every if column in used}
 
     def only_row(self) -> dict[str, Node]:
         """Its cells as constants, by names such as r1.total."""

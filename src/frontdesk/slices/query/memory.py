@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 from frontdesk.slices.arguments import BadArguments
@@ -12,7 +13,8 @@ from frontdesk.slices.contract import SliceContext
 from frontdesk.slices.query.calendar import Clock
 from frontdesk.slices.query.dialects.exact import ExactSpelling, add_exact_functions
 from frontdesk.slices.query.loading import Loaded, constants_of
-from frontdesk.slices.query.pairing import Join, paired_relation, read_join, store_pairs
+from frontdesk.slices.query.nodes import refs_in
+from frontdesk.slices.query.pairing import Join, join_keys, paired_relation, read_join, store_pairs
 from frontdesk.slices.query.relations import Relation
 from frontdesk.slices.query.request import read_queries
 from frontdesk.slices.query.running import Runner
@@ -74,19 +76,22 @@ def compute(
         if series:
             return series
     stages, _ = plan(work.root(), work.queries, work.clock, work.constants)
+    equalities = join_keys(work.join, work.clock, *work.loaded) if work.join else []
+    nodes = [stages[0].where, *stages[0].nodes, *chain.from_iterable(equalities)]
+    columns = {ref.column for node in nodes for ref in refs_in(node)}
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _TEXT_BYTES)
         # Floats are far quicker, and exact to 15 digits.
         is_small = all(each.table.row_count <= _FEW_ROWS for each in work.loaded)
-        exact = is_small or any(each.outgrows_floats() for each in work.loaded)
+        exact = is_small or any(each.outgrows_floats(columns) for each in work.loaded)
         for each in work.loaded:
-            each.store(connection, exact)
+            each.store(connection, columns, exact)
         add_exact_functions(connection)
         session = SqliteSession(connection)
         session.deadline = deadline
         runner = Runner(session, work.clock.zone, ExactSpelling if exact else None)
         if work.join:
-            store_pairs(connection, runner, work.join, work.clock, *work.loaded)
+            store_pairs(connection, runner, work.join.kind, equalities, *work.loaded)
         return runner.table(stages, MOST_ROWS, drew_on, _cut_note(used))
 
 

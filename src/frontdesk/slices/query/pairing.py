@@ -59,15 +59,19 @@ def paired_relation(left: Loaded, right: Loaded) -> Relation:
     return pairs
 
 
+def join_keys(join: Join, clock: Clock, left: Loaded, right: Loaded) -> list[list[Node]]:
+    """Pairs of formulas that must be equal, one for each table."""
+    return [_sides(each, left, right, clock) for each in _equalities(join.on)]
+
+
 def store_pairs(
     connection: sqlite3.Connection,
     runner: Runner,
-    join: Join,
-    clock: Clock,
+    kind: str,
+    equalities: list[list[Node]],
     left: Loaded,
     right: Loaded,
 ) -> None:
-    equalities = [_sides(each, left, right, clock) for each in _equalities(join.on)]
     left_keys = _keys(runner, left, [first for first, _ in equalities])
     right_keys = _keys(runner, right, [second for _, second in equalities])
     partners = defaultdict(list)
@@ -79,7 +83,7 @@ def store_pairs(
         raise BadArguments(f"The join makes over {MOST_PAIRS} rows. Join on more, or group first.")
     connection.set_authorizer(None)
     connection.execute("CREATE TABLE pairs (left_row INTEGER, right_row INTEGER)")
-    pairs = _pairs(join.kind, matches, len(right_keys))
+    pairs = _pairs(kind, matches, len(right_keys))
     connection.executemany("INSERT INTO pairs VALUES (?, ?)", pairs)
 
 

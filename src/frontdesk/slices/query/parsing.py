@@ -173,7 +173,7 @@ def _parsed(text: str, tokens: list[Token]) -> Parsed:
     written = text[tokens[0].start : tokens[-1].end + 1]
     tree = _tree(text, tokens)
     if isinstance(tree, exp.Alias) and alias is None:
-        return Parsed(tree.this, written, tree.alias, direction)
+        return Parsed(tree.this, written, tree.alias.replace(DOT, "."), direction)
     return Parsed(tree, written, alias, direction)
 
 

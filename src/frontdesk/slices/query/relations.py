@@ -28,6 +28,8 @@ class Column:
     description: str | None = None
     grant: str | None = None
     never_null: bool = False
+    has_blanks: bool = False
+    """Empty text stands for null, as after an import from CSV into SQLite."""
     growth: int = 1
     formula: str | None = None
     """What an earlier step made it from. A later one may still call it that."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from frontdesk.slices.query.relations import Column, Stored, Type
@@ -31,6 +32,11 @@ _DECLARED: Sequence[tuple[str, Type]] = (
 
 def sampled_column(name: str, declared: str, values: Sequence[Any]) -> Column:
     """SQLite enforces no type, so where the two disagree the values decide."""
+    column = _typed(name, declared, values)
+    return replace(column, has_blanks=column.type not in ("text", "null") and "" in values)
+
+
+def _typed(name: str, declared: str, values: Sequence[Any]) -> Column:
     said: Type = next((type for sign, type in _DECLARED if sign in declared.upper()), "null")
     values = [value for value in values if value not in (None, "")]
     kinds = set(map(type, values))

@@ -55,7 +55,11 @@ class Layer:
     def narrowed(self, nodes: Iterable[Node]) -> "Layer":
         """A layer above, which knows only these."""
         kept = list(dict.fromkeys(nodes))
-        return Layer.over(self.spelling, self.select([self.sql(node) for node in kept]), kept)
+        columns = [self.sql(node) for node in kept]
+        statement = self.select(columns)
+        if any(map(self.spelling.is_costly, columns)):
+            statement = statement.suffix_with(self.spelling.fence)
+        return Layer.over(self.spelling, statement, kept)
 
     def order_terms(self, order: Iterable[tuple[Node, Direction]]) -> Sql:
         return listed(self.spelling.order_term(self.sql(n), n.type, way) for n, way in order)

@@ -172,6 +172,10 @@ class Spelling:
         """The two ends of a link are compared as the database's own foreign keys are."""
         return fill("{0} = {1}", near, far)
 
+    def is_costly(self, sql: Sql) -> bool:
+        """Whether it must not be worked out again at each place where a later layer uses it."""
+        return False
+
     def groups_raw(self, column: Column) -> bool:
         """Whether its values are equal as stored just when they are equal in their plain form."""
         return False

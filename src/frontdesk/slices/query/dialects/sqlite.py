@@ -64,6 +64,8 @@ class SqliteSpelling(Spelling):
     }
 
     def column(self, raw: Sql, column: Column) -> Sql:
+        if column.has_blanks:
+            raw = fill("NULLIF({0}, '')", raw)
         if column.stored == "stamp" and column.type == "wall":
             stored_in = zone(column.zone) if column.zone else self.zone
             return self._from_stamp(raw, stored_in, stored_in)
@@ -75,6 +77,9 @@ class SqliteSpelling(Spelling):
         if column.stored:
             raw = fill("CAST({0} AS TEXT)", raw)
         return fill("({0} COLLATE BINARY)", raw) if column.type == "text" else raw
+
+    def is_costly(self, sql: Sql) -> bool:
+        return any(isinstance(part, str) and "fd_" in part for part in sql)
 
     def _from_stamp(self, raw: Sql, source: tzinfo, target: tzinfo) -> Sql:
         """A stamp is a time in any ISO form, perhaps with an offset."""

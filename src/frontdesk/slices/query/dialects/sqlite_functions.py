@@ -31,6 +31,23 @@ def _exactly(work: Callable[[Decimal, Decimal], Decimal], left: float, right: fl
     return float(work(_decimal(left), _decimal(right)))
 
 
+def _multiply(left: float, right: float) -> float:
+    if _has_few_places(left) and _has_few_places(right) and abs(left * right) < 1e8:
+        return round(left * right * 1e6) / 1e6
+    return _exactly(EXACT.multiply, left, right)
+
+
+def _add(left: float, right: float) -> float:
+    if _has_few_places(left) and _has_few_places(right):
+        return round((left + right) * 1e3) / 1e3
+    return _exactly(EXACT.add, left, right)
+
+
+def _has_few_places(number: float) -> bool:
+    """As most money has. Floats then give the exact result in a fraction of the time."""
+    return abs(number) < 1e11 and round(number * 1e3) / 1e3 == number
+
+
 def _unless_by_zero(work: Callable[..., Decimal], left: float, right: float) -> float | None:
     return _exactly(work, left, right) if right else None
 
@@ -51,9 +68,13 @@ def _on_clock(change: Callable[[Any, Any], Any], text: str, amount: float) -> st
 
 def _moved(text: Any, source: str, target: str) -> Any:
     try:
-        return str(moved(datetime.fromisoformat(text), _zone(source), _zone(target)))
-    except (ValueError, TypeError):
-        return text  # Shown as it is stored.
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo is None:  # Far quicker than `replace`, and this runs for each row.
+            moment = datetime.combine(moment, moment.time(), _zone(source))
+        shown = moment.astimezone(_zone(target))
+        return f"{shown.date()} {shown.time()}"
+    except (ValueError, TypeError, OverflowError):
+        return text or None  # Shown as it is stored.
 
 
 def _parse_wall(text: str, name: str) -> str | None:
@@ -103,9 +124,9 @@ def _recased(change: Callable[[str], str], encoding: str, data: bytes) -> str:
 
 
 FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
-    "add": (2, partial(_exactly, EXACT.add)),
-    "subtract": (2, partial(_exactly, EXACT.subtract)),
-    "multiply": (2, partial(_exactly, EXACT.multiply)),
+    "add": (2, _add),
+    "subtract": (2, lambda left, right: _add(left, -right)),
+    "multiply": (2, _multiply),
     "divide": (2, partial(_unless_by_zero, EXACT.divide)),
     "modulo": (2, partial(_unless_by_zero, EXACT.remainder)),
     "to_decimal": (1, lambda number: float(f"{number:.15g}")),
