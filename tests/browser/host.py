@@ -160,6 +160,12 @@ class Host:
             """Units of each product."""
             return Table([{"product": f"Tent P{n}", "units": 5000 + 7 * n} for n in range(2000)])
 
+        @self.desk.slice(label="Suppliers")
+        def suppliers(ctx: SliceContext) -> Table:
+            """Deliveries from each supplier."""
+            names = [f"Outdoor Supply Company {letter}" for letter in "ABCDEFGH"]
+            return Table([{"name": name, "crates": 12} for name in names], chart="bar")
+
         self.desk.add_slice(
             document_slice("handbook", lambda ctx: [HANDBOOK], description="The shop's rules.")
         )

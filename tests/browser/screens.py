@@ -35,7 +35,7 @@ def concierge(tab, model, url):
     yield "figure"
     tab.button("Close").click()
     tab.button("Regenerate").click()
-    expect(tab.questions).to_contain_text("2 of 2")
+    expect(tab.timeline).to_contain_text("2 of 2")
     tab.button("Bad answer").click()
     tab.page.get_by_label("Comment").fill("South is wrong.")
     yield "rating"

@@ -28,15 +28,19 @@ def test_each_conversation_has_an_address_and_a_draft(visit):
     expect(tab.composer).to_have_value("Half a thought")
 
 
-def test_conversations_are_exported_archived_reopened_and_deleted(visit):
+def test_conversations_are_exported_archived_reopened_and_deleted(visit, model, monkeypatch):
     tab = visit("/desk/")
     tab.ask("About apples")
     exported = json.loads(tab.downloaded(lambda: tab.choose("Export as JSON")))
     assert exported["messages"][0]["content"] == "About apples"
 
     tab.composer.fill("Still typing")
-    tab.choose("Archive")
-    expect(tab.chats).to_have_text("No chats yet.")
+    summary = Hold()
+    with monkeypatch.context() as patch:
+        patch.setattr(model, "default", lambda request: [summary, "A summary."])
+        tab.choose("Archive")
+        expect(tab.chats).to_have_text("No chats yet.")
+    summary.release()
     expect(tab.composer).to_have_value("Still typing")
     tab.link("New chat").click()
     tab.page.get_by_role("searchbox").fill("apples")

@@ -23,9 +23,9 @@ def test_true_rounded_and_false_figures_are_told_apart(visit, host, model):
         assert figures.evaluate_all("all => all.map(figure => figure.title)") == [
             "From Sales",
             "Rounded from Sales",
-            "Not found in the data that was read",
+            "Could not be matched to the data that was read",
         ]
-        note = "1 figure was not found in the data that was read: $4,217.50"
+        note = "1 figure could not be matched to the data that was read: $4,217.50"
         expect(tab.replies.get_by_role("note")).to_have_text(note)
         tab.page.reload()
 
@@ -68,6 +68,10 @@ def test_a_card_says_what_was_asked_and_draws_each_value_as_it_is(visit, model):
     tab.button("Show table").click()
     first_row = reply.locator("tbody tr").first.get_by_role("cell")
     expect(first_row).to_have_text(["2026-05-04", "2026", "90210", "26,190.60", "24.5%"])
+
+    labels = tab.ask(model.script(Call("read_suppliers"), "Here.").marker).locator("svg .label")
+    expect(labels).to_have_count(8)
+    assert len(set(labels.all_text_contents())) == 8
 
     reply = tab.ask(model.script(Call("read_orders"), "Some of them.").marker)
     expect(reply.locator("summary")).to_have_text("Orders 20 of 509 rowsPartial")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from frontdesk.core.actor import ADMIN, AUDITOR
 from frontdesk.core.limits import PROSE_CHARS
-from frontdesk.testing import Call
+from frontdesk.testing import Call, Fail
 
 
 def test_open_pages_follow_a_feature_that_is_switched_off_and_on(visit):
@@ -33,9 +33,14 @@ def test_settings_are_for_admins(visit):
     expect(tab.link("Settings")).to_have_count(0)
 
 
-def test_persona_model_and_slice_switches_reach_the_model(visit, model):
+def test_persona_model_and_slice_switches_reach_the_model(visit, model, monkeypatch):
     tab = visit("/desk/settings?section=concierge", ADMIN)
     tab.page.get_by_label("Persona").fill("Speak like a ship's purser.")
+    with monkeypatch.context() as patch:
+        patch.setattr(model, "default", Fail(404))
+        tab.page.get_by_role("textbox", name="Model").fill("anoter")
+        tab.button("Save changes").click()
+        expect(tab.page.get_by_role("alert")).to_contain_text("Check its spelling")
     tab.page.get_by_role("textbox", name="Model").fill("another")
     tab.page.get_by_role("switch", name="Orders").uncheck()
     tab.button("Save changes").click()

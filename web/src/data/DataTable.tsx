@@ -98,7 +98,9 @@ export function DataTable({ table, label, order, onOrder, marked }: Props) {
             aria-disabled={start === 0}
             onClick={() => start > 0 && setPage(page - 1)}
           />
-          {t("{first}–{last} of {count}", { first: start + 1, last: end, count: rows.length })}
+          <bdi>
+            {t("{first}–{last} of {count}", { first: start + 1, last: end, count: rows.length })}
+          </bdi>
           <IconButton
             class="small"
             icon="chevron"

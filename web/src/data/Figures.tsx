@@ -36,7 +36,7 @@ export function CheckedAnswer({ reply, streaming, recall }: Props) {
   const cite = ({ text, figure }: Cited) => {
     if (!figure.readId) {
       return (
-        <span class="figure unchecked" title={t("Not found in the data that was read")}>
+        <span class="figure unchecked" title={t("Could not be matched to the data that was read")}>
           {text}
         </span>
       );
@@ -80,8 +80,8 @@ function Unchecked({ figures }: { figures: string[] }) {
       <span>
         {plural(
           figures.length,
-          "{count} figure was not found in the data that was read:",
-          "{count} figures were not found in the data that was read:",
+          "{count} figure could not be matched to the data that was read:",
+          "{count} figures could not be matched to the data that was read:",
         )}{" "}
         <bdi>{formatList(listed)}</bdi>
       </span>

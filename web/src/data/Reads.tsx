@@ -48,7 +48,7 @@ function ReadCard(props: { read: SliceRead; runId: string | null; startOpen: boo
   const { table, passages, text } = read;
   const summary = (
     <>
-      <Icon name={table ? "table" : "file"} />
+      <Icon name={passages.length || text ? "file" : "table"} />
       <ReadTitle read={read} />
       {read.partial && <span class="badge warn">{t("Partial")}</span>}
     </>
