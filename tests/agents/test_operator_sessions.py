@@ -7,7 +7,7 @@ from frontdesk.core.wire import new_id
 from frontdesk.gateway import sessions
 from frontdesk.testing import Call, Hold, Say, wait_until
 from frontdesk.testing.gateway_config import MODEL, SECOND_MODEL
-from tests.site import Site, frames, new_key, text_of
+from tests.site import Caller, Site, frames, new_key, text_of
 
 SESSIONS, APPROVALS = "/api/openclaw/sessions", "/api/openclaw/approvals"
 
@@ -147,26 +147,21 @@ def test_another_clients_reply_streams_live(owner, gateway_calls, model):
     assert len(script.requests) == 1
 
 
-def test_a_jobs_reply_shows_as_under_way_and_can_be_stopped(owner, gateway_calls, model):
+def test_the_reply_of_a_client_over_http_can_be_stopped(owner, gateway, model):
     key, script = new_key("desk"), model.script("Begun.", Hold())
-    gateway_calls("sessions.create", key=key)
-    job = gateway_calls(
-        "cron.add",
-        name=key,
-        agentId="desk",
-        enabled=False,
-        schedule={"kind": "every", "everyMs": 7_200_000},
-        sessionTarget=f"session:{key}",
-        wakeMode="now",
-        delivery={"mode": "none"},
-        payload={"kind": "agentTurn", "message": script.marker},
-    )
-    gateway_calls("cron.run", id=job["id"], mode="force")
-    wait_until(lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"])
-    with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
-        owner.ok("POST", f"{SESSIONS}/{key}/stop")
-        assert list(frames(sse))[-1][1]["type"] == "done"
-    wait_until(lambda: script.hung_up)
+    body = {"model": "openclaw/desk", "input": script.marker, "stream": True}
+    session = {"x-openclaw-session-key": key}
+    with (
+        Caller(gateway.url, gateway.token) as other,
+        other.stream("POST", "/v1/responses", json=body, headers=session),
+    ):
+        wait_until(
+            lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"]
+        )
+        with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
+            owner.ok("POST", f"{SESSIONS}/{key}/stop")
+            assert list(frames(sse))[-1][1]["type"] == "stopped"
+        wait_until(lambda: script.hung_up)
 
 
 def test_the_model_is_changed_in_mid_chat(owner, model):

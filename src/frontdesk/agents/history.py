@@ -99,7 +99,6 @@ async def _page(overlay: Overlay, limit: int, below: int | None) -> Shown:
     live = below is None and _is_anothers(page, known)
     if (
         live
-        and page.in_flight
         and page.entries
         and page.entries[-1].role == "assistant"
         and not page.entries[-1].outcome
@@ -196,7 +195,8 @@ def _began_anew(oldest: Page, known: Known) -> bool:
 
 def _is_anothers(page: Page, known: Known) -> bool:
     """Whether the reply under way is not one of our runs."""
-    return page.busy and not any(run.delivered and not run.outcome for run in known.runs)
+    ours = any(run.delivered and not run.outcome for run in known.runs)
+    return page.in_flight is not None and not ours
 
 
 def _chars(shown: Shown) -> int:

@@ -8,7 +8,7 @@ from frontdesk.agents import access
 from frontdesk.agents.place import Place
 from frontdesk.agents.socket_reply import SocketReply
 from frontdesk.core.errors import DeskError
-from frontdesk.core.events import Done, Failed, Outcome, Status
+from frontdesk.core.events import Done, Failed
 from frontdesk.core.wire import new_id
 from frontdesk.gateway.history import Page
 from frontdesk.runs import Follower, Turn
@@ -17,7 +17,6 @@ from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation, Run
 from frontdesk.store.state import Memo
 
-_POLL_SECONDS = 1
 _following: set[asyncio.Task[None]] = set()
 
 
@@ -47,15 +46,14 @@ async def follow(place: Place) -> Live:
         feed.end(Done())
         return Live(follower)
     turn = Turn(feed, "", None, place.commons.redact, sys.maxsize, _store_nothing)
-    task = asyncio.create_task(_see_through(turn, place, streams=bool(page.in_flight)))
+    task = asyncio.create_task(_see_through(turn, place))
     _following.add(task)
     task.add_done_callback(_following.discard)
     return Live(follower, task)
 
 
 async def stop(place: Place) -> None:
-    page = await _anothers(place)
-    if page:
+    if await _anothers(place):
         await place.gateway.abort_anothers(place.key)
 
 
@@ -65,18 +63,12 @@ async def _anothers(place: Place) -> Page | None:
     database = place.commons.database
     active = await database.read(run_rows.active, place.bound.id) if place.conversation else []
     ours = await database.read(run_rows.get, active[0]) if active else None
-    return page if page.busy and not (ours and ours.delivered) else None
+    return page if page.in_flight and not (ours and ours.delivered) else None
 
 
-async def _see_through(turn: Turn, place: Place, *, streams: bool) -> None:
-    outcome: Outcome = Done()
+async def _see_through(turn: Turn, place: Place) -> None:
     try:
-        if streams:
-            outcome = await SocketReply(turn, place.gateway).run()
-        else:  # The gateway shows a job's or a channel's reply only once it is whole.
-            turn.mark(Status(phase="thinking"))
-            while await _anothers(place):
-                await asyncio.sleep(_POLL_SECONDS)
+        outcome = await SocketReply(turn, place.gateway).run()
     except DeskError as error:
         outcome = Failed(code=error.code, message=error.message)
     turn.text()
