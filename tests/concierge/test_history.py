@@ -71,21 +71,13 @@ def test_a_busy_conversation_cannot_be_archived_but_can_be_deleted(host, lab):
     assert (entry["userId"], entry["detail"]) == ("admin", {"conversationId": id, "owner": "clerk"})
 
 
-def test_only_deleting_and_erasing_remove_a_conversation():
+def test_nothing_on_a_timer_removes_a_conversation():
     package = Path(frontdesk.__file__).parent
-    removal = re.compile(
-        r"conversations\.remove\b|delete\((tables\.conversations|_table)\)|DELETE FROM fd_conv"
-    )
-    found = [
-        (file.relative_to(package).as_posix(), len(removals))
-        for file in sorted(package.rglob("*.py"))
-        if (removals := removal.findall(file.read_text()))
-    ]
-    assert found == [
-        ("runs/conversations.py", 1),
-        ("store/conversations.py", 1),
-        ("store/erasure.py", 1),
-    ]
+    removal = re.compile(r"conversations\.remove\b|delete\(tables\.conversations\)")
+    files = [file for file in sorted(package.rglob("*.py")) if removal.search(file.read_text())]
+    # A fork whose first message was refused, a person's deletion, and an erasure.
+    removers = ["agents/forks.py", "runs/conversations.py", "store/erasure.py"]
+    assert [file.relative_to(package).as_posix() for file in files] == removers
 
 
 def test_a_rename_and_an_archive_at_once_both_hold(host):

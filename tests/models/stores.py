@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jwt
 
+from frontdesk.api.hmac_keys import hmac_key
 from frontdesk.testing import programs
 
 REFRESH = "the-single-use-refresh-token"
@@ -19,7 +20,7 @@ process.exit(0);
 
 def access_token(account):
     claims = {"https://api.openai.com/auth": {"chatgpt_account_id": account}}
-    return jwt.encode(claims, "a key that only the token's issuer knows")
+    return jwt.encode(claims, hmac_key(b"a key that only the token's issuer knows"), "HS256")
 
 
 def sign_in(account, **fields):

@@ -78,7 +78,7 @@ def test_it_opens_whole(dump, where, model, request):
     site = Site(database_url=database_url, model_url=model.url)
     site.desk.slice(id="sales")(lambda: Table([]))
     with site:
-        user = site.user("user-1", ADMIN, OPERATOR, team="north")
+        user = site.user("user-1", ADMIN, OPERATOR, team="north", name="User One")
         for method, path, then in json.loads(dump.with_suffix(".json").read_bytes()):
             response = user.request(method, path).raise_for_status()
             assert holds(response.text if isinstance(then, str) else response.json(), then), path
