@@ -3,12 +3,13 @@
 import asyncio
 import json
 import re
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import pytest
 
-from frontdesk import Desk, Table
+from frontdesk import Desk, Table, sql_dataset
 from frontdesk.agents import reading
 from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
 from frontdesk.testing import Call, Hold, ScratchGateway, Together, wait_until
@@ -29,7 +30,9 @@ HOOK = """export default { id: "recall", register(api) {
 
 
 def worker(gateway, data):
-    site = Site(openclaw=gateway.settings, data_dir=data, agent_slices={"desk": ["pay", "hours"]})
+    site = Site(
+        openclaw=gateway.settings, data_dir=data, agent_slices={"desk": ["pay", "hours", "sales"]}
+    )
 
     @site.desk.slice(role="staff", href="/pay")
     def pay(ctx):
@@ -39,6 +42,9 @@ def worker(gateway, data):
 
     site.desk.slice(id="hours", description="Opening hours.")(lambda: "Nine to five.")
     site.desk.slice(id="costs", description="Not for agents.")(lambda: "Secret.")
+    sql = "SELECT price FROM sales WHERE seller = :actor_id"
+    shop = {"database": data / "shop.sqlite", "role": "staff", "description": "Own sales."}
+    site.desk.add_slice(sql_dataset("sales", sql=sql, **shop))
     return site
 
 
@@ -46,6 +52,10 @@ def worker(gateway, data):
 def lab(model, tmp_path_factory):
     """Two workers. The plugin calls the first."""
     data = tmp_path_factory.mktemp("data")
+
+    with closing(sqlite3.connect(data / "shop.sqlite")) as shop, shop:
+        shop.execute("CREATE TABLE sales (seller TEXT, price INTEGER)")
+        shop.execute("INSERT INTO sales VALUES ('ann', 4000), ('ann', 217), ('bob', 99)")
 
     async def plugin_token():
         desk = Desk(data_dir=data)
@@ -137,6 +147,15 @@ def test_a_later_turn_computes_on_an_earlier_table_and_operators_see_neither(lab
         assert "whose chat this is" in script.requests[-1].results[0]
         for word in ("quokka", "317"):
             assert operator.ok("GET", SESSIONS, q=word)["sessions"] == []
+
+
+def test_a_dataset_is_described_and_queried(lab, model):
+    ann = staff(lab.near, "ann")
+    query = {"slice": "sales", "arguments": {"select": ["sum(price) as revenue"]}}
+    script = model.script(Call("frontdesk_describe"), Call("frontdesk_read", query), "It is 4,217.")
+    done = ann.say(ann.new_session(), script.marker)[-1]
+    assert "price" in script.requests[-1].results[0]
+    assert [(each["id"], each["figures"]) for each in done["sources"]] == [("sales", ["4,217"])]
 
 
 def test_a_user_without_the_role_gets_no_trace_of_the_slice(lab, model):

@@ -158,6 +158,8 @@ class _Delivery:
 
     async def _over_http(self, files: Sequence[File]) -> Outcome:
         turn = self._turn
+        if self._gateway.socket.hello:
+            await self._gateway.restore(self._key)
         turn.adoptable = False  # The gateway ends the run when this request ends.
         await turn.checkpoint(delivered=True, memo=turn.run.memo.model_copy(update={"http": True}))
         try:
