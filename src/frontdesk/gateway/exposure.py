@@ -57,7 +57,7 @@ class Setup:
 
     def entry(self, agent_id: str) -> Row:
         entries: dict[str, Row] = _at(self.config, "agents", "entries")
-        return next((entry for name, entry in entries.items() if name.lower() == agent_id), {})
+        return {name.lower(): entry for name, entry in entries.items()}.get(agent_id) or {}
 
     def reads_files(self, agent_id: str) -> bool:
         """Whether the files of its workspace go into its prompts."""
