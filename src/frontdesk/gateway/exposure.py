@@ -56,8 +56,9 @@ class Setup:
         return next((each for each in self.agents if each["id"] == agent_id), None)
 
     def entry(self, agent_id: str) -> Row:
-        entries: dict[str, Row] = _at(self.config, "agents", "entries")
-        return {name.lower(): entry for name, entry in entries.items()}.get(agent_id) or {}
+        entries = _at(self.config, "agents", "entries")
+        names = [name for name in entries if name.lower() == agent_id]
+        return _at(entries, names[0]) if names else {}
 
     def reads_files(self, agent_id: str) -> bool:
         """Whether the files of its workspace go into its prompts."""
