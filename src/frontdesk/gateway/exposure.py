@@ -72,7 +72,7 @@ def safe_agent_config(agent_id: str, *, slices: bool = False) -> str:
     A second entry written by hand is refused unless the first is given its owners, as this does.
     """
     tools = {"allow": SLICE_TOOLS, "deny": []} if slices else {"deny": ["*"]}
-    entry = {"tools": tools, "skills": [], "contextInjection": "never"}
+    entry: Row = {"tools": tools, "skills": [], "contextInjection": "never"}
     path = f"agents.entries.{agent_id}"
     return shlex.join(["openclaw", "config", "set", path, json.dumps(entry), "--merge"])
 
