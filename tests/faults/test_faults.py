@@ -48,6 +48,8 @@ def test_no_message_or_reply_is_lost(request, model, gateway, database, plans, u
     postgres = request.getfixturevalue("postgres") if database != "sqlite" else None
     with Rig(model, gateway, postgres, random, pooled=database == "pgbouncer") as rig:
         chatters = [Chatter(rig, random, agent=number % 4 == 0) for number in range(users)]
+        chatters[0].begin()
+        chatters[0].chat(Hold(released=True))  # A gateway's first turn is slow, fault or no fault.
         for fault in random.sample(plans[database], len(plans[database])):
             over_at = play_round(rig, chatters, fault)
             counts[fault] += 1
