@@ -122,7 +122,8 @@ def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
         return [_inlined(each, definitions) for each in node]
     if not isinstance(node, dict):
         return node
-    if isinstance(reference := node.get("$ref"), str):
+    reference = node.get("$ref")
+    if isinstance(reference, str):
         node = definitions[reference.rpartition("/")[2]] | node
         del node["$ref"]
         node.pop("title", None)

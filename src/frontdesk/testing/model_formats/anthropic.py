@@ -16,7 +16,7 @@ class AnthropicWire(ReplyWire):
         self._stop_reason = "end_turn"
 
     def start(self) -> bytes:
-        message = {
+        message: dict[str, Any] = {
             "id": f"msg_{self._id}",
             "type": "message",
             "role": "assistant",

@@ -12,7 +12,7 @@ from frontdesk.testing.steps import Call
 class ResponsesWire(ReplyWire):
     def __init__(self, request: ModelRequest, request_bytes: int) -> None:
         super().__init__(request, request_bytes)
-        self._response = {
+        self._response: dict[str, Any] = {
             "id": f"resp_{self._id}",
             "object": "response",
             "created_at": now_ms() // 1000,
