@@ -69,6 +69,7 @@ def test_a_new_chat_has_the_chosen_agent_model_and_context_also_after_a_reload(v
     expect(tab.questions.locator(".bubble")).to_have_text(script.marker)
     tab.page.get_by_text("Sent with context").click()
     expect(tab.questions).to_contain_text("/srv/shop")
+    assert "/srv/shop" in tab.downloaded(lambda: tab.choose("Export as Markdown"))
 
 
 def test_a_reload_before_the_first_token_brings_back_the_tool_and_the_queue(visit, model):
@@ -91,6 +92,7 @@ def test_a_reload_before_the_first_token_brings_back_the_tool_and_the_queue(visi
 
     hold.release()
     expect(tab.answers).to_have_text(["It printed that.", "And this is the second answer."])
+    assert "42x" in tab.downloaded(lambda: tab.choose("Export as Markdown"))
 
 
 def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(visit, model):
