@@ -30,7 +30,7 @@ def test_the_answer_alone_goes_to_standard_output(model):
     assert (done.returncode, done.stdout, done.stderr) == (
         0,
         "It was 4,217, or 9,999.\n",
-        "Sources: Payroll\nNot found in the data that was read: 9,999\n",
+        "Sources: Payroll\nCould not be matched to the data that was read: 9,999\n",
     )
 
 

@@ -1,8 +1,13 @@
 import asyncio
+import sqlite3
+from contextlib import closing
+
+import psycopg
 
 from frontdesk.core.errors import StoreError
 from frontdesk.core.events import Done, Stopped
 from frontdesk.store import conversations, run_rows
+from frontdesk.store.database import SQLITE_FILE
 from frontdesk.testing import eventually
 from tests.runs.cluster import ALICE, events, send, text_of
 
@@ -131,3 +136,21 @@ async def test_changes_are_heard_in_other_workers_by_their_owner_only(cluster):
         run_id = (await send(one)).run_id
         await eventually(lambda: alice)
     assert ([notice.started_run for notice in alice], bob) == ([run_id], [])
+
+
+async def test_a_lock_that_outlasts_the_lease_retires_nobody(cluster):
+    one, two = await cluster.worker(), await cluster.worker()
+    turn = await cluster.concierge.turn((await send(one)).run_id)
+    holder = (
+        psycopg.connect(cluster.url)
+        if cluster.url
+        else sqlite3.connect(cluster.folder / SQLITE_FILE)
+    )
+    with closing(holder):
+        holder.execute("LOCK fd_chunks IN SHARE MODE" if cluster.url else "BEGIN EXCLUSIVE")
+        turn.write("Kept.")
+        await asyncio.sleep(3)  # Two leases.
+    await stored(two, turn.run.id, "Kept.")
+    await asyncio.sleep(0.8)
+    cluster.concierge.end(turn, Done())
+    assert (await events(two, turn.run.id))[-1] == Done()

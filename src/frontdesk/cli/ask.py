@@ -107,5 +107,5 @@ def _basis(done: Done) -> str:
         labels = [each.label + (" (partial)" if each.partial else "") for each in done.sources]
         lines.append(f"Sources: {', '.join(labels)}")
     if done.unchecked:
-        lines.append(f"Not found in the data that was read: {'; '.join(done.unchecked)}")
+        lines.append(f"Could not be matched to the data that was read: {'; '.join(done.unchecked)}")
     return "\n".join(lines)

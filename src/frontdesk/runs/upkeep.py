@@ -28,6 +28,7 @@ class Upkeep:
         self._worker = worker
         self._mirrors = mirrors
         self._probed_at = -math.inf
+        self._renewing_since: float | None = None
         self._lease_seconds = lease_seconds
         self._silences: dict[str, tuple[int, float]] = {}
         self._surveyed_at = time.monotonic()
@@ -42,6 +43,7 @@ class Upkeep:
         # Apart, so that followers keep reading while a write waits for a lock.
         await asyncio.gather(
             _repeat(self.renew, TICK_SECONDS, self._worker.nudge),
+            _repeat(self._beat_if_held_up, TICK_SECONDS),
             _repeat(self._mirrors.refresh, TICK_SECONDS / 2),
             _repeat(self._worker.notices.exchange, TICK_SECONDS),
             _repeat(self._survey, min(_SURVEY_SECONDS, self._lease_seconds / 4)),
@@ -75,11 +77,13 @@ class Upkeep:
                 restarted.add(run_id)
                 chars = marks = 0
             chunks.append(feed.chunk(chars, marks))
+        self._renewing_since = self._renewing_since or time.monotonic()
         try:
             held = await self._database.write(leases.renew, worker.id, chunks, restarted)
         except StoreError:
             self.in_doubt = True
             raise
+        self._renewing_since = None
         for run_id, job in jobs.items():
             if job.ending:
                 continue
@@ -93,6 +97,11 @@ class Upkeep:
             elif not lease.blocked:
                 job.its_turn.set()
         self._strays |= held.keys() - jobs.keys() - worker.jobs.keys() - self.arriving
+
+    async def _beat_if_held_up(self) -> None:
+        """A lock on one run or table holds up all of `renew`, but this worker still lives."""
+        if self._renewing_since and time.monotonic() - self._renewing_since > TICK_SECONDS:
+            await self._database.write(leases.beat, self._worker.id)
 
     async def _survey(self) -> None:
         """Retire workers that have been silent for a whole lease, and adopt the free runs.
@@ -111,8 +120,11 @@ class Upkeep:
             last_beat, silence = before.get(other, (None, 0.0))
             silences[other] = beat, silence + elapsed if beat == last_beat else 0.0
         if any(silence >= self._lease_seconds / 3 for _, silence in silences.values()):
-            # A full disk silences everyone. If this write fails, all the counts start again.
+            # A full disk or a lock silences everyone. If this write fails or has to wait, all the
+            # counts start again.
             await self.probe()
+            if time.monotonic() - now > self._lease_seconds / 3:
+                return
         self._silences = silences
         for other, (beat, silence) in silences.items():
             if silence >= self._lease_seconds:
