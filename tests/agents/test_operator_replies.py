@@ -156,7 +156,7 @@ def test_a_file_that_the_http_path_does_not_take_is_named(operator):
 def test_a_bad_file_is_refused_by_name(owner, file, reason):
     response = owner.post(path(new_key()), json={"message": "Look", "attachments": [file]})
     assert (response.status_code, response.json()["code"]) == (400, "VALIDATION_ERROR")
-    assert response.json()["error"].startswith(reason)
+    assert response.json()["error"].startswith(f"attachments: {reason}")
 
 
 def test_one_key_gives_one_run_and_a_new_key_another(owner, model):

@@ -62,7 +62,12 @@ def test_a_large_body_is_refused_before_it_is_sent(owner, signed_in):
 
 
 def test_a_body_of_unknown_length_is_refused_at_the_limit(owner):
-    assert refusal(post_text(owner, (b" " * limits.MIB for _ in range(3)))) == (413, "body")
+    spaces = (b" " * limits.MIB for _ in range(3))
+    headers = {"Content-Type": "application/json"}
+    assert refusal(owner.post("/api/concierge/config", content=spaces, headers=headers)) == (
+        413,
+        "body",
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AliasChoices, Field, StringConstraints
 
 from frontdesk.core import file_text, limits
-from frontdesk.core.errors import DeskError
+from frontdesk.core.errors import Invalid
 from frontdesk.core.events import Attachment
 from frontdesk.core.wire import Line, Name, Wire, new_id
 
@@ -56,9 +56,9 @@ class File:
     data: bytes = b""
 
 
-def refused(sentence: str) -> DeskError:
-    """A file is known to its sender by its name, and not by a field of the request."""
-    return DeskError(sentence, "VALIDATION_ERROR")
+def refused(sentence: str) -> Invalid:
+    """A file is known to its sender by its name, and not by its place in the request."""
+    return Invalid("attachments", sentence)
 
 
 def decode(inputs: Sequence[AttachmentInput], allowed: FileLimits) -> list[File]:
