@@ -1,5 +1,6 @@
 """Databases as companies run them, and as they fail."""
 
+import asyncio
 import signal
 import sqlite3
 import time
@@ -13,9 +14,10 @@ import psycopg
 import pytest
 from sqlalchemy import insert
 
+from frontdesk.core.errors import StoreError
 from frontdesk.core.events import Done
 from frontdesk.core.reads import SliceRead, TableData
-from frontdesk.store import tables
+from frontdesk.store import meta, tables
 from frontdesk.store.database import Database
 from frontdesk.store.records import Run, row_of
 from frontdesk.testing import Hold, wait_until
@@ -53,6 +55,18 @@ def test_two_workers_behind_a_pooler_in_transaction_mode(open_host, lab, postgre
         assert len(hosts[1].user("user-0").found(q="done go")) == 2
         for host in hosts:
             host.close()
+
+
+async def test_a_call_that_is_cut_leaves_the_pooler_running(postgres, postgres_url):
+    with (
+        ScratchPooler(postgres_url) as pooler,
+        closing(Database(pooler.url, Path(), 1)) as database,
+    ):
+        await database.migrate()
+        with postgres.frozen(), pytest.raises(StoreError):
+            await database.read(meta.get, "name")
+        await asyncio.sleep(0.5)
+        assert await database.read(meta.get, "name") is None
 
 
 def test_two_workers_share_a_few_connection_slots(open_host, lab, postgres, postgres_url):

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 
 _ROUND_SECONDS = 0.25
 _CANCEL_SECONDS = 0.5
+_HIGHEST_PID = 2**22
 
 
 @dataclass(eq=False, slots=True)
@@ -71,7 +72,12 @@ def _cut(driver: Any) -> None:
 
     with suppress(psycopg.Error, OSError), socket.socket(fileno=os.dup(driver.fileno())) as line:
         # First ask, or a server that only waits for a lock keeps the query and its slot.
-        if psycopg.capabilities.has_cancel_safe():
+        if psycopg.capabilities.has_cancel_safe() and _is_direct(driver):
             with suppress(psycopg.Error):
                 driver.cancel_safe(timeout=_CANCEL_SECONDS)
         line.shutdown(socket.SHUT_RDWR)
+
+
+def _is_direct(driver: Any) -> bool:
+    """PgBouncer 1.18 exits when a cancel request is given up. A pooler makes up its process ids."""
+    return bool(0 < driver.info.backend_pid <= _HIGHEST_PID)
