@@ -11,6 +11,8 @@ from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
 from frontdesk.testing import programs
 from tests.browser.screens import every_screen
 
+LISTED = 30
+TITLE = "Which of the stores sold the most tents in the week before last, and why?"
 AXE = "axe-core@4.14.1"
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
 FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -43,12 +45,32 @@ def axe():
     return (folder / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("path", ["/desk/", "/desk/openclaw?session="])
-def test_a_usable_composer_costs_under_100_kb_from_this_server_alone(visit, host, path):
-    tab = visit(path, OPERATOR, locale="ja")
+def fill_conversations(request, api):
+    for number in range(LISTED):
+        assert request.post(f"{api}/concierge/chat", data={"message": f"{TITLE} {number}"}).ok
+
+
+def fill_sessions(request, api):
+    made_by_other_tests = request.get(f"{api}/openclaw/sessions").json()["sessions"]
+    for number in range(len(made_by_other_tests), LISTED):
+        session = {"agentId": "desk", "title": f"{TITLE} {number}"}
+        assert request.post(f"{api}/openclaw/sessions", data=session).ok
+
+
+@pytest.mark.parametrize(
+    ("path", "fill_list"),
+    [("/desk/", fill_conversations), ("/desk/openclaw?session=", fill_sessions)],
+)
+def test_a_usable_composer_costs_under_100_kb_from_this_server_alone(visit, host, path, fill_list):
+    """With the largest language and a full list of chats, once the page asks for nothing more."""
+    tab = visit("/desk/healthz", OPERATOR, locale="ja")
+    fill_list(tab.page.request, f"{host.url}/desk/api")
+    tab.page.goto(host.url + path, wait_until="networkidle")
     expect(tab.page.locator(".composer textarea")).to_be_enabled()
+    expect(tab.page.locator(".thread").nth(LISTED - 1)).to_be_attached()
+    expect(tab.page.locator(".composer input[type=file]")).to_be_attached()
     sizes = tab.page.evaluate(TRANSFERRED)
-    assert any("/assets/" in url for url in sizes)
+    assert any("/assets/ja-" in url for url in sizes)
     assert all(url.startswith(f"{host.url}/desk/") for url in sizes)
     assert sum(sizes.values()) < 100_000
 

@@ -54,6 +54,14 @@ def test_markdown_has_tables_coloured_code_and_copy(visit, model):
     assert tab.page.evaluate("navigator.clipboard.readText()").strip() == REPORT.strip()
 
 
+def test_an_answer_whose_code_does_not_load_is_shown_as_it_was_written(visit, model):
+    tab = visit("/desk/")
+    tab.page.route("**/assets/AnswerBody-*", lambda route: route.abort())
+    reply = tab.ask(model.script("**Bold**").marker)
+    expect(tab.answers).to_have_text("**Bold**")
+    expect(reply).to_contain_text("Reload the page.")
+
+
 def test_a_models_text_fetches_nothing_and_runs_nothing(visit, host, model):
     # In the drawer, with no content security policy to fall back on.
     tab = visit("/shop/sales", bypass_csp=True)

@@ -9,6 +9,7 @@ import { attempt } from "../ui/Toast";
 import { errorText } from "../words/errors";
 import { t } from "../words/words";
 import { Composer } from "./Composer";
+import { useAnswerCode } from "./Message";
 import { Questions } from "./Questions";
 import { Timeline } from "./Timeline";
 
@@ -31,7 +32,11 @@ export function Conversation({ chat, me, autoFocus = true, cards, controls, onAs
   const thread = chat.thread.value;
   const { outage, fileLimits } = chat.service.value ?? {};
   const [dropping, setDropping] = useState(false);
-  const begun = thread.messages.value.length + thread.outbox.items.value.length > 0;
+  const messages = thread.messages.value;
+  const begun = messages.length + thread.outbox.items.value.length > 0;
+  // Stored answers wait for their code, so that the timeline does not grow under the reader.
+  const answerCode = useAnswerCode(begun || thread.id.value !== null);
+  const waiting = answerCode === undefined && messages.some(isWrittenAnswer);
   const info = thread.info.value;
   const stranger = chat.stranger.value;
   const readOnly = stranger && chat.surface.kind !== "operator";
@@ -49,11 +54,15 @@ export function Conversation({ chat, me, autoFocus = true, cards, controls, onAs
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the composer's button does the same.
     <div class="conversation" onDragOver={onDrag} onDragLeave={onDrag} onDrop={onDrag}>
-      {begun ? (
+      {begun && !waiting ? (
         <Timeline key={thread} chat={chat} thread={thread} />
       ) : (
         <div class="opening">
-          <Opening chat={chat} thread={thread} suggestions={me.suggestions} />
+          {waiting ? (
+            <Loading />
+          ) : (
+            <Opening chat={chat} thread={thread} suggestions={me.suggestions} />
+          )}
         </div>
       )}
       <div class="dock">
@@ -109,6 +118,8 @@ export function Conversation({ chat, me, autoFocus = true, cards, controls, onAs
     </div>
   );
 }
+
+const isWrittenAnswer = ({ role, content }: Message) => role === "assistant" && content !== "";
 
 /** What stands in for the timeline while it has no messages. */
 function Opening(props: { chat: Chat; thread: Thread; suggestions: string[] }) {

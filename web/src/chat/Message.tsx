@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { CheckedAnswer, type Recall } from "../data/Figures";
-import { Reads, Sources } from "../data/Reads";
+import type { Recall } from "../data/Figures";
+import { Sources } from "../data/Sources";
 import { isUnfinished, type Reply } from "../state/messages";
 import type { LiveRun } from "../state/run";
 import type { Thread } from "../state/thread";
@@ -10,6 +10,7 @@ import type { Message } from "../types";
 import { CopyButton } from "../ui/CopyButton";
 import { formatList, formatMoment, formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
+import { onDemand } from "../ui/lazy";
 import { memo } from "../ui/memo";
 import { Problem, RetryButton } from "../ui/Notice";
 import { attempt } from "../ui/Toast";
@@ -20,7 +21,6 @@ import { Attachments } from "./Attachments";
 import { GivenRating, Rating } from "./Rating";
 import { Editor, Versions } from "./Revisions";
 import { SentContext } from "./SentContext";
-import { Tools } from "./Tools";
 
 const PHASES = {
   queued: msg("Waiting for its turn…"),
@@ -29,6 +29,8 @@ const PHASES = {
   retrying: msg("Trying the model again…"),
   reconnecting: msg("Reconnecting to the agent…"),
 };
+
+export const useAnswerCode = onDemand(() => import("./AnswerBody"));
 
 interface Props {
   message: Message;
@@ -111,25 +113,19 @@ function Answer(props: Props) {
   const live = isUnfinished(reply);
   const doing = live && activity(reply, kind, run);
   const empty = !reply.content && !reply.tools.length && !reply.attachments.length;
-  const otherTools = reply.tools.filter(({ id }) => !reply.reads.some((it) => it.readId === id));
+  const code = useAnswerCode(true);
   const completed = reply.status === "completed";
   return (
     <article class="message assistant" data-status={reply.status} aria-busy={live}>
       <Byline message={reply} name={name} />
-      {/* A read of a slice is shown as such, and the concierge has no other tools. */}
-      {kind !== "concierge" && <Tools tools={otherTools} live={live} />}
-      <Reads
-        reads={reply.reads}
-        tools={kind === "concierge" ? reply.tools : undefined}
-        runId={thread ? reply.runId : null}
-      />
       {reply.hidden && (
         <p class="banner">
           <Icon name="lock" />
           {t("This answer is hidden. It drew on data that you may not read.")}
         </p>
       )}
-      {reply.content && <CheckedAnswer reply={reply} streaming={live} recall={recall} />}
+      {code && <code.AnswerBody reply={reply} kind={kind} own={Boolean(thread)} recall={recall} />}
+      {code === null && <PlainAnswer text={reply.content} />}
       <Attachments files={reply.attachments} />
       {doing && (
         <p class="state activity">
@@ -154,6 +150,19 @@ function Answer(props: Props) {
         </Rating>
       )}
     </article>
+  );
+}
+
+function PlainAnswer({ text }: { text: string }) {
+  return (
+    <>
+      <div class="markdown">
+        <p class="verbatim" dir={directionOf(text)}>
+          {text}
+        </p>
+      </div>
+      <p class="state">{t("This part did not load. Reload the page.")}</p>
+    </>
   );
 }
 

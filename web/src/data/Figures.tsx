@@ -10,7 +10,8 @@ import { Await, useRemote } from "../ui/remote";
 import { plural, t } from "../words/words";
 import { DataTable, type Order } from "./DataTable";
 import { Passages } from "./Passages";
-import { labelOf, ReadTitle, Sources } from "./Reads";
+import { labelOf, ReadTitle } from "./Reads";
+import { Sources } from "./Sources";
 
 const MOST_LISTED = 8;
 

@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
 import { path, withQuery } from "../net/client";
-import type { SliceRead, Source, TableData, Tool } from "../types";
+import type { SliceRead, TableData, Tool } from "../types";
 import { Fold } from "../ui/Fold";
 import { formatList } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { safeHref } from "../ui/links";
 import { memo } from "../ui/memo";
 import { download, useClient } from "../ui/remote";
 import { plural, t } from "../words/words";
@@ -128,25 +127,4 @@ function extent({ table, passages, partial }: SliceRead): string {
   if (total !== null && total > count) return t("{count} of {total} rows", { count, total });
   if (partial) return plural(count, "First {count} row", "First {count} rows");
   return plural(count, "{count} row", "{count} rows");
-}
-
-export function Sources({ sources }: { sources: Omit<Source, "figures">[] }) {
-  if (!sources.length) return null;
-  return (
-    <ul class="sources" aria-label={t("Sources")}>
-      {sources.map(({ label, href, partial }, index) => {
-        const target = safeHref(href);
-        const Tag = target ? "a" : "span";
-        return (
-          <li key={index}>
-            <Tag class="chip" href={target}>
-              <Icon name={target ? "link" : "table"} />
-              <bdi>{label}</bdi>
-              {partial && <small>{t("partial")}</small>}
-            </Tag>
-          </li>
-        );
-      })}
-    </ul>
-  );
 }

@@ -1,7 +1,7 @@
 // Heavy code is fetched when it is first needed.
 import { signal } from "@preact/signals";
 import type { ComponentType } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { t } from "../words/words";
 import { Await, useRemote } from "./remote";
 
@@ -17,14 +17,14 @@ export function lazy<P extends object>(load: () => Promise<ComponentType<P>>) {
   };
 }
 
-/** A hook for a module that only improves on something plain. It gives null until that has come. */
+/** A hook for a module that improves on something plain: undefined until it comes, null if it cannot. */
 export function onDemand<Module>(load: () => Promise<Module>) {
-  const loaded = signal<Module | null>(null);
+  const loaded = signal<Module | null | undefined>(undefined);
   const fetchCode = async () => {
     loaded.value = await load().catch(() => null);
   };
-  return function useModule(wanted: boolean): Module | null {
-    useEffect(() => {
+  return function useModule(wanted: boolean) {
+    useLayoutEffect(() => {
       if (wanted && !loaded.value) void fetchCode();
     }, [wanted]);
     return loaded.value;
