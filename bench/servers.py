@@ -15,6 +15,7 @@ from typing import Any
 import jwt
 import psutil
 
+from frontdesk.api.hmac_keys import hmac_key
 from frontdesk.cli.listening import accepts
 from frontdesk.testing import programs
 from frontdesk.testing.process import Child, free_port
@@ -46,7 +47,11 @@ class Server:
 
 
 def signed(user: str, *roles: str) -> str:
-    return jwt.encode({"sub": user, "roles": roles, "exp": time.time() + 86_400}, SECRET)
+    return jwt.encode(
+        {"sub": user, "roles": roles, "exp": time.time() + 86_400},
+        hmac_key(SECRET.encode()),
+        "HS256",
+    )
 
 
 @contextmanager

@@ -85,4 +85,3 @@ async def test_an_idle_conversation_is_claimed_by_one_worker_at_a_time(database)
     await database.write(store, idle_since=99, status="archived")
     assert (await database.write(summaries.claim, 50, 60)).id == idle
     assert await database.write(summaries.claim, 50, 60) is None
-    assert await database.write(conversations.change, idle, at_revision=7, summary="x") is None

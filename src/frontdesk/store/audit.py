@@ -11,13 +11,14 @@ from frontdesk.core.errors import NotFound
 from frontdesk.core.view import View
 from frontdesk.core.wire import iso, now_ms
 from frontdesk.store import tables, users
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Conversation
 
 Detail = Mapping[str, Any]
 
 _c = tables.audit.c
-_RECORD = insert(tables.audit).inline()
-_KEEP_CONVERSATION = (
+_RECORD = Prepared(insert(tables.audit).inline())
+_KEEP_CONVERSATION = Prepared(
     select(tables.conversations.c.id)
     .where(tables.conversations.c.id == bindparam("id"))
     .with_for_update(read=True, key_share=True)
@@ -30,7 +31,7 @@ _CONTENT = ("arguments", "command")
 def record(connection: Connection, actor: Actor, action: str, details: Sequence[Detail]) -> None:
     """Add one entry for each of `details`."""
     users.remember(connection, actor)
-    connection.execute(_RECORD, [_row(actor, action, detail) for detail in details])
+    _RECORD.run_each(connection, [_row(actor, action, detail) for detail in details])
 
 
 def record_within(
@@ -42,11 +43,11 @@ def record_within(
     taint: Collection[str],
 ) -> None:
     """`record`, for entries whose content goes when their conversation does."""
-    if not connection.scalar(_KEEP_CONVERSATION, {"id": conversation_id}):
+    if not _KEEP_CONVERSATION.first(connection, id=conversation_id):
         raise NotFound("conversation")
     within = {"conversation_id": conversation_id, "taint": sorted(taint)}
     named = ({**detail, "conversationId": conversation_id} for detail in details)
-    connection.execute(_RECORD, [_row(actor, action, detail) | within for detail in named])
+    _RECORD.run_each(connection, [_row(actor, action, detail) | within for detail in named])
 
 
 def about(conversation: Conversation) -> dict[str, str]:

@@ -11,16 +11,20 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, tuple_, upd
 from frontdesk.core.errors import Invalid, NotFound
 from frontdesk.core.messages import Kind
 from frontdesk.store import audit, search, tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Conversation, ConversationStatus, row_of, select_as
 from frontdesk.store.upserts import upsert
 
 _table = tables.conversations
 _c = _table.c
 _ALL = select_as(Conversation, _table)
-_BY_ID = _ALL.where(_c.id == bindparam("id"))
-_BY_SESSION = _ALL.where(_c.gateway == bindparam("gateway"), _c.session_key == bindparam("key"))
-_ADD = upsert(_table)
-_SUMMARIZED = (
+_BY_ID = Prepared(_ALL.where(_c.id == bindparam("id")))
+_LOCKED = Prepared(_ALL.where(_c.id == bindparam("id")).with_for_update(key_share=True))
+_BY_SESSION = Prepared(
+    _ALL.where(_c.gateway == bindparam("gateway"), _c.session_key == bindparam("key"))
+)
+_ADD = Prepared(upsert(_table))
+_SUMMARIZED = Prepared(
     _ALL.where(_c.team == bindparam("team"), _c.kind == "concierge", _c.user_id == bindparam("id"))
     .where(_c.status == "archived", _c.summary.is_not(None))
     .order_by(_c.updated_at.desc())
@@ -48,12 +52,12 @@ class Filter:
 
 
 def get(connection: Connection, conversation_id: str) -> Conversation | None:
-    row = connection.execute(_BY_ID, {"id": conversation_id}).first()
+    row = _BY_ID.first(connection, id=conversation_id)
     return Conversation(*row) if row else None
 
 
 def of_session(connection: Connection, gateway: str, key: str) -> Conversation | None:
-    row = connection.execute(_BY_SESSION, {"gateway": gateway, "key": key}).first()
+    row = _BY_SESSION.first(connection, gateway=gateway, key=key)
     return Conversation(*row) if row else None
 
 
@@ -68,7 +72,7 @@ def of_sessions(connection: Connection, gateway: str, keys: Iterable[str]) -> li
 
 def add(connection: Connection, conversation: Conversation) -> bool:
     """False if its id or its gateway session is taken."""
-    return connection.execute(_ADD, row_of(conversation)).rowcount > 0
+    return _ADD.run(connection, **row_of(conversation)) > 0
 
 
 def bind(connection: Connection, conversation: Conversation) -> Conversation:
@@ -80,13 +84,9 @@ def bind(connection: Connection, conversation: Conversation) -> Conversation:
     return bound
 
 
-def change(
-    connection: Connection, /, conversation_id: str, at_revision: int | None = None, **values: Any
-) -> Conversation | None:
-    """Set columns. None if the conversation is gone, or has moved on from `at_revision`."""
+def change(connection: Connection, /, conversation_id: str, **values: Any) -> Conversation | None:
+    """Set columns. None if the conversation is gone."""
     query = update(_table).where(_c.id == conversation_id).values(values)
-    if at_revision is not None:
-        query = query.where(_c.revision == at_revision)
     row = connection.execute(query.returning(*_ALL.selected_columns)).first()
     changed = Conversation(*row) if row else None
     if changed and "title" in values:
@@ -98,9 +98,7 @@ def edit(
     connection: Connection, conversation_id: str, apply: Callable[[Conversation], object]
 ) -> Conversation:
     """Store what `apply` does to the row as it is now, so that no other change is lost."""
-    row = connection.execute(
-        _BY_ID.with_for_update(key_share=True), {"id": conversation_id}
-    ).first()
+    row = _LOCKED.first(connection, id=conversation_id)
     if not row:
         raise NotFound("conversation")
     before = Conversation(*row)
@@ -180,5 +178,5 @@ def page(
 
 def summarized(connection: Connection, team: str, user_id: str, limit: int) -> list[Conversation]:
     """A user's newest archived concierge conversations that have a summary."""
-    rows = connection.execute(_SUMMARIZED, {"team": team, "id": user_id, "limit": limit})
+    rows = _SUMMARIZED.rows(connection, team=team, id=user_id, limit=limit)
     return [Conversation(*row) for row in rows]

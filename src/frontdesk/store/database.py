@@ -5,7 +5,6 @@ import logging
 import math
 import os
 import random
-import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from frontdesk.core.errors import StoreError
 from frontdesk.store import engines, migrations
 from frontdesk.store.pool import Pool
+from frontdesk.store.prepared import driver_of
 from frontdesk.store.watchdog import Watchdog
 
 P = ParamSpec("P")
@@ -31,7 +31,6 @@ _POSTGRES_WRITERS = 4
 _IDLE_SECONDS = 3
 _TRIES = 3
 _LONGEST_PAUSE_SECONDS = 2.0
-_FAULTS = (SQLAlchemyError, sqlite3.Error, OSError)
 _UNAVAILABLE = "The database is not available. Try again."
 _log = logging.getLogger("frontdesk.store")
 
@@ -57,6 +56,7 @@ class Database:
         else:
             self._opened = _ensure_file(folder / SQLITE_FILE)
             self.engine = engines.sqlite(folder / SQLITE_FILE, seconds)
+        self._faults = (SQLAlchemyError, OSError, self.engine.dialect.loaded_dbapi.Error)
         self._seconds = seconds
         self._begin = engines.BEGIN_ON_POSTGRES if url else engines.BEGIN_ON_SQLITE
         self._pool = Pool(self.engine, _IDLE_SECONDS if url else math.inf)
@@ -122,7 +122,7 @@ class Database:
             if writes:
                 self._require_same_file()
             connection = self._pool.take(min(deadline, time.monotonic() + self._seconds))
-        except _FAULTS as error:
+        except self._faults as error:
             raise _failure(StoreError, error) from error
         usable = True
         committing = False
@@ -130,15 +130,15 @@ class Database:
             with self._watchdog.watching(connection, deadline) as call:
                 try:
                     if writes:
-                        connection.exec_driver_sql(self._begin)
+                        call.driver.execute(self._begin)
                     result = work(connection)
                     committing = writes
-                    connection.commit()
+                    call.driver.commit()
                     return result
                 except BaseException as error:
-                    usable = not engines.is_read_only(error) and _rolls_back(connection)
+                    usable = not engines.is_read_only(error) and self._rolls_back(connection)
                     raise
-        except _FAULTS as error:
+        except self._faults as error:
             # A commit that failed may have happened, so it is never repeated here.
             if committing or call.cutting:
                 raise _failure(StoreError, error) from error
@@ -151,6 +151,15 @@ class Database:
             else:
                 self._pool.discard(connection)
 
+    def _rolls_back(self, connection: Connection) -> bool:
+        if connection.invalidated:
+            return False
+        try:
+            driver_of(connection).rollback()
+        except self._faults:
+            return False
+        return True
+
     def _require_same_file(self) -> None:
         """SQLite would go on writing to a file that has lost its name, and lose it all."""
         if self.sqlite_file and not os.path.samestat(self.sqlite_file.stat(), self._opened):
@@ -160,15 +169,6 @@ class Database:
 def _failure(kind: type[StoreError], error: BaseException) -> StoreError:
     _log.warning("The database failed: %s", engines.cause(error))
     return kind(_UNAVAILABLE)
-
-
-def _rolls_back(connection: Connection) -> bool:
-    lost = connection.invalidated
-    try:
-        connection.rollback()
-    except _FAULTS:
-        return False
-    return not lost
 
 
 def _ensure_file(file: Path) -> os.stat_result:

@@ -12,14 +12,15 @@ from frontdesk.core.limits import MIB
 from frontdesk.core.settings import Limits
 from frontdesk.core.wire import now_ms
 from frontdesk.store import conversations, leases, run_rows, tables, usage, users, versions
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Conversation, Run, row_of
 
 _c = tables.conversations.c
 _lease = tables.leases.c
 _file = tables.files.c
-_ADD_RUN = insert(tables.runs)
-_ADD_LEASE = insert(tables.leases)
-_REOPEN = (
+_ADD_RUN = Prepared(insert(tables.runs))
+_ADD_LEASE = Prepared(insert(tables.leases))
+_REOPEN = Prepared(
     update(tables.conversations)
     .where(_c.id == bindparam("conversation"))
     .values(revision=_c.revision + 1, status="active")
@@ -27,8 +28,8 @@ _REOPEN = (
     .returning(_c.revision)
 )
 _OF_USER = (_lease.team == bindparam("team"), _lease.user_id == bindparam("user"))
-_RUNS_UNDER_WAY = select(func.count()).where(*_OF_USER)
-_CHARS_UNDER_WAY = select(func.sum(func.length(_lease.prompt))).where(*_OF_USER)
+_RUNS_UNDER_WAY = Prepared(select(func.count()).where(*_OF_USER))
+_CHARS_UNDER_WAY = Prepared(select(func.sum(func.length(_lease.prompt))).where(*_OF_USER))
 _STORED_BYTES = select(func.sum(_file.size)).where(
     _file.team == bindparam("team"), _file.user_id == bindparam("user")
 )
@@ -71,12 +72,12 @@ def accept(connection: Connection, intake: Intake, worker: str, limits: Limits) 
     _replace_or_repeat(connection, intake)
     _check_limits(connection, intake.actor, sends, run.created_at, limits)
     run = _open(connection, intake) if intake.opens else _join(connection, intake, limits)
-    connection.execute(_ADD_RUN, row_of(run))
+    _ADD_RUN.run(connection, **row_of(run))
     _store_files(connection, run, intake.files, limits)
     leases.beat(connection, worker)
     whose = {"conversation_id": run.conversation_id, "team": run.team, "user_id": run.user_id}
     lease = {"run_id": run.id, "owner": worker, "seq": run.seq, "stop": False}
-    connection.execute(_ADD_LEASE, {**lease, **whose, "prompt": intake.prompt})
+    _ADD_LEASE.run(connection, **lease, **whose, prompt=intake.prompt)
     return run
 
 
@@ -87,9 +88,9 @@ def _check_limits(
     whose = {"team": actor.team, "user": actor.id}
     if limits.daily_tokens:
         # Or many questions sent at once would all pass before the first is counted.
-        pending = (connection.scalar(_CHARS_UNDER_WAY, whose) or 0) // usage.CHARS_PER_TOKEN
+        pending = (_CHARS_UNDER_WAY.scalar(connection, **whose) or 0) // usage.CHARS_PER_TOKEN
         usage.check(connection, actor.team, actor.id, at, limits, pending)
-    under_way = connection.scalar(_RUNS_UNDER_WAY, whose) or 0
+    under_way = _RUNS_UNDER_WAY.scalar(connection, **whose)
     if under_way >= limits.concurrent_runs:
         problem = f"You have {under_way} replies under way, which is the limit. Wait for one."
         raise RateLimited(problem, _RETRY_SECONDS)
@@ -104,8 +105,8 @@ def _open(connection: Connection, intake: Intake) -> Run:
 
 def _join(connection: Connection, intake: Intake, limits: Limits) -> Run:
     run = intake.run
-    values = {"conversation": run.conversation_id, "now": run.created_at}
-    seq = connection.scalar(_REOPEN, {**values, "idle": _idle_since(intake)})
+    times = {"now": run.created_at, "idle": _idle_since(intake)}
+    seq = _REOPEN.scalar(connection, conversation=run.conversation_id, **times)
     if seq is None:
         raise NotFound("conversation")
     ahead = len(run_rows.active(connection, run.conversation_id))

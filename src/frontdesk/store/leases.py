@@ -8,15 +8,16 @@ from sqlalchemy import Connection, bindparam, delete, exists, or_, select, updat
 
 from frontdesk.core.wire import new_id
 from frontdesk.store import reviews, run_rows, search, tables, usage
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Chunk, Conversation, Run
 from frontdesk.store.upserts import upsert
 
 _lease = tables.leases.c
 _run = tables.runs.c
 _conversation = tables.conversations.c
-_BEAT = upsert(tables.workers, beat="old.beat + 1")
+_BEAT = Prepared(upsert(tables.workers, beat="old.beat + 1"))
 _ahead = tables.leases.alias().c
-_HELD = (
+_HELD = Prepared(
     select(
         _lease.run_id,
         _lease.stop,
@@ -26,18 +27,20 @@ _HELD = (
     .with_for_update(read=True, key_share=True, of=tables.leases)
 )
 _MINE = (_lease.run_id == bindparam("run"), _lease.owner == bindparam("worker"))
-_LOCK = select(_lease.run_id).where(*_MINE).with_for_update()
-_GIVE_UP = delete(tables.leases).where(*_MINE)
-_CHANGE_RUN = update(tables.runs).where(_run.id == bindparam("run"))
-_ADD_CHUNKS = upsert(tables.chunks)
-_DROP_CHUNKS = delete(tables.chunks).where(tables.chunks.c.run_id == bindparam("run"))
-_TOUCH = (
+_LOCK = Prepared(select(_lease.run_id).where(*_MINE).with_for_update())
+_GIVE_UP = Prepared(delete(tables.leases).where(*_MINE))
+_CHANGE_RUN = Prepared(update(tables.runs).where(_run.id == bindparam("run")))
+_ADD_CHUNKS = Prepared(upsert(tables.chunks))
+_DROP_CHUNKS = Prepared(delete(tables.chunks).where(tables.chunks.c.run_id == bindparam("run")))
+_TOUCH = Prepared(
     update(tables.conversations)
     .where(_conversation.id == bindparam("conversation"))
     .values(revision=_conversation.revision + 1, updated_at=bindparam("now"))
 )
-_BEATS = select(tables.workers)
-_FREE = select(_lease.run_id).where(_lease.owner.is_(None)).order_by(_lease.seq).limit(100)
+_BEATS = Prepared(select(tables.workers))
+_FREE = Prepared(
+    select(_lease.run_id).where(_lease.owner.is_(None)).order_by(_lease.seq).limit(100)
+)
 
 
 class LeaseLost(Exception):
@@ -60,7 +63,7 @@ class Adoption:
 
 
 def beat(connection: Connection, worker: str) -> None:
-    connection.execute(_BEAT, {"id": worker, "beat": 0})
+    _BEAT.run(connection, id=worker, beat=0)
 
 
 def renew(
@@ -71,22 +74,21 @@ def renew(
     The chunks of `restarted` runs begin a new epoch.
     """
     beat(connection, worker)
-    rows = connection.execute(_HELD, {"worker": worker})
+    rows = _HELD.rows(connection, worker=worker)
     held = {run_id: Lease(stop, blocked) for run_id, stop, blocked in rows}
     chunks = [chunk for chunk in chunks if chunk.run_id in held]
     for chunk in chunks:
         if chunk.run_id in restarted:
-            connection.execute(_CHANGE_RUN, {"run": chunk.run_id, "epoch": chunk.epoch})
-            connection.execute(_DROP_CHUNKS, {"run": chunk.run_id})
-    if chunks:
-        connection.execute(_ADD_CHUNKS, [chunk._asdict() for chunk in chunks])
+            _CHANGE_RUN.run(connection, run=chunk.run_id, epoch=chunk.epoch)
+            _DROP_CHUNKS.run(connection, run=chunk.run_id)
+    _ADD_CHUNKS.run_each(connection, [chunk._asdict() for chunk in chunks])
     return held
 
 
 def checkpoint(connection: Connection, worker: str, run_id: str, **values: Any) -> None:
-    if not connection.execute(_LOCK, {"run": run_id, "worker": worker}).first():
+    if not _LOCK.first(connection, run=run_id, worker=worker):
         raise LeaseLost
-    connection.execute(_CHANGE_RUN, {"run": run_id, **values})
+    _CHANGE_RUN.run(connection, run=run_id, **values)
 
 
 def finish(
@@ -98,15 +100,15 @@ def finish(
     doubts: reviews.Doubts,
 ) -> None:
     """Store the ended `run`. Its lease goes in the same transaction, so a run ends once."""
-    if not connection.execute(_GIVE_UP, {"run": run.id, "worker": worker}).rowcount:
+    if not _GIVE_UP.run(connection, run=run.id, worker=worker):
         raise LeaseLost
     answered = run.status == "completed" or bool(run.text)
     if answered or tokens.read or tokens.written:
         usage.count_tokens(connection, run.team, run.user_id, run.created_at, tokens, int(answered))
-    connection.execute(_TOUCH, {"conversation": conversation.id, "now": run.ended_at})
+    _TOUCH.run(connection, conversation=conversation.id, now=run.ended_at)
     ending = ("status", "epoch", "delivered", "ended_at", "outcome", "memo", "marks", "text")
-    connection.execute(_CHANGE_RUN, {"run": run.id} | {name: getattr(run, name) for name in ending})
-    connection.execute(_DROP_CHUNKS, {"run": run.id})
+    _CHANGE_RUN.run(connection, run=run.id, **{name: getattr(run, name) for name in ending})
+    _DROP_CHUNKS.run(connection, run=run.id)
     search.add(connection, conversation, run.message, run.text, run.memo.taint)
     reviews.doubt(connection, run, doubts)
 
@@ -118,8 +120,7 @@ def ask_to_stop(connection: Connection, run_id: str) -> bool:
 
 def survey(connection: Connection) -> tuple[dict[str, int], Sequence[str]]:
     """Each worker's beat, and some of the runs that have no owner."""
-    beats = {row.id: row.beat for row in connection.execute(_BEATS)}
-    return beats, connection.scalars(_FREE).all()
+    return dict(_BEATS.rows(connection)), [run_id for (run_id,) in _FREE.rows(connection)]
 
 
 def retire(connection: Connection, worker: str, at_beat: int | None = None) -> None:
@@ -143,7 +144,7 @@ def adopt(connection: Connection, worker: str, run_id: str) -> Adoption | None:
     stored = tables.chunks.c.run_id == run_id
     run.epoch = new_id()[:8]
     connection.execute(update(tables.chunks).where(stored).values(epoch=run.epoch))
-    connection.execute(_CHANGE_RUN, {"run": run_id, "epoch": run.epoch})
+    _CHANGE_RUN.run(connection, run=run_id, epoch=run.epoch)
     return Adoption(
         run, conversation, lease.prompt, lease.stop, run_rows.chunks(connection, run_id, run.epoch)
     )

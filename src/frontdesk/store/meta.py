@@ -3,15 +3,16 @@
 from sqlalchemy import Connection, bindparam, delete, select
 
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.upserts import upsert
 
-_GET = select(tables.meta.c.value).where(tables.meta.c.name == bindparam("name"))
+_GET = Prepared(select(tables.meta.c.value).where(tables.meta.c.name == bindparam("name")))
 _PUT = upsert(tables.meta, value="excluded.value")
 _PUT_IF_NEW = upsert(tables.meta)
 
 
 def get(connection: Connection, name: str) -> str | None:
-    value: str | None = connection.scalar(_GET, {"name": name})
+    value: str | None = _GET.scalar(connection, name=name)
     return value
 
 

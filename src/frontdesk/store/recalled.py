@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, select
 from frontdesk.core.events import RunStatus
 from frontdesk.core.reads import SliceRead
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.state import Memo, Request
 
 
@@ -21,7 +22,7 @@ class PastTurn(NamedTuple):
 
 _END = 2**62
 _c = tables.runs.c
-_NEWEST = (
+_NEWEST = Prepared(
     select(*(_c[name] for name in PastTurn._fields))
     .where(_c.conversation_id == bindparam("id"), _c.seq < bindparam("before"), ~_c.shelved)
     .where(_c.delivered | (_c.status != "stopped"))
@@ -35,8 +36,8 @@ def turns(
     connection: Connection, conversation_id: str, limit: int, before: int = _END
 ) -> list[PastTurn]:
     """Oldest first, without other versions and without questions cancelled in the queue."""
-    values = {"id": conversation_id, "limit": limit, "before": before}
-    return [PastTurn(*row) for row in connection.execute(_NEWEST, values)][::-1]
+    rows = _NEWEST.rows(connection, id=conversation_id, limit=limit, before=before)
+    return [PastTurn(*row) for row in reversed(rows)]
 
 
 def reads(connection: Connection, run_id: str) -> list[SliceRead]:

@@ -8,17 +8,20 @@ from sqlalchemy import Connection, Text, bindparam, cast, exists, func, select
 from frontdesk.core.attachments import File
 from frontdesk.core.wire import new_id
 from frontdesk.store import conversations, tables, versions
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Chunk, Conversation, Run, select_as
 
 _c = tables.runs.c
 _chunk = tables.chunks.c
 _lease = tables.leases.c
 _ALL = select_as(Run, tables.runs)
-_BY_ID = _ALL.where(_c.id == bindparam("id"))
-_BY_KEY = _ALL.where(
-    _c.team == bindparam("team"),
-    _c.user_id == bindparam("user"),
-    _c.idempotency_key == bindparam("key"),
+_BY_ID = Prepared(_ALL.where(_c.id == bindparam("id")))
+_BY_KEY = Prepared(
+    _ALL.where(
+        _c.team == bindparam("team"),
+        _c.user_id == bindparam("user"),
+        _c.idempotency_key == bindparam("key"),
+    )
 )
 _OF_CONVERSATION = _ALL.where(_c.conversation_id == bindparam("id"))
 _AT_SEQS = _OF_CONVERSATION.where(_c.seq.in_(bindparam("seqs", expanding=True))).order_by(_c.seq)
@@ -36,13 +39,13 @@ _IN_SPAN = (
     .limit(500)
 )
 _PROGRESS = select(_c.id, _c.epoch, _c.status).where(_c.id.in_(bindparam("ids", expanding=True)))
-_CHUNKS = (
+_CHUNKS = Prepared(
     select(tables.chunks)
     .where(_chunk.run_id == bindparam("id"), _chunk.epoch == bindparam("epoch"))
     .where(_chunk.reach > bindparam("reach"))
     .order_by(_chunk.reach)
 )
-_ACTIVE = (
+_ACTIVE = Prepared(
     select(_lease.run_id).where(_lease.conversation_id == bindparam("id")).order_by(_lease.seq)
 )
 _END = 2**62
@@ -59,7 +62,7 @@ class Turns(NamedTuple):
 
 
 def get(connection: Connection, run_id: str) -> Run | None:
-    row = connection.execute(_BY_ID, {"id": run_id}).first()
+    row = _BY_ID.first(connection, id=run_id)
     return Run(*row) if row else None
 
 
@@ -70,7 +73,7 @@ def locate(connection: Connection, run_id: str) -> tuple[Run, Conversation] | No
 
 
 def by_key(connection: Connection, team: str, user_id: str, key: str) -> Run | None:
-    row = connection.execute(_BY_KEY, {"team": team, "user": user_id, "key": key}).first()
+    row = _BY_KEY.first(connection, team=team, user=user_id, key=key)
     return Run(*row) if row else None
 
 
@@ -124,7 +127,7 @@ def around(
 
 def active(connection: Connection, conversation_id: str) -> Sequence[str]:
     """The ids of the runs that have not ended, in the order of the queue."""
-    return connection.scalars(_ACTIVE, {"id": conversation_id}).all()
+    return [run_id for (run_id,) in _ACTIVE.rows(connection, id=conversation_id)]
 
 
 def any_active(connection: Connection, run_ids: Sequence[str]) -> bool:
@@ -149,7 +152,7 @@ def copies_of_files(connection: Connection, run: Run) -> list[File]:
 
 
 def chunks(connection: Connection, run_id: str, epoch: str, reach: int = 0) -> list[Chunk]:
-    rows = connection.execute(_CHUNKS, {"id": run_id, "epoch": epoch, "reach": reach})
+    rows = _CHUNKS.rows(connection, id=run_id, epoch=epoch, reach=reach)
     return [Chunk(*row) for row in rows]
 
 

@@ -27,6 +27,7 @@ from sqlalchemy import (
 
 from frontdesk.core.view import Taint, View
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.records import Conversation
 
 _UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -42,10 +43,10 @@ _GUARDED = "¶"  # No text gives a term with this sign.
 _PAGES_AT_ONCE = 200
 
 _c = tables.search.c
-_TAKE = (
+_TAKE = Prepared(
     delete(tables.search).where(_c.conversation_id == bindparam("id")).returning(_c.terms, _c.taint)
 )
-_PUT = insert(tables.search).inline()
+_PUT = Prepared(insert(tables.search).inline())
 _SQLITE_INDEX = table("fd_search_index", column("rowid"))
 _MERGE = text("INSERT INTO fd_search_index (fd_search_index, rank) VALUES ('merge', :pages)")
 _CHANGES = text("SELECT total_changes()")
@@ -104,24 +105,24 @@ def add(
     taint: Taint = (),
 ) -> None:
     """Make a conversation findable by its title and by a turn, besides what it was found by."""
-    earlier = connection.execute(_TAKE, {"id": conversation.id}).first()
+    earlier_terms, earlier_taint = _TAKE.first(connection, id=conversation.id) or ("", ())
     newest_first = [
         owner_term(conversation.kind, conversation.team, conversation.user_id),
         owner_term(conversation.kind, conversation.team, None),
         *terms(f"{conversation.title} {question}"),
         *answer_terms(answer, taint),
-        *(earlier.terms.split() if earlier else ()),
+        *earlier_terms.split(),
     ]
     row = {
         "conversation_id": conversation.id,
         "terms": document(newest_first),
-        "taint": joined([taint if answer else (), earlier.taint if earlier else ()]),
+        "taint": joined([taint if answer else (), earlier_taint]),
     }
-    connection.execute(_PUT, row)
+    _PUT.run(connection, **row)
 
 
 def remove(connection: Connection, conversation_id: str) -> None:
-    connection.execute(_TAKE, {"id": conversation_id})
+    _TAKE.rows(connection, id=conversation_id)
 
 
 def document(newest_first: Sequence[str]) -> str:

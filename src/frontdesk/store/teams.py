@@ -7,18 +7,18 @@ from sqlalchemy import Connection, bindparam, select, union
 
 from frontdesk.core.admin import TeamSettings
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.upserts import upsert
 
 _MOST_NAMES = 1_000
 _c = tables.team_settings.c
-_SETTINGS = select(_c.name, _c.value).where(_c.team == bindparam("team"))
+_SETTINGS = Prepared(select(_c.name, _c.value).where(_c.team == bindparam("team")))
 _PUT = upsert(tables.team_settings, value="excluded.value")
 _LOCK = upsert(tables.team_settings, value="old.value")
 
 
 def settings(connection: Connection, team: str) -> TeamSettings:
-    rows = connection.execute(_SETTINGS, {"team": team})
-    return TeamSettings.model_validate({row.name: row.value for row in rows})
+    return TeamSettings.model_validate(dict(_SETTINGS.rows(connection, team=team)))
 
 
 def lock(connection: Connection, team: str) -> TeamSettings:

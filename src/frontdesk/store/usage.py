@@ -9,6 +9,7 @@ from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Limits
 from frontdesk.core.wire import iso
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.upserts import upsert
 
 DAY_MS = 24 * 60 * 60_000
@@ -19,7 +20,8 @@ _MODEL_CHARS = 200
 
 _c = tables.usage.c
 _COUNTS = ("runs", "input_tokens", "output_tokens", "cached_tokens")
-_ADD = upsert(tables.usage, **{name: f"old.{name} + excluded.{name}" for name in _COUNTS})
+_SUMS = {name: f"old.{name} + excluded.{name}" for name in _COUNTS}
+_ADD = Prepared(upsert(tables.usage, **_SUMS))
 _SPENT = select(func.sum(_c.input_tokens + _c.output_tokens)).where(
     _c.team == bindparam("team"), _c.day == bindparam("day"), _c.user_id == bindparam("user")
 )
@@ -45,7 +47,7 @@ def count_tokens(
         "output_tokens": _plausible(tokens.written),
         "cached_tokens": _plausible(tokens.cached),
     }
-    connection.execute(_ADD, row)
+    _ADD.run(connection, **row)
 
 
 def check(

@@ -9,6 +9,7 @@ from frontdesk.core.admin import User
 from frontdesk.core.errors import RateLimited
 from frontdesk.core.settings import Limits
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 from frontdesk.store.upserts import upsert
 
 MINUTE_MS = 60_000
@@ -18,13 +19,15 @@ _c = tables.users.c
 _NAMED = "COALESCE(excluded.name, old.name)"
 # Another worker's clock may be a little ahead. A minute further off was a clock's fault.
 _SAME_MINUTE = "old.minute - excluded.minute IN (0, 1)"
-_REMEMBER = upsert(tables.users, name=_NAMED)
-_COUNT_SEND = upsert(
-    tables.users,
-    "minute_runs",
-    name=_NAMED,
-    minute=f"CASE WHEN {_SAME_MINUTE} THEN old.minute ELSE excluded.minute END",
-    minute_runs=f"CASE WHEN {_SAME_MINUTE} THEN old.minute_runs + 1 ELSE 1 END",
+_REMEMBER = Prepared(upsert(tables.users, name=_NAMED))
+_COUNT_SEND = Prepared(
+    upsert(
+        tables.users,
+        "minute_runs",
+        name=_NAMED,
+        minute=f"CASE WHEN {_SAME_MINUTE} THEN old.minute ELSE excluded.minute END",
+        minute_runs=f"CASE WHEN {_SAME_MINUTE} THEN old.minute_runs + 1 ELSE 1 END",
+    )
 )
 _SENDS = select(_c.minute_runs).where(
     _c.team == bindparam("team"), _c.id == bindparam("id"), _c.minute == bindparam("minute")
@@ -35,12 +38,12 @@ _NAMES = select(_c.id, _c.name).where(
 
 
 def remember(connection: Connection, actor: Actor) -> None:
-    connection.execute(_REMEMBER, _row(actor, minute=0, sends=0))
+    _REMEMBER.run(connection, **_row(actor, minute=0, sends=0))
 
 
 def count_send(connection: Connection, actor: Actor, at: int) -> int:
     """Their sends in this minute, with this one. The row stays locked until the commit."""
-    sends: int = connection.execute(_COUNT_SEND, _row(actor, at // MINUTE_MS, 1)).scalar_one()
+    sends: int = _COUNT_SEND.scalar(connection, **_row(actor, at // MINUTE_MS, 1))
     return sends
 
 

@@ -11,12 +11,13 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from frontdesk.core.errors import NotFound
 from frontdesk.store import tables
+from frontdesk.store.prepared import Prepared
 
 _c = tables.runs.c
 _OURS = _c.conversation_id == bindparam("conversation")
 _NODES = select(_c.id, _c.seq, _c.follows, _c.shelved).where(_OURS)
 _SIBLINGS = _NODES.where(_c.follows.in_(bindparam("follows", expanding=True)))
-_NEWEST = select(_c.seq).where(_OURS).order_by(_c.seq.desc()).limit(1)
+_NEWEST = Prepared(select(_c.seq).where(_OURS).order_by(_c.seq.desc()).limit(1))
 _CHANGE = update(tables.runs).where(_c.id == bindparam("run"))
 
 
@@ -37,7 +38,7 @@ class _Node(NamedTuple):
 
 def newest(connection: Connection, conversation_id: str) -> int:
     """The end of the current path, which is always the newest run."""
-    return connection.scalar(_NEWEST, {"conversation": conversation_id}) or 0
+    return _NEWEST.scalar(connection, conversation=conversation_id) or 0
 
 
 def make_room(connection: Connection, conversation_id: str, place: Place) -> int:

@@ -12,6 +12,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from frontdesk.store.prepared import driver_of
+
 _ROUND_SECONDS = 0.25
 _CANCEL_SECONDS = 0.5
 _HIGHEST_PID = 2**22
@@ -35,7 +37,7 @@ class Watchdog:
     @contextmanager
     def watching(self, connection: Connection, deadline: float) -> Iterator[Call]:
         """A connection whose call has been cut must not be used again."""
-        call = Call(connection.connection.driver_connection, deadline)
+        call = Call(driver_of(connection), deadline)
         with self._lock:
             self._calls.add(call)
         try:
