@@ -21,9 +21,9 @@ ROUTES = [
     for method in operations
     if path not in OPEN and path != "/api/rpc/{method}"
 ]
-# One body that every route and method accepts, so that only access can refuse it.
+# One body that every route and method but erasure accepts, so that only access can refuse it.
 BODY = {"message": "Hi", "title": "Mine", "decision": "deny", "agentId": "desk", "tool": "read"}
-BODY |= {"rating": "up", "before": "2020-01-01", "id": "chat"}
+BODY |= {"rating": "up", "id": "chat"}
 BODY["messages"] = [{"role": "user", "parts": [{"type": "text", "text": "Hi"}]}]
 NEEDS_A_ROLE = re.compile("/api/openclaw/|/api/admin/|/api/concierge/config|/metrics")
 OUTSIDERS = {
@@ -86,6 +86,7 @@ def outsider(request, world):
 
 
 def filled(path, ids):
+    path = path.replace("{index}", "0")
     for noun, value in ids.items():
         path = re.sub(rf"(?<={noun}/)\{{\w+\}}", value, path)
     assert "{" not in path, "A new kind of id needs one of Alice's in `world`."
@@ -110,7 +111,8 @@ def test_a_stranger_is_refused_everywhere(world):
 def test_no_route_gives_an_outsider_what_is_hers(world, outsider):
     unknown = dict.fromkeys(world.ids, "0" * 20) | {"sessions": new_key()}
     for method, path in ROUTES:
-        response = outsider.request(method, filled(path, world.ids), json=BODY)
+        body = {"before": "2020-01-01"} if path == "/api/admin/erase" else BODY
+        response = outsider.request(method, filled(path, world.ids), json=body)
         assert PRIVATE not in response.text, path
         if NEEDS_A_ROLE.match(path) and not outsider.has_roles:
             assert response.status_code == 403, path

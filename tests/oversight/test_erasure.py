@@ -1,5 +1,6 @@
 """What is deleted or erased is gone: from every route, and from the bytes of the SQLite file."""
 
+import sqlite3
 import subprocess
 import time
 from base64 import b64encode
@@ -113,6 +114,32 @@ def test_erasing_before_a_date_also_takes_the_old_turns_of_a_chat_that_went_on(
     assert clerk.found() == clerk.found(q="zeppelin") == [went_on]
     assert clerk.messages(went_on)[1]["content"] == "It is zeppelin."
     assert host.admin().post("/api/admin/erase", json={"before": "2999-01-01"}).status_code == 400
+
+
+def test_a_user_is_never_taken_for_the_whole_team(open_host):
+    host = open_host()
+    ann, bob, admin = host.user("ann"), host.user("bob"), host.admin()
+    ann.ask("Hello")
+    kept = bob.ask("Hello").id
+    tomorrow = str(datetime.now(UTC).date() + timedelta(days=1))
+    for whose, status in [({"user": "ann"}, 400), ({"userId": ""}, 400), ({"userId": "ann"}, 200)]:
+        response = admin.post("/api/admin/erase", json={"before": tomorrow, **whose})
+        assert response.status_code == status
+    blank = frontdesk("erase", "--team", "acme", "--user", "", "--before", tomorrow, "--yes")
+    assert "--user is blank" in blank.stderr
+    assert (ann.found(), bob.found()) == ([], [kept])
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_erasing_clears_the_copies_that_sqlite_did_not_zero(host, stored):
+    """SQLite leaves one now and then when it moves a row, and 0.1.0 left them in free pages."""
+    host.user("gone").ask("quixotry")
+    with closing(sqlite3.connect(FOLDER / "frontdesk.sqlite")) as database, database:
+        database.execute("PRAGMA secure_delete = OFF")
+        database.execute("INSERT INTO fd_meta VALUES ('moved', ?)", ["quixotry " * 20_000])
+        database.execute("DELETE FROM fd_meta WHERE name = 'moved'")
+    host.admin().delete("/api/admin/users/gone").raise_for_status()
+    assert b"uixotry" not in stored()
 
 
 def test_no_key_is_stored_with_a_question_or_in_the_audit_log(host, stored):

@@ -1,7 +1,7 @@
 import tomllib
 
 from frontdesk.testing import Call
-from tests.concierge.host import SALES
+from tests.concierge.host import PAYROLL, SALES
 
 
 def rate(user, answer, **feedback):
@@ -49,6 +49,32 @@ def test_ratings_unchecked_figures_and_failed_reads_are_listed(host, lab):
         ["failedRead"],
     ]
     assert clerk.messages(right.id)[1]["feedback"] is None
+
+
+def test_a_figure_opens_its_table_for_those_who_may_read_the_answer(open_host, lab):
+    host = open_host()
+    lab.on("first", PAYROLL, "Wages were 73,519, not 9,999.")
+    lab.on("again", "As I said, 73,519.")
+    clerk, auditor = host.user(roles="hr"), host.user("ada", "desk:admin desk:auditor hr")
+    first = clerk.ask("first")
+    again = clerk.ask("again", first.id)
+
+    def figure(user, answer, index=0):
+        return user.get(f"/api/admin/reviews/{answer.run_id}/figures/{index}")
+
+    for answer in (first, again):
+        assert figure(auditor, answer).json()["table"]["rows"] == [[73519]]
+    assert [each["detail"]["what"] for each in auditor.audit("conversation.read")] == ["table"] * 2
+    assert [figure(auditor, first, index).status_code for index in (1, 2, -1)] == [404, 404, 400]
+    refused = [
+        host.user("admin", "desk:admin hr"),
+        host.user("bea", "desk:admin desk:auditor"),
+        host.user("ada", "desk:admin desk:auditor hr", team="rival"),
+        clerk,
+    ]
+    assert [figure(user, first).status_code for user in refused] == [404, 404, 404, 403]
+    auditor.configure(switches={"payroll": False}).raise_for_status()
+    assert figure(auditor, first).json()["table"] is None
 
 
 def test_only_the_asker_rates(open_host):

@@ -1,10 +1,14 @@
-"""Replies that belong to no one surface."""
+"""Requests and replies that belong to no one surface."""
+
+from datetime import date
+
+from pydantic import ConfigDict
 
 from frontdesk.core.admin import Features
 from frontdesk.core.errors import Code
 from frontdesk.core.messages import Context
 from frontdesk.core.settings import Csrf
-from frontdesk.core.wire import Wire
+from frontdesk.core.wire import Name, Wire
 
 
 class ErrorReply(Wire):
@@ -42,6 +46,16 @@ class Me(Wire):
     notice: str | None
     """A line that every page shows, such as "Answers come from a stand-in model"."""
     message_chars: int
+
+
+class Erasure(Wire):
+    # A mistyped `userId` must not erase the whole team.
+    model_config = ConfigDict(extra="forbid")
+
+    before: date
+    """From 00:00 UTC of this day on, everything stays."""
+    user_id: Name | None = None
+    """Without it, every user of the team."""
 
 
 class PluginCaller(Wire):

@@ -16,6 +16,8 @@ from frontdesk.oversight.erasure import erase
 
 
 def run(settings: Settings, team: str, user: str | None, before: date | None, yes: bool) -> None:
+    if user is not None and not user.strip():
+        raise SettingsError("--user is blank. Leave it out to erase from every user.")
     if not user and not before:
         raise SettingsError("Say what to erase, with --user, --before or both.")
     require_database(settings.database_url, settings)
@@ -37,4 +39,4 @@ async def _erase(settings: Settings, actor: Actor, user: str | None, before: dat
     desk = Desk()
     desk.settings = settings
     async with visit(desk) as services:
-        return await erase(services.commons, services.gateways, actor, user or None, before)
+        return await erase(services.commons, services.gateways, actor, user, before)

@@ -55,7 +55,7 @@ async def _erase(commons: Commons, gateway: Gateway, scope: erasure.Scope) -> Er
                 here = conversation.gateway == gateway.name
                 (private if whole_chat and here else staying).append(conversation.session_key)
     await database.write(erasure.usage_and_name, scope)
-    await traces.wipe(database)
+    await traces.rewrite(database)
     staying += await _delete_there(gateway, private)
     return Erased(
         conversations=conversations, files=files, audit_entries=entries, gateway_sessions=staying

@@ -11,10 +11,12 @@ from frontdesk.core.actor import Actor
 from frontdesk.core.admin import Reason, Review, ReviewPage, TeamSettings
 from frontdesk.core.errors import Conflict, Forbidden, NotFound
 from frontdesk.core.messages import Message
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.view import outline
 from frontdesk.runs import history
 from frontdesk.runs.feed import Feed
 from frontdesk.store import reviews, run_rows, users
+from frontdesk.store.records import Conversation, Run
 
 _EARLIER_QUESTIONS = 20
 
@@ -22,6 +24,13 @@ _EARLIER_QUESTIONS = 20
 class Case(NamedTuple):
     name: str
     text: str
+
+
+class _Turn(NamedTuple):
+    run: Run
+    conversation: Conversation
+    question: Message
+    answer: Message
 
 
 class Reviews:
@@ -68,6 +77,22 @@ class Reviews:
         )
         return Case(f"case-{run.id}{suffix}", text)
 
+    async def figure(self, actor: Actor, run_id: str, index: int) -> SliceRead:
+        """The read that a figure of the answer is tied to, with its table."""
+        access.require(actor, "administer")
+        settings = await self._commons.teams.settings(actor.team)
+        read = self._commons.database.read
+        turn = await read(self._turn, actor, settings, run_id)
+        if not turn or index >= len(turn.answer.figures):
+            raise NotFound("figure")
+        figure = turn.answer.figures[index]
+        source = await read(self._turn, actor, settings, figure.run_id) if figure.run_id else turn
+        for each in source.answer.reads if source else ():
+            if each.read_id == figure.read_id:
+                await self._commons.runs.audit_reading(actor, turn.conversation, "table")
+                return each
+        raise NotFound("figure")
+
     def _page(
         self,
         connection: Connection,
@@ -80,38 +105,46 @@ class Reviews:
         listed, more = reviews.page(connection, actor.team, reason, size, cursor)
         shown = []
         for run_id, reasons in listed:
-            found = run_rows.locate(connection, run_id)
-            if not found:
-                continue
-            run, conversation = found
-            if conversation.kind == "operator" and not access.may(actor, "operate"):
-                continue
-            question, answer = self._turn(actor, Feed(run, conversation), settings)
-            review = Review(
-                run_id=run.id,
-                kind=conversation.kind,
-                conversation_id=None if conversation.session_key else conversation.id,
-                session_key=conversation.session_key,
-                user_id=run.user_id,
-                user_name=users.names(connection, actor.team, [run.user_id]).get(run.user_id),
-                reasons=reasons,
-                question=question,
-                answer=answer,
-            )
-            shown.append(review)
+            turn = self._turn(connection, actor, settings, run_id)
+            if turn:
+                shown.append(_review(connection, turn, reasons))
         return ReviewPage(reviews=shown, next_cursor=more)
 
-    def _turn(self, actor: Actor, feed: Feed, settings: TeamSettings) -> tuple[Message, Message]:
-        """Without tables, details of tools or an operator's context: the chat itself has those."""
-        view = self._commons.view(actor, feed.conversation, settings)
-        trusted = view.own or access.may(actor, "audit") or access.may(actor, "operate")
-        if feed.conversation.kind != "concierge" and not trusted:
+    def _turn(
+        self, connection: Connection, actor: Actor, settings: TeamSettings, run_id: str
+    ) -> _Turn | None:
+        """As much of it as this admin may read. None if it is not theirs to review."""
+        found = run_rows.locate(connection, run_id)
+        if not found:
+            return None
+        run, conversation = found
+        operates = access.may(actor, "operate")
+        if run.team != actor.team or (conversation.kind == "operator" and not operates):
+            return None
+        view = self._commons.view(actor, conversation, settings)
+        trusted = view.own or operates or access.may(actor, "audit")
+        if conversation.kind != "concierge" and not trusted:
             # An agent's own tools may have read anything.
-            feed.run.memo.taint = None
-        question = history.question(feed.run).model_copy(update={"context": None})
-        answer = history.reply(feed, view)
-        lighter = {
-            "reads": [read.model_copy(update={"table": None}) for read in answer.reads],
-            "tools": list(map(outline, answer.tools)),
-        }
-        return question, answer.model_copy(update=lighter)
+            run.memo.taint = None
+        answer = history.reply(Feed(run, conversation), view)
+        return _Turn(run, conversation, history.question(run), answer)
+
+
+def _review(connection: Connection, turn: _Turn, reasons: list[Reason]) -> Review:
+    """Without tables, details of tools or an operator's context: the chat itself has those."""
+    run, conversation, question, answer = turn
+    lighter = {
+        "reads": [read.model_copy(update={"table": None}) for read in answer.reads],
+        "tools": list(map(outline, answer.tools)),
+    }
+    return Review(
+        run_id=run.id,
+        kind=conversation.kind,
+        conversation_id=None if conversation.session_key else conversation.id,
+        session_key=conversation.session_key,
+        user_id=run.user_id,
+        user_name=users.names(connection, run.team, [run.user_id]).get(run.user_id),
+        reasons=reasons,
+        question=question.model_copy(update={"context": None}),
+        answer=answer.model_copy(update=lighter),
+    )

@@ -2,22 +2,23 @@
 
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import Path, Query, Response
 
 from frontdesk.api import downloads
 from frontdesk.api.bodies import new_router
 from frontdesk.api.routes.runs import RunId
 from frontdesk.api.services import Caller
+from frontdesk.api.shapes import Erasure
 from frontdesk.core.admin import (
     AuditPage,
     Erased,
-    Erasure,
     Features,
     Reason,
     ReviewPage,
     UsageReport,
     UserList,
 )
+from frontdesk.core.reads import SliceRead
 from frontdesk.core.wire import Line, Name
 from frontdesk.oversight.erasure import erase
 from frontdesk.oversight.reviews import Reviews
@@ -65,7 +66,7 @@ async def erase_user(caller: Caller, id: Name) -> Erased:
 @router.post("/admin/erase")
 async def erase_before(caller: Caller, body: Erasure) -> Erased:
     services = caller.services
-    return await erase(services.commons, services.gateways, caller.actor, before=body.before)
+    return await erase(services.commons, services.gateways, caller.actor, body.user_id, body.before)
 
 
 @router.get("/admin/reviews")
@@ -73,6 +74,13 @@ async def list_reviews(
     caller: Caller, kind: Reason | None = None, limit: int | None = None, cursor: Line | None = None
 ) -> ReviewPage:
     return await Reviews(caller.services.commons).page(caller.actor, kind, limit, cursor)
+
+
+@router.get("/admin/reviews/{runId}/figures/{index}")
+async def get_figures_read(
+    caller: Caller, run_id: RunId, index: Annotated[int, Path(ge=0)]
+) -> SliceRead:
+    return await Reviews(caller.services.commons).figure(caller.actor, run_id, index)
 
 
 @router.get("/admin/reviews/{runId}/case", **downloads.DOCUMENTED)
