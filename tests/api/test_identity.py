@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from starlette.responses import JSONResponse
 
 from frontdesk import Actor, SliceContext, testing
-from frontdesk.api import tokens
+from frontdesk.api import issuer_keys
 from frontdesk.api.claims import BadClaim, actor_of
 from frontdesk.api.oauth import WELL_KNOWN
 from frontdesk.core.settings import Settings
@@ -102,11 +102,14 @@ def provider(tmp_path_factory):
         listed = [as_jwk(key.public_key(), True) | {"kid": "a"}]
         await JSONResponse({"keys": listed})(scope, receive, send)
 
-    def me(**changes):
+    def token(**changes):
         claims = {"sub": "ann", "exp": time.time() + 600, "iss": ISSUER, "aud": "desk"} | changes
         given = {name: value for name, value in claims.items() if value is not None}
-        token = jwt.encode(given, jwt.PyJWK(as_jwk(key, True)), "ES256", {"kid": "a"})
-        return provider.anyone.get("/api/me", headers={"Authorization": f"Bearer {token}"})
+        return jwt.encode(given, jwt.PyJWK(as_jwk(key, True)), "ES256", {"kid": "a"})
+
+    def me(**changes):
+        bearer = {"Authorization": f"Bearer {token(**changes)}"}
+        return provider.anyone.get("/api/me", headers=bearer)
 
     settings = {
         "jwt_issuer": ISSUER,
@@ -119,6 +122,8 @@ def provider(tmp_path_factory):
     ):
         provider.anyone = site.caller()
         provider.me = me
+        provider.token = token
+        provider.url = url
         yield provider
 
 
@@ -143,8 +148,8 @@ def test_the_providers_clock_may_be_a_little_off(provider):
 
 def test_a_known_key_does_not_wait_for_a_slow_provider(provider, monkeypatch):
     assert provider.me().is_success
-    monkeypatch.setattr(tokens, "_KEYS_SECONDS", 0)
-    monkeypatch.setattr(tokens, "_FETCH_TIMEOUT", tokens.aiohttp.ClientTimeout(total=600))
+    monkeypatch.setattr(issuer_keys, "_KEYS_SECONDS", 0)
+    monkeypatch.setattr(issuer_keys, "_FETCH_TIMEOUT", issuer_keys.aiohttp.ClientTimeout(total=600))
     asked = len(provider.queries)
     provider.answering.clear()
     try:
@@ -153,6 +158,15 @@ def test_a_known_key_does_not_wait_for_a_slow_provider(provider, monkeypatch):
         assert provider.me().is_success
     finally:
         provider.answering.set()
+
+
+def test_the_keys_are_fetched_through_the_companys_proxy(provider, monkeypatch):
+    for name in ("http_proxy", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HTTP_PROXY", provider.url)  # It gives its keys for any address.
+    url = "http://login.invalid/keys?appid=7"
+    with Site(jwks_url=url, jwt_issuer=ISSUER, jwt_audience="desk") as site:
+        assert site.caller(provider.token()).ok("GET", "/api/me")["id"] == "ann"
 
 
 def test_a_forged_token_learns_nothing_of_the_settings(provider):

@@ -10,8 +10,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from frontdesk import Actor, testing
+from frontdesk.api import issuer_keys
 from frontdesk.api import socket as app_socket
-from frontdesk.api import tokens
 from frontdesk.testing import Hold, Say
 from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed, text_of, with_claims
 
@@ -81,17 +81,18 @@ def test_only_our_own_and_listed_hosts_and_origins_get_in(site):
 
 
 def test_public_keys_are_fetched_pinned_and_rotated(monkeypatch):
-    monkeypatch.setattr(tokens, "_REFETCH_SECONDS", 0)
+    monkeypatch.setattr(issuer_keys, "_REFETCH_SECONDS", 0)
     keys, published = {name: ec.generate_private_key(ec.SECP256R1()) for name in "ab"}, ["a"]
+    as_jwk = jwt.get_algorithm_by_name("ES256").to_jwk
 
     async def key_server(scope, receive, send):
-        as_jwk = jwt.get_algorithm_by_name("ES256").to_jwk
         listed = [as_jwk(keys[name].public_key(), True) | {"kid": name} for name in published]
         await JSONResponse({"keys": listed})(scope, receive, send)
 
     def user(key, **changes):
         claims = {"sub": "ann", "exp": LATER, "iss": "us", "aud": "desk"} | changes
-        return who(site.caller(jwt.encode(claims, keys[key], "ES256", {"kid": key})))
+        signer = jwt.PyJWK(as_jwk(keys[key], True))
+        return who(site.caller(jwt.encode(claims, signer, "ES256", {"kid": key})))
 
     with (
         testing.serve(key_server, lifespan="off") as url,

@@ -8,6 +8,7 @@ from frontdesk.testing import Fail, ScratchGateway, ScriptedModel, wait_until
 from frontdesk.testing.model import echo
 from frontdesk.testing.process import free_port
 from tests.commands import frontdesk, gateway_variables, model_variables
+from tests.site import Site
 
 
 def doctor(**variables):
@@ -102,6 +103,18 @@ def test_with_nothing_set_up_it_says_how_to_start():
     assert "FRONTDESK_MODEL_URL" in texts(found, "FAULT", "model")[0]
     assert "Did you mean FRONTDESK_MODEL?" in texts(found, "warn", "settings")[0]
     assert "FRONTDESK_JWT_SECRET" in texts(found, "warn", "sign-in")[0]
+
+
+def test_keys_that_cannot_be_fetched_and_a_database_that_takes_no_write_are_faults():
+    with Site():
+        pass
+    with Path("data/frontdesk/frontdesk.sqlite").open("r+b") as file:
+        file.seek(18)  # The header's write version. Root ignores a file's mode.
+        file.write(b"\3")
+    pinned = {"FRONTDESK_JWT_ISSUER": "us", "FRONTDESK_JWT_AUDIENCE": "desk"}
+    found = doctor(FRONTDESK_JWKS_URL=f"http://127.0.0.1:{free_port()}/keys", **pinned)
+    assert "no connection" in texts(found, "FAULT", "sign-in")[0]
+    assert "readonly database" in texts(found, "FAULT", "database")[0]
 
 
 def test_a_mistyped_key_is_a_fault():

@@ -49,6 +49,18 @@ DATABASES["default"]["CONN_MAX_AGE"] = None
 def name_it(connection, **_):
     connection.connection.execute("SET application_name = 'django'")
 """
+LOGGED_IN = """
+from django.test import Client
+browser = Client()
+browser.force_login(User.objects.get(username="clerk"))
+open("session", "w").write(browser.session.session_key)
+"""
+ROTATED = """
+from django_shop.settings import *
+
+SECRET_KEY_FALLBACKS = [SECRET_KEY]
+SECRET_KEY = "the new key"
+"""
 WITH_FUNCTIONS = """
 import gc
 from django_shop.desk import Order, desk
@@ -140,12 +152,15 @@ def test_fastapi(model):
         assert answer.end["sources"][0]["figures"] == ["18250"]
 
 
-def test_django_on_asgi(model):
+def test_django_on_asgi_keeps_a_login_when_its_secret_key_is_rotated(model):
     env = variables(model, DJANGO_SETTINGS_MODULE="django_shop.settings")
-    run(env, "django", "shell", "-c", DJANGO_ROWS)
+    run(env, "django", "shell", "-c", DJANGO_ROWS + LOGGED_IN)
+    Path("rotated.py").write_text(ROTATED)
+    env["DJANGO_SETTINGS_MODULE"] = "rotated"
     with host_server("uvicorn", "django_shop.asgi:application", env) as url, visitor(url) as user:
-        log_in_to_django(user, url, "clerk")
+        user.cookies["sessionid"] = Path("session").read_text()
         assert rows(user, model, "my_orders", TOTAL) == [[980]]
+        assert user.get("/api/me").json()["name"] == "clerk"
 
 
 def test_django_beside_gunicorn(model, postgres_url):

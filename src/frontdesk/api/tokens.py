@@ -1,6 +1,5 @@
 """Signed tokens: by shared secret, or by the keys at an issuer's JWKS URL."""
 
-import asyncio
 import logging
 import time
 from typing import Any, Literal, NamedTuple
@@ -11,6 +10,7 @@ from cachetools import TTLCache
 
 from frontdesk.api.claims import BadClaim, actor_of
 from frontdesk.api.hmac_keys import hmac_key
+from frontdesk.api.issuer_keys import IssuerKeys
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Unauthenticated
 from frontdesk.core.settings import Settings
@@ -22,10 +22,6 @@ _PUBLIC_KEY_ALGORITHMS = [
     *("ES256", "ES384", "ES512"),
     "EdDSA",
 ]
-_KEYS_SECONDS = 300
-_REFETCH_SECONDS = 10
-_FETCH_TIMEOUT = aiohttp.ClientTimeout(total=5)
-_FETCH_FAULTS = (aiohttp.ClientError, TimeoutError, jwt.PyJWTError, ValueError, AttributeError)
 _VERIFIED_TOKENS = 4_096
 _VERIFIED_SECONDS = 10
 _log = logging.getLogger("frontdesk.signin")
@@ -45,7 +41,7 @@ class BadToken(Unauthenticated):
 class Tokens:
     def __init__(self, settings: Settings, http: aiohttp.ClientSession) -> None:
         self._settings = settings
-        self._issuer = _IssuerKeys(settings.jwks_url, http) if settings.jwks_url else None
+        self._issuer = IssuerKeys(settings.jwks_url, http) if settings.jwks_url else None
         # Checking a signature costs more than most requests.
         self._verified: TTLCache[str, Signed] = TTLCache(_VERIFIED_TOKENS, _VERIFIED_SECONDS)
 
@@ -77,6 +73,8 @@ class Tokens:
             expires_at = float(claims["exp"])
         elif header.get("alg") in _PUBLIC_KEY_ALGORITHMS and self._issuer:
             key = await self._issuer.key(header.get("kid"))
+            if key is None:
+                raise BadToken
             claims = self._decode(token, key, _PUBLIC_KEY_ALGORITHMS)
             expires_at = float(claims["exp"]) + settings.jwt_leeway_seconds
         else:
@@ -112,45 +110,3 @@ def _check_audience(claims: dict[str, Any], audience: str | None) -> None:
         meant_for = [claims.get("azp"), claims.get("client_id")]
     if audience not in (meant_for if isinstance(meant_for, list) else [meant_for]):
         raise BadClaim("The token is not meant for the setting jwt_audience.")
-
-
-class _IssuerKeys:
-    """Only a token with an unknown key waits for the issuer. If that fails, the keys stay."""
-
-    def __init__(self, url: str, http: aiohttp.ClientSession) -> None:
-        self._url = url
-        self._http = http
-        self._keys: list[jwt.PyJWK] = []
-        self._fetched_at = float("-inf")
-        self._fetching: asyncio.Task[None] | None = None
-
-    async def key(self, key_id: str | None) -> jwt.PyJWK:
-        key = self._find(key_id)
-        age = time.monotonic() - self._fetched_at
-        if age > (_KEYS_SECONDS if key else _REFETCH_SECONDS) and not self._fetching:
-            self._fetching = asyncio.create_task(self._fetch())
-        if key is None and self._fetching:
-            await asyncio.shield(self._fetching)
-            key = self._find(key_id)
-        if key is None:
-            raise BadToken
-        return key
-
-    def close(self) -> None:
-        if self._fetching:
-            self._fetching.cancel()
-
-    def _find(self, key_id: str | None) -> jwt.PyJWK | None:
-        return next((key for key in self._keys if key_id in (key.key_id, None)), None)
-
-    async def _fetch(self) -> None:
-        try:
-            asking = self._http.get(self._url, timeout=_FETCH_TIMEOUT, raise_for_status=True)
-            async with asking as response:
-                keys = jwt.PyJWKSet.from_dict(await response.json(content_type=None)).keys
-            self._keys = [key for key in keys if key.key_type != "oct"]
-        except _FETCH_FAULTS as error:
-            _log.warning("jwks_url could not be read: %s", type(error).__name__)
-        finally:
-            self._fetched_at = time.monotonic()
-            self._fetching = None

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from frontdesk.api import issuer_keys
 from frontdesk.api.services import Services
 from frontdesk.cli.findings import Finding
 from frontdesk.cli.gateway_checks import check_gateway
@@ -15,6 +16,7 @@ from frontdesk.core.errors import DeskError, SettingsError, StoreError
 from frontdesk.core.settings import Settings
 from frontdesk.desk import Desk
 from frontdesk.models.causes import ASK_ADMIN
+from frontdesk.models.client import open_session
 from frontdesk.models.errors import ModelFault
 
 _SECRET_CHARS = 32
@@ -48,10 +50,13 @@ async def _check(desk: Desk) -> AsyncIterator[Finding]:
     for warning in mistyped_variables():
         yield Finding("warn", "settings", warning)
     yield _check_sign_in(settings)
+    if settings.jwks_url:
+        yield await _check_issuer(settings.jwks_url)
     try:
         async with visit(desk) as services:
             kind = "PostgreSQL" if settings.database_url else "SQLite"
-            yield Finding("ok", "database", f"{kind} opens, and its tables are current.")
+            await services.runs.require_ready()
+            yield Finding("ok", "database", f"{kind} takes writes, and its tables are current.")
             async for finding in check_slices(services):
                 yield finding
             async for finding in _check_chat(services):
@@ -74,6 +79,17 @@ def _check_sign_in(settings: Settings) -> Finding:
         "the proxy's headers": settings.proxy,
     }
     return Finding("ok", "sign-in", f"By {', '.join(way for way in ways if ways[way])}.")
+
+
+async def _check_issuer(url: str) -> Finding:
+    try:
+        async with open_session() as http:
+            keys = await issuer_keys.fetch(http, url)
+    except issuer_keys.Unreadable as error:
+        fix = "Use the jwks_uri that your provider lists at /.well-known/openid-configuration."
+        way = "HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE apply."
+        return Finding("FAULT", "sign-in", f"{error}\n{fix}\n{way}")
+    return Finding("ok", "sign-in", f"Keys at jwks_url: {len(keys)}.")
 
 
 def _explain_database(error: StoreError, settings: Settings) -> str:

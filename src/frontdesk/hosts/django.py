@@ -51,6 +51,9 @@ def _authenticate(actor: ActorOf, connection: HTTPConnection) -> Actor | None:
     with _closing_connections():
         session_key = request.COOKIES.get(project.SESSION_COOKIE_NAME)
         request.session = import_module(project.SESSION_ENGINE).SessionStore(session_key)
+        # After SECRET_KEY is rotated Django gives a session a new key, and no cookie of ours would
+        # bring that to the browser. The host's own next request does it.
+        request.session.cycle_key = lambda: None
         request.user = auth.get_user(request)
         return actor(request)
 
