@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from frontdesk.api import bodies, errors, links, oauth, origins, pages
+from frontdesk.api.in_flight import SMALL_BYTES
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
 from frontdesk.api.socket import Socket
@@ -104,7 +105,7 @@ class Guard:
                 await send(message)
 
             known = {"frontdesk.visit": visit, "frontdesk.sign_in": self._sign_in}
-            answer = freeing_room if size else send
+            answer = freeing_room if size > SMALL_BYTES else send
             await app({**scope, **known}, bodies.bounded(receive, size), answer)
 
     def _check_host(self, scope: Scope, headers: Headers) -> None:

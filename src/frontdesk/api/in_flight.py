@@ -8,7 +8,8 @@ from frontdesk.core import limits
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import RateLimited
 
-_SMALL_BYTES = 64 * 1024
+SMALL_BYTES = 64 * 1024
+"""A request up to this size takes no room."""
 _WAIT_SECONDS = 45
 _RETRY_SECONDS = 10
 
@@ -24,7 +25,7 @@ class InFlight:
     async def reserve(self, actor: Actor, size: int) -> ExitStack:
         """The room is held until the result is closed."""
         room = ExitStack()
-        if size <= _SMALL_BYTES:
+        if size <= SMALL_BYTES:
             return room
         whose = actor.team, actor.id
         try:

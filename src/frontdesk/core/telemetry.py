@@ -1,23 +1,24 @@
 """Spans by OpenTelemetry's GenAI conventions, and the metrics that go with them.
 
 Both hold ids, names and counts, and never a message, an argument or an exception's text. Spans go
-to the host's tracer provider. Without one they are OpenTelemetry's no-ops.
+to the host's tracer provider. Without one, none are made.
 """
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+from opentelemetry import trace
+from opentelemetry.trace import Span, SpanKind, StatusCode
 
 from frontdesk.core.errors import DeskError
 from frontdesk.core.events import Failed, Outcome, status_of
 
-if TYPE_CHECKING:
-    from opentelemetry.trace import Span, Tracer
-
 SliceOutcome = Literal["ok", "bad_arguments", "refused", "timeout", "stuck", "failed", "stopped"]
 _FIRST_TOKEN_BUCKETS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
+_TRACER = trace.get_tracer("frontdesk")
 
 
 class Meters:
@@ -54,7 +55,7 @@ def meters() -> Meters:
 
 
 class RunSpan:
-    def __init__(self, span: "Span") -> None:
+    def __init__(self, span: Span) -> None:
         self._span = span
 
     def ended(self, outcome: Outcome) -> None:
@@ -64,7 +65,7 @@ class RunSpan:
 
 
 class ModelSpan:
-    def __init__(self, span: "Span", model: str) -> None:
+    def __init__(self, span: Span, model: str) -> None:
         self._span = span
         self._model = model
         self._asked_at: float | None = time.monotonic()
@@ -135,20 +136,19 @@ def slice_read(slice_id: str) -> Iterator[SliceSpan]:
                 _fail(span, outcome)
 
 
-@cache
-def _tracer() -> "Tracer":
-    from opentelemetry import trace
-
-    return trace.get_tracer("frontdesk")
+def _span(
+    operation: str, subject: str | None, attributes: Mapping[str, str], *, remote: bool = False
+) -> AbstractContextManager[Span]:
+    if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
+        return nullcontext(trace.INVALID_SPAN)
+    return _recorded(operation, subject, attributes, remote)
 
 
 @contextmanager
-def _span(
-    operation: str, subject: str | None, attributes: Mapping[str, str], *, remote: bool = False
-) -> Iterator["Span"]:
-    from opentelemetry.trace import SpanKind
-
-    with _tracer().start_as_current_span(
+def _recorded(
+    operation: str, subject: str | None, attributes: Mapping[str, str], remote: bool
+) -> Iterator[Span]:
+    with _TRACER.start_as_current_span(
         f"{operation} {subject}" if subject else operation,
         kind=SpanKind.CLIENT if remote else SpanKind.INTERNAL,
         attributes={"gen_ai.operation.name": operation, **attributes},
@@ -163,8 +163,6 @@ def _span(
             raise
 
 
-def _fail(span: "Span", kind: str) -> None:
-    from opentelemetry.trace import StatusCode
-
+def _fail(span: Span, kind: str) -> None:
     span.set_attribute("error.type", kind)
     span.set_status(StatusCode.ERROR)
