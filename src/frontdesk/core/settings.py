@@ -28,7 +28,7 @@ from frontdesk.core.messages import Context
 _NAME_OF_A_SECRET = regex.compile(r"(?i)key|token|secret|auth|sig|code|pass|cookie")
 
 
-def _url_with_query(url: str) -> str:
+def _whole_url(url: str) -> str:
     try:
         parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -38,11 +38,16 @@ def _url_with_query(url: str) -> str:
         raise ValueError("must be an http: or https: URL")
     if parts.username or parts.fragment:
         raise ValueError("must not hold a user name or a fragment")
+    return parts.geturl()
+
+
+def _base_url(url: str) -> str:
+    parts = urlsplit(_whole_url(url))
     return parts._replace(path=parts.path.rstrip("/")).geturl()
 
 
 def _http_url(url: str) -> str:
-    url = _url_with_query(url)
+    url = _base_url(url)
     if urlsplit(url).query:
         raise ValueError("must not hold a query")
     return url
@@ -70,7 +75,8 @@ def _database_url(url: str) -> str:
 
 
 HttpUrl = Annotated[str, AfterValidator(_http_url)]
-UrlWithQuery = Annotated[str, AfterValidator(_url_with_query)]
+WholeUrl = Annotated[str, AfterValidator(_whole_url)]
+UrlWithQuery = Annotated[str, AfterValidator(_base_url)]
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 HeaderValue = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f]*$")]
 UrlPath = Annotated[str, StringConstraints(pattern=r"^/")]
@@ -159,7 +165,7 @@ class Settings(Section):
 
     token: HeaderValue | None = Field(None, repr=False)
     jwt_secret: str | None = Field(None, repr=False)
-    jwks_url: UrlWithQuery | None = None
+    jwks_url: WholeUrl | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
     jwt_roles_claim: Claim = "roles"
