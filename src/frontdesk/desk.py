@@ -41,7 +41,7 @@ class Desk:
         self.slices = Catalog()
         self.visiting = False
         """Set before first use by a short-lived program: it then takes over no one's work."""
-        self._authenticate = authenticate
+        self.authenticate = authenticate
         self._workers: dict[asyncio.AbstractEventLoop, _Worker] = {}
 
     def slice(
@@ -163,7 +163,7 @@ class _Worker:
         try:
             from frontdesk.parts import assemble
 
-            given = desk.settings, desk._authenticate, desk.slices
+            given = desk.settings, desk.authenticate, desk.slices
             async with assemble(*given, visiting=desk.visiting) as parts:
                 self.parts.set_result(parts)
                 await self.closing.wait()

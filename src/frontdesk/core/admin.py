@@ -1,6 +1,5 @@
 """What an admin sees and sets for a team."""
 
-from datetime import date
 from typing import Any, Literal
 
 from frontdesk.core.messages import Kind, Message
@@ -98,11 +97,6 @@ class Review(Wire):
 class ReviewPage(Wire):
     reviews: list[Review]
     next_cursor: str | None
-
-
-class Erasure(Wire):
-    before: date
-    """From 00:00 UTC of this day on, everything stays."""
 
 
 class Erased(Wire):
