@@ -8,7 +8,6 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from prometheus_client.parser import text_string_to_metric_families
 
 from frontdesk import Table
-from frontdesk.core import telemetry
 from frontdesk.testing import Call, Together, wait_until
 from tests.site import Site
 
@@ -20,9 +19,7 @@ def exporter(monkeypatch):
     provider = TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
     monkeypatch.setattr(trace, "_TRACER_PROVIDER", provider)
-    telemetry._tracer.cache_clear()
-    yield exporter
-    telemetry._tracer.cache_clear()
+    return exporter
 
 
 def test_a_run_is_one_trace_with_counts_and_none_of_what_was_said(model, exporter):

@@ -18,7 +18,6 @@ from frontdesk.core.events import Failed, Outcome, status_of
 
 SliceOutcome = Literal["ok", "bad_arguments", "refused", "timeout", "stuck", "failed", "stopped"]
 _FIRST_TOKEN_BUCKETS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64)
-_TRACER = trace.get_tracer("frontdesk")
 
 
 class Meters:
@@ -148,7 +147,7 @@ def _span(
 def _recorded(
     operation: str, subject: str | None, attributes: Mapping[str, str], remote: bool
 ) -> Iterator[Span]:
-    with _TRACER.start_as_current_span(
+    with trace.get_tracer("frontdesk").start_as_current_span(
         f"{operation} {subject}" if subject else operation,
         kind=SpanKind.CLIENT if remote else SpanKind.INTERNAL,
         attributes={"gen_ai.operation.name": operation, **attributes},
