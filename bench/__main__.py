@@ -12,6 +12,7 @@ from bench.commands import commands
 from bench.concierge import capacity, cost
 from bench.datasets import datasets
 from bench.figures import figures
+from bench.large_tables import large_tables
 from bench.load import load, slices
 from bench.mcp import mcp
 from bench.page import page
@@ -35,6 +36,7 @@ PARTS = {
         agents,
         stored,
         load,
+        large_tables,
         commands,
         page,
     )
@@ -43,7 +45,7 @@ PARTS = {
 parser = argparse.ArgumentParser(
     prog="python -m bench",
     description=__doc__,
-    epilog="\n".join(f"{name:10}{part.__doc__}" for name, part in PARTS.items()),
+    epilog="\n".join(f"{name:14}{part.__doc__}" for name, part in PARTS.items()),
     formatter_class=argparse.RawDescriptionHelpFormatter,
 )
 parser.add_argument("parts", nargs="*", metavar="PART")
