@@ -97,7 +97,7 @@ def provider(tmp_path_factory):
     provider.answering.set()
 
     async def keys(scope, receive, send):
-        provider.queries.append(scope["query_string"])
+        provider.queries.append((scope["path"], scope["query_string"]))
         await asyncio.to_thread(provider.answering.wait)
         listed = [as_jwk(key.public_key(), True) | {"kid": "a"}]
         await JSONResponse({"keys": listed})(scope, receive, send)
@@ -118,7 +118,7 @@ def provider(tmp_path_factory):
     }
     with (
         testing.serve(keys, lifespan="off") as url,
-        Site(jwks_url=f"{url}/keys?appid=7", **settings) as site,
+        Site(jwks_url=f"{url}/keys/?appid=7", **settings) as site,
     ):
         provider.anyone = site.caller()
         provider.me = me
@@ -136,7 +136,7 @@ def test_the_audience_is_aud_or_else_the_client(provider):
         assert provider.me(**claims).is_success
     for claims in ({"aud": None}, {"aud": None, "azp": "mail"}, {"aud": "mail", "azp": "desk"}):
         assert "jwt_audience" in provider.me(**claims).json()["error"]
-    assert set(provider.queries) == {b"appid=7"}
+    assert set(provider.queries) == {("/keys/", b"appid=7")}
 
 
 def test_the_providers_clock_may_be_a_little_off(provider):
@@ -164,7 +164,7 @@ def test_the_keys_are_fetched_through_the_companys_proxy(provider, monkeypatch):
     for name in ("http_proxy", "no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HTTP_PROXY", provider.url)  # It gives its keys for any address.
-    url = "http://login.invalid/keys?appid=7"
+    url = "http://login.invalid/keys/?appid=7"
     with Site(jwks_url=url, jwt_issuer=ISSUER, jwt_audience="desk") as site:
         assert site.caller(provider.token()).ok("GET", "/api/me")["id"] == "ann"
 

@@ -11,9 +11,9 @@ from tests.commands import frontdesk, gateway_variables, model_variables
 from tests.site import Site
 
 
-def doctor(**variables):
+def doctor(*arguments, **variables):
     """Its findings as (level, area, text)."""
-    done = frontdesk("doctor", **variables)
+    done = frontdesk("doctor", *arguments, **variables)
     assert done.stderr == ""
     assert variables.get("OPENCLAW_AUTH_TOKEN", "\0") not in done.stdout
     found = re.findall(r"^(ok|warn|FAULT) +(\S+) +(.*(?:\n +.*)*)", done.stdout, re.MULTILINE)
@@ -112,7 +112,10 @@ def test_keys_that_cannot_be_fetched_and_a_database_that_takes_no_write_are_faul
         file.seek(18)  # The header's write version. Root ignores a file's mode.
         file.write(b"\3")
     pinned = {"FRONTDESK_JWT_ISSUER": "us", "FRONTDESK_JWT_AUDIENCE": "desk"}
-    found = doctor(FRONTDESK_JWKS_URL=f"http://127.0.0.1:{free_port()}/keys", **pinned)
+    Path("shop.py").write_text("from frontdesk import Desk\ndesk = Desk(lambda request: None)")
+    keys = f"http://127.0.0.1:{free_port()}/keys"
+    found = doctor("--desk", "shop", FRONTDESK_JWKS_URL=keys, **pinned)
+    assert "your application's own login" in texts(found, "ok", "sign-in")[0]
     assert "no connection" in texts(found, "FAULT", "sign-in")[0]
     assert "readonly database" in texts(found, "FAULT", "database")[0]
 

@@ -49,7 +49,7 @@ async def _check(desk: Desk) -> AsyncIterator[Finding]:
     yield Finding("ok", "settings", f"The data folder is {settings.data_dir}.")
     for warning in mistyped_variables():
         yield Finding("warn", "settings", warning)
-    yield _check_sign_in(settings)
+    yield _check_sign_in(desk)
     if settings.jwks_url:
         yield await _check_issuer(settings.jwks_url)
     try:
@@ -67,7 +67,8 @@ async def _check(desk: Desk) -> AsyncIterator[Finding]:
         yield Finding("FAULT", "database", _explain_database(error, settings))
 
 
-def _check_sign_in(settings: Settings) -> Finding:
+def _check_sign_in(desk: Desk) -> Finding:
+    settings = desk.settings
     for name, least in (("token", _TOKEN_CHARS), ("jwt_secret", _SECRET_CHARS)):
         if 0 < len(getattr(settings, name) or "") < least:
             problem = f"FRONTDESK_{name.upper()} has under {least} characters and can be guessed."
@@ -76,6 +77,7 @@ def _check_sign_in(settings: Settings) -> Finding:
         "the owner token": True,
         "tokens signed with jwt_secret": settings.jwt_secret,
         "tokens signed with the keys at jwks_url": settings.jwks_url,
+        "your application's own login": desk.authenticate,
         "the proxy's headers": settings.proxy,
     }
     return Finding("ok", "sign-in", f"By {', '.join(way for way in ways if ways[way])}.")
