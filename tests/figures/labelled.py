@@ -24,6 +24,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from frontdesk.slices.figures import check
+from tests.figures import trades  # noqa: F401 (registers its tables)
 from tests.figures.tables import reads_for
 
 FIELD = re.compile(r"\{(\w+)(?:\[(-?\d+)\]|\.(best|worst))?\.([^:}]+)(?::([^}]+))?\}")

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.core.reads import Passage, SliceRead
-from frontdesk.slices.figures import check
+from frontdesk.slices.figures import check, checked
 from tests.figures.labelled import scores
 from tests.figures.tables import read
 
@@ -188,3 +188,11 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 def test_no_answer_cell_or_argument_breaks_the_check(answer, cell, text):
     odd = read([text, "year"], [[cell, cell], [1, None]], "odd", where=text, select=[text, text])
     verdicts(answer, STORES, odd, question=text)
+
+
+@pytest.mark.parametrize("rows", [3, 5000])
+async def test_a_check_gives_the_same_in_place_and_in_a_thread(rows):
+    table = read(["shop", "revenue"], [[f"Shop {row}", 4217 + row] for row in range(rows)])
+    answer = "Shop 1 took $4,218, and Shop 2 took $4,217."
+    assert await checked(answer, "", [table]) == check(answer, "", [table])
+    assert check(answer, "", [table]).unchecked == ["$4,217"]

@@ -1,7 +1,7 @@
 """The values that a figure is true of: its own, and those of which it is a fair rounding."""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property
 
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.numerals import Numeral
@@ -13,79 +13,94 @@ _LOOSEST_UNSAID = 0.005
 """The same, for a figure such as 26,200 that does not say that it is rounded."""
 _NOISE = 2e-15
 _JUST_BEFORE = r"[ .*_]*(?:de |los |las |[a-z]{3} ?(?<=(?:usd|eur|chf|gbp) ))?[ *_]*$"
-_ABOUT = re.compile(any_of(vocabulary.ABOUT) + _JUST_BEFORE)
-_ABOVE = re.compile(any_of(vocabulary.ABOVE) + _JUST_BEFORE)
-_BELOW = re.compile(any_of(vocabulary.BELOW) + _JUST_BEFORE)
+_HEDGES = {
+    "above": re.compile(any_of(vocabulary.ABOVE) + _JUST_BEFORE),
+    "below": re.compile(any_of(vocabulary.BELOW) + _JUST_BEFORE),
+    "about": re.compile(any_of(vocabulary.ABOUT) + _JUST_BEFORE),
+}
 _DIRECTION = re.compile(f"(?P<fall>{any_of(vocabulary.FALLS)})|{any_of(vocabulary.RISES)}")
 _FROM = re.compile(rf"{any_of('from von desde')}[ *]*$")
 _LEVEL = re.compile(rf"{any_of('to from auf von hasta')}[ *]*$")
+_SIGNS = {"+": (1,), "-": (-1,), "": (1, -1)}
 
 
-@dataclass(frozen=True, slots=True)
 class Amount:
-    """`low` and `high` bound the size of a true value, whatever its sign."""
+    """`lead` is its sentence up to it, and `head` and `tail` are its own words on either side.
 
-    size: float = 0
-    low: float = 0
-    high: float = 0
-    may_be_positive: bool = False
-    may_be_negative: bool = False
-    is_fall: bool = False
-    """It is said to be a fall or a loss, so a change that it stands for is below zero."""
-    is_hedged: bool = False
-    is_bound: bool = False
-    is_start_of_change: bool = False
-    """As in "rose by a fifth from 100"."""
+    Most figures are exactly a value above zero, so those words are read only when they matter.
+    """
+
+    def __init__(self, numeral: Numeral, lead: str, head: str, tail: str) -> None:
+        self.size = abs(numeral.value or 0)
+        self.signs = () if numeral.value is None else _SIGNS[numeral.sign]
+        """Those that a true value could have, by how the figure is written."""
+        self._numeral = numeral
+        self._lead = lead
+        self._head = head
+        self._tail = tail
+        self._farthest = 1.01 * max(numeral.step, self.size * _LOOSEST)
 
     def is_exactly(self, value: float) -> bool:
         return abs(abs(value) - self.size) <= self.size * _NOISE
 
-    def ranges(self, *, is_change: bool = False) -> list[tuple[float, float]]:
-        ranges = []
-        if self.may_be_positive and not (is_change and self.is_fall):
-            ranges.append((self.low, self.high))
-        if self.may_be_negative:
-            ranges.append((-self.high, -self.low))
-        return ranges
+    def is_true_of(self, value: float, sign: int, *, is_change: bool = False) -> bool:
+        """Whether it is, when it is read with one of its `signs`."""
+        off = abs(sign * value - self.size)
+        if off > self._farthest:
+            return False
+        if off > self.size * _NOISE and not self.bounds[0] <= sign * value <= self.bounds[1]:
+            return False
+        if self._numeral.sign:
+            return True
+        return self._may_fall() if sign < 0 else not (is_change and self._is_fall())
 
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """Of the size of a true value, whatever its sign."""
+        numeral = self._numeral
+        size = self.size
+        margin = _margin(numeral, size, is_hedged=self.is_hedged)
+        below = above = margin
+        if self.is_bound:
+            reach = min(2 * margin, max(size * _LOOSEST, numeral.step / numeral.scale))
+            if numeral.kind == "plain" and margin == 0.5:
+                reach = min(reach, 0.99)  # "More than 12" is not a rounding of 13.
+            below = reach if self._hedge == "below" else 0
+            above = reach - below
+        return size - below - size * _NOISE, size + above + size * _NOISE
 
-def amount_of(numeral: Numeral, lead: str, head: str, tail: str) -> Amount:
-    """`lead` is its sentence up to it, and `head` and `tail` are its own words on either side."""
-    if numeral.value is None:
-        return Amount()
-    size = abs(numeral.value)
-    hedge = lead[-40:]
-    is_above = bool(_ABOVE.search(hedge)) or tail.startswith("+")
-    is_below = not is_above and bool(_BELOW.search(hedge))
-    is_hedged = is_above or is_below or bool(_ABOUT.search(hedge))
-    margin = _margin(numeral, size, is_hedged=is_hedged)
-    low = size - margin
-    high = size + margin
-    if is_above:
-        low = size
-        high = size + min(2 * margin, max(size * _LOOSEST, numeral.step / numeral.scale))
-    elif is_below:
-        low = size - min(2 * margin, max(size * _LOOSEST, numeral.step / numeral.scale))
-        high = size
-    if numeral.kind == "plain" and (is_above or is_below) and margin == 0.5:
-        low = max(low, size - 0.99)  # "More than 12" is not a rounding of 13.
-        high = min(high, size + 0.99)
-    near = _directions(_BELOW.sub("", head) if is_below else head) or _directions(tail[:24])
-    is_fall = bool(near) and near[-1] and not numeral.sign and not _LEVEL.search(head)
-    is_bracketed = lead.endswith("(") and not tail
-    earlier = _directions(lead)
-    may_fall = any(near or earlier[-1:] or _directions(tail)) or is_bracketed
-    return Amount(
-        size=size,
-        low=low - size * _NOISE,
-        high=high + size * _NOISE,
-        may_be_positive=numeral.sign != "-",
-        may_be_negative=numeral.sign == "-" or (may_fall and not numeral.sign),
-        is_fall=is_fall,
-        is_hedged=is_hedged,
-        is_bound=is_above or is_below,
-        is_start_of_change=bool(earlier and _FROM.search(head)),
-    )
+    @property
+    def is_hedged(self) -> bool:
+        return self._hedge is not None
+
+    @property
+    def is_bound(self) -> bool:
+        return self._hedge in ("above", "below")
+
+    @property
+    def is_start_of_change(self) -> bool:
+        """As in "rose by a fifth from 100"."""
+        return bool(_FROM.search(self._head) and _directions(self._lead))
+
+    @cached_property
+    def _hedge(self) -> str | None:
+        if self._tail.startswith("+"):
+            return "above"
+        before = self._lead[-40:]
+        return next((name for name, words in _HEDGES.items() if words.search(before)), None)
+
+    def _is_fall(self) -> bool:
+        """It is said to be a fall or a loss, so a change that it stands for is below zero."""
+        return any(self._near_directions()[-1:]) and not _LEVEL.search(self._head)
+
+    def _may_fall(self) -> bool:
+        said = self._near_directions() or _directions(self._lead)[-1:] or _directions(self._tail)
+        is_bracketed = self._lead.endswith("(") and not self._tail
+        return any(said) or is_bracketed
+
+    def _near_directions(self) -> list[bool]:
+        head = _HEDGES["below"].sub("", self._head) if self._hedge == "below" else self._head
+        return _directions(head) or _directions(self._tail[:24])
 
 
 def _directions(words: str) -> list[bool]:

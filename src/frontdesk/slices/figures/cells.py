@@ -6,29 +6,34 @@ from dataclasses import dataclass
 
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.claims import Claim
-from frontdesk.slices.figures.columns import Column, Sorted, count_between, nearest
+from frontdesk.slices.figures.columns import Column, Sorted
 from frontdesk.slices.figures.dates import PARTS
 from frontdesk.slices.figures.grids import Grid, Rows
-from frontdesk.slices.figures.terms import COUNTS, MONEY, TIMES, Terms
+from frontdesk.slices.figures.terms import COUNTS, MONEY, UNITS
 from frontdesk.slices.figures.words import any_of
 
 _CHANCE = 0.02
 """A value that would be met by accident more often than this proves nothing by itself."""
 _FEW_ROWS = 3
+_MEASURES = UNITS | MONEY
 _WHOLE = re.compile(any_of(f"{vocabulary.TOTALS} {vocabulary.AVERAGES}"))
 _EXTREME = re.compile(any_of(vocabulary.EXTREMES))
 _EARLIER = re.compile(any_of(vocabulary.EARLIER))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Hit:
+    claim: Claim
     grid: Grid
     column: Column
     rows: Rows
     row: int
     is_exact: bool
-    is_named: bool
-    """The words around the figure name its column."""
+
+    @property
+    def is_named(self) -> bool:
+        """The words around the figure name its column."""
+        return any(terms & self.column.terms for terms in self.claim.column_terms())
 
 
 class Cells:
@@ -42,7 +47,8 @@ class Cells:
 
     def find(self, claim: Claim) -> Hit | None:
         hits = [hit for grid in self._grids for hit in self._hits(claim, grid)]
-        hits.sort(key=_merit, reverse=True)
+        if len(hits) > 1:
+            hits.sort(key=_merit, reverse=True)
         best = next((hit for hit in hits if not self._is_another_reads(claim, hit)), None)
         if best:
             self._stated.add((claim.statement.span, best.column, best.rows.by))
@@ -53,42 +59,38 @@ class Cells:
         return best
 
     def _hits(self, claim: Claim, grid: Grid) -> Iterator[Hit]:
-        matching = [each for each in grid.columns if _match(claim, each, each.sorted)]
-        if not matching:
-            return
-        spoken = claim.terms.union(*claim.outer_terms)
-        rivals = [c for c in grid.columns if c.terms & spoken and c.factors(claim.numeral.kind)]
-        for column in matching:
-            is_named = self._column_fits(claim, column, rivals)
-            if is_named is None:
+        for column in grid.columns:
+            if not _match(claim, column, column.sorted):
+                continue
+            if _is_another_measure(claim, column) or self._names_another(claim, column, grid):
                 continue
             for rows in self._row_choices(claim, grid, column):
                 found = self._in_rows(claim, grid, column, rows)
                 if not found:
                     continue
                 value, row = found
-                hit = Hit(grid, column, rows, row, claim.amount.is_exactly(value), is_named)
+                hit = Hit(claim, grid, column, rows, row, claim.amount.is_exactly(value))
                 if self._is_supported(claim, hit):
                     yield hit
                     break
 
-    def _column_fits(self, claim: Claim, column: Column, rivals: list[Column]) -> bool | None:
-        """True if the words name this column, None if they name another, False if neither."""
-        if _is_another_measure(claim, column):
-            return None
-        if claim.numeral.is_whole and claim.unit and column.is_whole:
+    def _names_another(self, claim: Claim, column: Column, grid: Grid) -> bool:
+        """Whether the nearest words that name a column fit another better than this."""
+        kind = claim.numeral.kind
+        rivals = [each for each in grid.columns if each is not column and each.factors[kind]]
+        if claim.unit and column.is_whole and claim.numeral.is_whole:
             rivals = [each for each in rivals if each.is_whole]
-        for distance, terms in enumerate([claim.unit, claim.terms, *claim.outer_terms]):
+        if not rivals:
+            return False
+        line = claim.statement.line
+        for distance, terms in enumerate(claim.column_terms()):
             own = terms & column.terms
-            better = [rival for rival in rivals if _says_more(terms, rival, column)]
-            if distance > 1:
-                line = claim.statement.line
-                better = [rival for rival in better if (line, rival) not in self._stated]
-            if better:
-                return None
-            is_shared = any(rival.terms & own for rival in rivals if rival is not column)
-            if own and (distance or not is_shared):
-                return True
+            for rival in rivals:
+                is_spent = distance > 1 and (line, rival) in self._stated
+                if own < terms & rival.terms and not is_spent:
+                    return True
+            if own and (distance or all(own.isdisjoint(rival.terms) for rival in rivals)):
+                break
         return False
 
     def _row_choices(self, claim: Claim, grid: Grid, column: Column) -> Iterator[Rows]:
@@ -112,7 +114,7 @@ class Cells:
         """Of equal values, the one in the row that is expected."""
         row = self._expected_row(claim, grid, column)
         if row in column.values and (rows.named is None or row in rows.named):
-            found = _match(claim, column, [(column.values[row], row)])
+            found = _match(claim, column, [row])
             if found:
                 return found
         return _match(claim, column, grid.among(rows, column))
@@ -128,16 +130,17 @@ class Cells:
 
     def _is_supported(self, claim: Claim, hit: Hit) -> bool:
         """Whether more than the bare value speaks for this cell."""
-        values = hit.grid.among(hit.rows, hit.column)
+        rows = hit.grid.among(hit.rows, hit.column)
         is_small = claim.numeral.is_whole and claim.amount.size < 100
         is_vague = claim.amount.size < 10 or not claim.unit
         if is_small and is_vague and not hit.is_exact and not hit.is_named:
             return False
-        if len(values) == 1:
+        if len(rows) == 1:
             return True
         if hit.rows.by and (claim.statement.span, hit.column, hit.row) in self._stated:
             return not hit.is_exact
-        is_extreme = hit.column.values[hit.row] in (values[0][0], values[-1][0])
+        value_of = hit.column.values
+        is_extreme = value_of[hit.row] in (value_of[rows[0]], value_of[rows[-1]])
         is_expected = hit.row == self._expected_row(claim, hit.grid, hit.column)
         if (
             is_extreme
@@ -149,10 +152,10 @@ class Cells:
         is_whole = _WHOLE.search(claim.clause) and "average" not in hit.column.terms
         if is_whole and hit.grid.rows_of and not (is_expected and claim.statement.is_listed):
             return False
-        is_one_of_few = len(values) <= _FEW_ROWS and (hit.rows.by or not hit.grid.rows_of)
+        is_one_of_few = len(rows) <= _FEW_ROWS and (hit.rows.by or not hit.grid.rows_of)
         if is_expected or is_one_of_few:
             return True
-        return not is_small and not _is_common(claim, hit, values)
+        return not is_small and not _is_common(claim, hit, rows)
 
     def _is_another_reads(self, claim: Claim, hit: Hit) -> bool:
         """As with "North took X", where North has a row in another table but none in this."""
@@ -168,9 +171,7 @@ class Cells:
             is_own = name.distance == 0 or (name.is_near and bool(claim.statement.captions))
             is_whole = _WHOLE.search(claim.clause)
             if is_own and not is_whole and len(name.keys) == 1:
-                rivals = [
-                    c for each in homes if len(each.rows_of[family]) > 1 for c in each.columns
-                ]
+                rivals = [c for each in homes if family in each.varied for c in each.columns]
                 if any(self._is_meant(claim, rival, hit.column) for rival in rivals):
                     return True
         return False
@@ -180,42 +181,40 @@ class Cells:
         return bool(rival.terms and is_alike) and (claim.statement.line, rival) not in self._stated
 
 
-def _match(claim: Claim, column: Column, values: Sorted) -> tuple[float, int] | None:
+def _match(claim: Claim, column: Column, rows: Sorted) -> tuple[float, int] | None:
     """The nearest value, as the figure writes it, and its row."""
     amount = claim.amount
-    for factor in column.factors(claim.numeral.kind):
-        for low, high in amount.ranges(is_change=column.is_change):
-            target = amount.size if high > 0 else -amount.size
-            found = nearest(values, low / factor, high / factor, target / factor)
-            if found:
-                return found[0] * factor, found[1]
+    for factor in column.factors[claim.numeral.kind]:
+        for sign in amount.signs:
+            for row in column.beside(rows, sign * amount.size / factor):
+                value = column.values[row] * factor
+                if amount.is_true_of(value, sign, is_change=column.is_change):
+                    return value, row
     return None
 
 
-def _is_common(claim: Claim, hit: Hit, values: Sorted) -> bool:
+def _is_common(claim: Claim, hit: Hit, rows: Sorted) -> bool:
     """Whether a figure of this size and precision would often meet a value by accident."""
     value = hit.column.values[hit.row]
     amount = claim.amount
-    neighbours = count_between(values, *sorted([value / 2, value * 2]))
-    width = max(amount.high - amount.low, 1 if hit.column.is_whole else 0)
+    neighbours = hit.column.count_between(rows, *sorted([value / 2, value * 2]))
+    low, high = amount.bounds
+    width = max(high - low, 1 if hit.column.is_whole else 0)
     return not amount.size or neighbours * width > _CHANCE * amount.size
-
-
-def _says_more(terms: Terms, rival: Column, column: Column) -> bool:
-    return terms & column.terms < terms & rival.terms
 
 
 def _is_another_measure(claim: Claim, column: Column) -> bool:
     """As "12 customers" for a column of orders, or "profit of $12" for one of revenue."""
-    is_count = claim.numeral.is_whole and claim.unit & COUNTS and not claim.amount.is_hedged
-    if is_count and not column.is_whole and not _WHOLE.search(claim.lead):
+    is_count = claim.unit & COUNTS and claim.numeral.is_whole
+    if is_count and not (column.is_whole or claim.amount.is_hedged or _WHOLE.search(claim.lead)):
         return True
-    if not column.is_understood or not claim.terms.isdisjoint(column.terms - claim.unit):
+    if not column.is_understood:
         return False
-    measures = COUNTS | TIMES | MONEY
-    if claim.unit & measures:
-        return bool(column.terms & measures) and column.terms.isdisjoint(claim.unit)
-    return claim.numeral.kind == "money" and bool(claim.terms & MONEY and column.terms & MONEY)
+    if claim.unit & _MEASURES:
+        is_other = column.terms & _MEASURES and column.terms.isdisjoint(claim.unit)
+    else:
+        is_other = claim.numeral.kind == "money" and column.terms & MONEY and claim.terms & MONEY
+    return bool(is_other) and claim.terms.isdisjoint(column.terms - claim.unit)
 
 
 def _merit(hit: Hit) -> tuple[bool, bool, bool]:

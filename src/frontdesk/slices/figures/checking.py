@@ -1,7 +1,11 @@
 """From an answer and its reads to the sources and figures of `Done`."""
 
+import asyncio
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
+
+from pydantic_core import to_json
 
 from frontdesk.core.events import Done
 from frontdesk.core.reads import COMPUTE, SliceRead
@@ -9,7 +13,33 @@ from frontdesk.core.sources import Figure, Source
 
 _RECALLED_CELLS = 100_000
 _CELLS_OF_A_TEXT = 2000
+_SMALL_CHARS = 4000
+_SMALL_CELLS = 1000
+_VERDICTS = "frontdesk.slices.figures.verdicts"
 _DIGIT = re.compile(r"\d")
+
+
+async def checked(
+    answer: str,
+    question: str,
+    reads: Sequence[SliceRead],
+    earlier: Mapping[str, Sequence[SliceRead]] | None = None,
+) -> Done:
+    """As `check`, in a thread unless the work is of a few milliseconds."""
+    is_loaded = hasattr(sys.modules.get(_VERDICTS), "verdicts")
+    if is_loaded and not earlier and _is_small(answer + question, reads):
+        return check(answer, question, reads)
+    return await asyncio.to_thread(check, answer, question, reads, earlier)
+
+
+def _is_small(text: str, reads: Sequence[SliceRead]) -> bool:
+    if len(text) > _SMALL_CHARS or sum(map(_cells, reads)) > _SMALL_CELLS:
+        return False
+    return len(to_json([read.table.rows for read in reads if read.table])) <= _SMALL_CHARS
+
+
+def _cells(read: SliceRead) -> int:
+    return len(read.table.rows) * len(read.table.columns) if read.table else _CELLS_OF_A_TEXT
 
 
 def check(
@@ -41,7 +71,7 @@ def _newest(earlier: Mapping[str, Sequence[SliceRead]]) -> list[tuple[str, Slice
     for count, (_, read) in enumerate(reversed(recalled)):
         if cells > _RECALLED_CELLS:
             return recalled[-count:]
-        cells += len(read.table.rows) * len(read.table.columns) if read.table else _CELLS_OF_A_TEXT
+        cells += _cells(read)
     return recalled
 
 
@@ -53,12 +83,16 @@ def _figures(
     from frontdesk.slices.figures.verdicts import verdicts  # Its patterns are slow to compile.
 
     for numeral, support in verdicts(answer, question, reads):
-        figure = Figure(text=answer[numeral.start : numeral.end], start=numeral.start)
-        if support:
-            read_id = support.read.read_id
-            place = {"run_id": run_of.get(read_id), "read_id": read_id, **support.place}
-            figure = figure.model_copy(update=place)
-        yield figure
+        text = answer[numeral.start : numeral.end]
+        read_id = support.read.read_id if support else None
+        place = support.place if support else {}
+        yield Figure(
+            text=text,
+            start=numeral.start,
+            read_id=read_id,
+            run_id=run_of.get(read_id or ""),
+            **place,
+        )
 
 
 class _Sources:

@@ -2,62 +2,95 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from frontdesk.core.reads import Format
 from frontdesk.slices.figures.dates import stored_parts
 from frontdesk.slices.figures.numerals import Kind
 from frontdesk.slices.figures.terms import (
-    COUNTS,
     MONEY,
-    TIMES,
+    NAMES_REMEMBERED,
+    UNITS,
+    Terms,
     is_known,
     meanings,
     name_keys,
     terms_of,
 )
 
-Sorted = list[tuple[float, int]]
-"""Values with their rows, smallest first."""
+Sorted = list[int]
+"""Rows, in the order of their values in one column."""
 
 _SCALES = {"cent": 0.01, "k": 1e3, "thousand": 1e3, "million": 1e6}
 _IN_POINTS = re.compile(r"%|pct|percent|prozent|porcent", re.IGNORECASE)
 _LARGEST_SHARE = 5
 
 
+class _Meaning(NamedTuple):
+    """What a column's name alone says."""
+
+    terms: Terms
+    is_understood: bool
+    is_counted: bool
+    scale: float
+
+
+@lru_cache(NAMES_REMEMBERED)
+def _meaning(name: str) -> _Meaning:
+    keys = [key for key in name_keys(name) if key not in _SCALES and meanings(key)]
+    months = [parts["month"] for parts in map(stored_parts, keys) if parts and "month" in parts]
+    is_understood = bool(keys) and all(map(is_known, keys))
+    return _Meaning(
+        terms=terms_of(keys) | {f"month {month}" for month in months},
+        is_understood=is_understood,
+        is_counted=is_understood and all(meanings(key) & UNITS for key in keys),
+        scale=next((_SCALES[key] for key in name_keys(name) if key in _SCALES), 1),
+    )
+
+
 class Column:
     def __init__(
         self, index: int, name: str, format: Format | None, values: dict[int, float]
     ) -> None:
+        meaning = _meaning(name)
         self.index = index
         self.values = values
-        self.sorted: Sorted = sorted((value, row) for row, value in values.items())
-        keys = [key for key in name_keys(name) if key not in _SCALES]
-        months = [parts["month"] for parts in map(stored_parts, keys) if parts and "month" in parts]
-        self.words = [meanings(key) for key in keys if meanings(key)]
-        self.terms = terms_of(keys) | {f"month {month}" for month in months}
-        self.is_understood = bool(self.words) and all(
-            is_known(key) for key in keys if meanings(key)
-        )
-        self.is_whole = all(value.is_integer() for value in values.values())
+        self.sorted: Sorted = sorted(values, key=values.__getitem__)
+        self.terms = meaning.terms
+        self.is_understood = meaning.is_understood
+        self.is_whole = all(map(float.is_integer, values.values()))
         self.is_change = "change" in self.terms
-        self._scale = next((_SCALES[key] for key in name_keys(name) if key in _SCALES), 1)
-        self._factors = self._factors_by_kind(name, format)
+        self.factors = self._factors(name, meaning, format)
+        """What a value is multiplied by to be written as each kind. None if it cannot be."""
 
-    def factors(self, kind: Kind) -> Sequence[float]:
-        """What a value is multiplied by to be written as this kind. None if it cannot be."""
-        return self._factors[kind]
+    def beside(self, rows: Sorted, target: float) -> Sorted:
+        """The rows whose values are on either side of `target`, the nearer first."""
+        place = self._place(rows, target)
+        if not 0 < place < len(rows):
+            return rows[-1:] if place else rows[:1]
+        below = rows[place - 1]
+        above = rows[place]
+        is_lower_nearer = target - self.values[below] <= self.values[above] - target
+        return [below, above] if is_lower_nearer else [above, below]
 
-    def _factors_by_kind(self, name: str, format: Format | None) -> dict[Kind, list[float]]:
-        as_stored = sorted({1, self._scale})
+    def count_between(self, rows: Sorted, low: float, high: float) -> int:
+        return self._place(rows, high) - self._place(rows, low)
+
+    def _place(self, rows: Sorted, value: float) -> int:
+        return bisect_left(rows, value, key=self.values.__getitem__)
+
+    def _factors(
+        self, name: str, meaning: _Meaning, format: Format | None
+    ) -> dict[Kind, list[float]]:
         if format == "percent":
             return {"plain": [1, 100], "money": [], "percent": [100]}
-        largest = max(-self.sorted[0][0], self.sorted[-1][0])
+        largest = max(-self.values[self.sorted[0]], self.values[self.sorted[-1]])
         in_points = bool(_IN_POINTS.search(name))
         is_ratio = in_points or bool(self.terms & {"ratio", "change", "discount"})
-        is_counted = self.is_understood and all(word & (COUNTS | TIMES) for word in self.words)
         is_money = format == "money" or bool(self.terms & MONEY)
-        is_count = self.is_whole and ("count" in name_keys(name) or (is_counted and not is_money))
+        is_counted = "count" in name_keys(name) or (meaning.is_counted and not is_money)
+        is_count = self.is_whole and is_counted
         is_measured = is_count or (is_money and "profit" not in self.terms and largest >= 1)
         percent: list[float] = []
         if is_ratio or (largest <= 100 and not is_measured):
@@ -65,15 +98,5 @@ class Column:
                 percent.append(100)
             if largest > 1 or in_points:
                 percent.append(1)
-        money = [] if in_points or is_count else [self._scale]
-        return {"plain": as_stored, "money": money, "percent": percent}
-
-
-def nearest(values: Sorted, low: float, high: float, target: float) -> tuple[float, int] | None:
-    place = bisect_left(values, (target, -1))
-    near = [each for each in values[max(0, place - 1) : place + 1] if low <= each[0] <= high]
-    return min(near, key=lambda each: abs(each[0] - target), default=None)
-
-
-def count_between(values: Sorted, low: float, high: float) -> int:
-    return bisect_left(values, (high, -1)) - bisect_left(values, (low, -1))
+        money = [] if in_points or is_count else [meaning.scale]
+        return {"plain": sorted({1, meaning.scale}), "money": money, "percent": percent}

@@ -1,12 +1,13 @@
 """Dates in a text. They are no figures, and they name rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from frontdesk.slices.figures import vocabulary
-from frontdesk.slices.figures.words import LETTER, Word, any_of, fold, words_in
+from frontdesk.slices.figures.words import LETTER, Words, any_of, fold, matches_at, openings_of
 
 Parts = dict[str, int]
 """Some of `PARTS`. A day is its month times 100 plus its number, so May 4 is 504."""
@@ -26,37 +27,39 @@ _OF_YEAR = rf"(?:\.?,? (?:de |del |of )?(?P<year>{_YEAR}))?"
 _WEEKDAY = any_of(" ".join(f"{day} {day}s" for day in " ".join(vocabulary.WEEKDAYS).split()))
 # Without such a word, the German "04.05." could be a number at the end of a sentence.
 _BEFORE_A_DAY = any_of(vocabulary.BEFORE_A_DAY) + " "
-_FORMS = [
-    re.compile(rf"(?<![\d$€£])(?<!\d[.,]){form}")
-    for form in (
-        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)(?:[t ]\d\d:[\d:.]*\d)?",
-        r"(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>\d{4})",
-        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>{_YEAR})",
-        rf"(?:{_BEFORE_A_DAY}|(?=\d\d\.\d\d\.[,:–-]))(?P<day>[0-3]?\d)\.(?P<month>[01]?\d)\.(?!\d)",
-        rf"(?P<year>{_YEAR})[-/](?P<month>0[1-9]|1[0-2])(?!\d)",
-        rf"(?P<month>0?[1-9]|1[0-2])/(?P<year>{_YEAR})",
-        r"(?:(?P<year>\d{4})[年년] ?)?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日号일])?",
-        rf"(?P<range>{_DAY}{_TO})?(?P<day>{_DAY})\.? (?:de |of )?(?P<name>{_MONTH}){_OF_YEAR}",
-        rf"(?P<name>{_MONTH})\.? (?P<day>{_DAY})(?!{LETTER})"
-        rf"(?P<range> ?[-–] ?{_DAY}| (?:to|and) {_DAY}(?=[,.:)]))?{_OF_YEAR}",
-        rf"(?P<name>{_MONTH}){_OF_YEAR}",
-        rf"(?:(?P<early>{_YEAR})[- ]?)?(?<!{LETTER})[qt](?P<quarter>[1-4])(?!\d){_OF_YEAR}",
-        rf"(?P<quarter>[1-4])(?:\.|st|nd|rd|th|er|e|\.?º) {_QUARTER}{_OF_YEAR}",
-        rf"(?P<ordinal>{any_of(' '.join(vocabulary.ORDINALS))})[ -]{_QUARTER}{_OF_YEAR}",
-        rf"(?P<weekday>{_WEEKDAY})",
-        r"(?P<hour>\d\d?)(?:[:.h]\d\d)?(?P<range>[-–]\d\d?)? ?"
-        r"(?:(?P<half>[ap])(?:\.m\.|m\b)|uhr\b)",
-        r"(?P<hour>\d\d?)[:h]\d\d(?::\d\d)?(?!\d)",
-    )
+_FORMS = (
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)(?:[t ]\d\d:[\d:.]*\d)?",
+    r"(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>\d{4})",
+    rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>{_YEAR})",
+    rf"(?:{_BEFORE_A_DAY}|(?=\d\d\.\d\d\.[,:–-]))(?P<day>[0-3]?\d)\.(?P<month>[01]?\d)\.(?!\d)",
+    rf"(?P<year>{_YEAR})[-/](?P<month>0[1-9]|1[0-2])(?!\d)",
+    rf"(?P<month>0?[1-9]|1[0-2])/(?P<year>{_YEAR})",
+    r"(?:(?P<year>\d{4})[年년] ?)?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日号일])?",
+    rf"(?P<range>{_DAY}{_TO})?(?P<day>{_DAY})\.? (?:de |of )?(?P<name>{_MONTH}){_OF_YEAR}",
+    rf"(?P<name>{_MONTH})\.? (?P<day>{_DAY})(?!{LETTER})"
+    rf"(?P<range> ?[-–] ?{_DAY}| (?:to|and) {_DAY}(?=[,.:)]))?{_OF_YEAR}",
+    rf"(?P<name>{_MONTH}){_OF_YEAR}",
+    rf"(?:(?P<early>{_YEAR})[- ]?)?(?<!{LETTER})[qt](?P<quarter>[1-4])(?!\d){_OF_YEAR}",
+    rf"(?P<quarter>[1-4])(?:\.|st|nd|rd|th|er|e|\.?º) {_QUARTER}{_OF_YEAR}",
+    rf"(?P<ordinal>{any_of(' '.join(vocabulary.ORDINALS))})[ -]{_QUARTER}{_OF_YEAR}",
+    rf"(?P<weekday>{_WEEKDAY})",
+    r"(?P<hour>\d\d?)(?:[:.h]\d\d)?(?P<range>[-–]\d\d?)? ?"
+    r"(?:(?P<half>[ap])(?:\.m\.|m\b)|uhr\b)",
+    r"(?P<hour>\d\d?)[:h]\d\d(?::\d\d)?(?!\d)",
+)
+# One pattern cannot have a group's name twice, so each takes its form's number: `year0`.
+_NUMBERED_FORMS = [
+    re.sub(r"\(\?P<\w+", rf"\g<0>{number}", form) for number, form in enumerate(_FORMS)
 ]
+_DATE = re.compile(rf"(?<![\d$€£])(?<!\d[.,])(?:{'|'.join(_NUMBERED_FORMS)})")
+_PART_OF_GROUP = {name: name.rstrip("0123456789") for name in _DATE.groupindex}
 _DATE_WORDS = [
     *vocabulary.MONTHS,
     *vocabulary.WEEKDAYS,
     *vocabulary.ORDINALS,
     vocabulary.BEFORE_A_DAY,
 ]
-_OPENINGS = frozenset(fold(word)[:3] for words in _DATE_WORDS for word in words.split())
-_NUMBER_OR_QUARTER = re.compile(r"[qt]?\d")
+_OPENINGS = openings_of(" ".join(_DATE_WORDS))
 _JOINS_A_RANGE = re.compile(rf"[.,]? ?(?:[-–—]|{any_of(vocabulary.UNTIL)}) ?(?:{LETTER}+,? )?")
 _STORED = re.compile(
     r"((?:19|20)\d\d)-(?:(\d\d)(?:-(\d\d)(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?)?|Q([1-4]))"
@@ -71,15 +74,13 @@ class Date(NamedTuple):
     """Empty for either end of a period, which names no one row."""
 
 
-def dates_in(text: str, folded: str, words: Iterable[Word]) -> list[Date]:
-    found: list[Date] = []
-    for word in words:
-        may_open = word.key[:3] in _OPENINGS or _NUMBER_OR_QUARTER.match(word.key)
-        if not may_open or (found and word.start < found[-1].end):
-            continue
-        match = next(filter(None, (form.match(folded, word.start) for form in _FORMS)), None)
-        if match and not _is_a_plain_word(match, text):
-            found.append(Date(*match.span(), _parts(match)))
+def dates_in(text: str, folded: str, words: Words) -> list[Date]:
+    places = words.opening_with(_OPENINGS) + [words.starts[index] for index in words.with_digits]
+    found = [
+        Date(*match.span(), _parts(match))
+        for match in matches_at(_DATE, folded, places)
+        if not _is_a_plain_word(match, text)
+    ]
     return list(_without_periods(found, folded))
 
 
@@ -89,7 +90,7 @@ def _is_a_plain_word(match: re.Match[str], text: str) -> bool:
 
 
 def _parts(match: re.Match[str]) -> Parts:
-    found = {name: text for name, text in match.groupdict().items() if text}
+    found = {_PART_OF_GROUP[name]: text for name, text in match.groupdict().items() if text}
     if "range" in found:
         return {}
     if "weekday" in found:
@@ -138,9 +139,14 @@ def _without_periods(dates: list[Date], folded: str) -> Iterator[Date]:
 def stored_parts(cell: str) -> Parts | None:
     """The parts of a cell that is a date, a month, a quarter or a weekday."""
     match = _STORED.fullmatch(cell)
-    if not match:
-        return _named_parts(cell) if len(cell) < 20 else None
-    year, month, day, quarter = (int(part or 0) for part in match.groups())
+    if match:
+        return _numbered_parts(match.groups())
+    return _named_parts(cell) if len(cell) < 20 and _NAMED.fullmatch(fold(cell)) else None
+
+
+@lru_cache(2048)
+def _numbered_parts(numbers: tuple[str | None, ...]) -> Parts | None:
+    year, month, day, quarter = (int(part or 0) for part in numbers)
     if quarter:
         return {"year": year, "quarter": quarter}
     try:
@@ -157,9 +163,8 @@ def month_parts(month: int) -> Parts:
     return {"month": month, "quarter": (month + 2) // 3}
 
 
+@lru_cache(256)
 def _named_parts(cell: str) -> Parts | None:
     folded = fold(cell)
-    if not _NAMED.fullmatch(folded):
-        return None
-    dates = dates_in(cell.title(), folded, words_in(folded))
+    dates = dates_in(cell.title(), folded, Words(folded))
     return dates[0].parts if dates else None

@@ -1,7 +1,7 @@
 """All that an answer may draw on, and the place in it that supports a figure."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -9,17 +9,18 @@ from frontdesk.core.reads import COMPUTE, SliceRead
 from frontdesk.slices.figures.arguments import texts_of
 from frontdesk.slices.figures.cells import Cells
 from frontdesk.slices.figures.claims import Claim
-from frontdesk.slices.figures.columns import nearest
 from frontdesk.slices.figures.dates import PARTS
 from frontdesk.slices.figures.formulas import LITERAL, formula_of, is_grounded
 from frontdesk.slices.figures.grids import Grid
 from frontdesk.slices.figures.labels import Labels
 from frontdesk.slices.figures.prose import Prose, Text
-from frontdesk.slices.figures.terms import COUNTS, TIMES
+from frontdesk.slices.figures.terms import TIMES, UNITS
 from frontdesk.slices.figures.words import any_of, fold
 
-_OPENING = re.compile(r"(?<!\d)(?<!\d[.,])(\d)(?:[.,']| (?=\d{3}))?(\d?)")
+_OPENING = re.compile(r"([0-9])(?<!\d.)(?<!\d[.,].)(?:[.,']| (?=\d{3}))?(\d?)")
+_NUMBER = re.compile(r"\d(?:[.,']?\d)*")
 _MANY_ROWS = 20
+_MOST_TEXTS = 2000
 _OF_ALL = re.compile(
     any_of("of_the of_our of_all out_of among der aller unserer de_los de_las des")
 )
@@ -34,23 +35,25 @@ class Support(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, reads: Sequence[SliceRead], asked: set[float], answer: str) -> None:
+    def __init__(
+        self, reads: Sequence[SliceRead], asked: set[float], answer: str, labels: Labels
+    ) -> None:
         """`reads` come oldest first. `asked` are the numbers in the question."""
-        self.labels = Labels()
         self.limits = {read.arguments.get("limit") for read in reads if _has_limit(read)}
         self._reads = reads
         self._asked = asked
-        self._openings = _openings(answer)
+        self._answer = answer
         self._grids: list[Grid] = []
         narrowing: dict[str | None, Mapping[str, Any]] = {}
         for read in reads:
             arguments = _inherited(read, narrowing)
             narrowing[read.result] = arguments
             if read.table:
-                self._grids.append(Grid(read, read.table, arguments, self.labels))
+                self._grids.append(Grid(read, read.table, arguments, labels))
         self._drop_what_the_model_typed()
         self._grids.reverse()
         self._cells = Cells(self._grids)
+        self._row_counts = {grid: _row_count(grid) for grid in self._grids}
 
     def support(self, claim: Claim) -> Support | None:
         hit = self._cells.find(claim)
@@ -79,18 +82,21 @@ class Evidence:
                 yield Text(read, read.text)
             for index, passage in enumerate(read.passages):
                 yield Text(read, passage.text, passage=index)
-        for grid in self._grids:
-            for row, column, text in grid.texts:
-                if not self._openings.isdisjoint(_openings(text)):
-                    yield Text(grid.read, text, cell=(grid, row, column))
+        is_wanted = partial(_has_any, _openings, _openings(self._answer))
+        cells = [(grid, *cell) for grid in self._grids for cell in grid.texts(is_wanted)]
+        if len(cells) > _MOST_TEXTS:
+            digits = _digits(self._answer)
+            cells = [cell for cell in cells if _has_any(_digits, digits, cell[-1])]
+        for grid, row, column, text in cells[:_MOST_TEXTS]:
+            yield Text(grid.read, text, cell=(grid, row, column))
 
     def _counted(self, claim: Claim) -> Grid | None:
         """The table of which the figure is the number of rows."""
-        if not claim.numeral.is_whole:
-            return None
-        for grid in self._grids:
+        for grid, count in self._row_counts.items():
+            if count != claim.numeral.value or not claim.numeral.is_whole:
+                continue
             rows = grid.rows(claim.names)
-            if _row_count(grid) != claim.numeral.value or not rows:
+            if not rows:
                 continue
             is_of_some = rows.named is not None and len(rows.named) < grid.size
             is_own = any(claim.names[family].distance == 0 for family, _ in rows.by)
@@ -98,7 +104,7 @@ class Evidence:
                 continue
             subjects = grid.subjects | (TIMES if grid.rows_of.keys() & PARTS else set())
             measures = {term for column in grid.columns for term in column.terms}
-            counted = (claim.unit or claim.terms) & (COUNTS | TIMES | measures)
+            counted = (claim.unit or claim.terms) & (UNITS | measures)
             if (counted or claim.unit) & subjects:
                 return grid
             is_unmistakable = len(self._grids) == 1 or grid.size >= _MANY_ROWS
@@ -120,7 +126,8 @@ class Evidence:
             return True
         columns = [column for grid in earlier for column in grid.columns]
         for value in (number, -number):
-            if any(nearest(each.sorted, value - margin, value + margin, value) for each in columns):
+            nearest = (each.values[each.beside(each.sorted, value)[0]] for each in columns)
+            if any(value - margin <= each <= value + margin for each in nearest):
                 return True
         return self._prose.has(number)
 
@@ -137,9 +144,18 @@ class Evidence:
         return {float(literal) for text in texts for literal in LITERAL.findall(text)}
 
 
-def _openings(text: str) -> set[tuple[str, str]]:
+def _has_any(parts_of: Callable[[str], set[str]], parts: set[str], text: str) -> bool:
+    return not parts.isdisjoint(parts_of(text))
+
+
+def _openings(text: str) -> set[str]:
     """The first digits of its numbers: a quick way to pass over thousands of other cells."""
-    return set(_OPENING.findall(fold(text)))
+    return set(map("".join, _OPENING.findall(fold(text))))
+
+
+def _digits(text: str) -> set[str]:
+    """Its numbers without their marks and last zeros. No rounding has the same."""
+    return {re.sub(r"\D", "", number).rstrip("0") for number in _NUMBER.findall(fold(text))}
 
 
 def _has_limit(read: SliceRead) -> bool:

@@ -1,8 +1,7 @@
 """A table that was read, indexed by the names of its rows and by the values of its columns."""
 
 import re
-from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from frontdesk.core.reads import Cell, Format, SliceRead, TableData
@@ -11,13 +10,13 @@ from frontdesk.slices.figures.columns import Column, Sorted
 from frontdesk.slices.figures.dates import PARTS, Parts, month_parts, stored_parts
 from frontdesk.slices.figures.labels import LONGEST_LABEL, Labels
 from frontdesk.slices.figures.naming import Name
-from frontdesk.slices.figures.terms import name_keys, name_words, terms_of
+from frontdesk.slices.figures.terms import name_keys, name_terms, name_words
+from frontdesk.slices.figures.words import WORD
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
-_DIGIT = re.compile(r"\d")
 _WORDS_IN_A_NAME = 3
 _MOST_COLUMNS = 200
-_AMOUNT = re.compile(r"[$€£%]")
+_AMOUNT = re.compile(r"[^$€£%]*+.|[\d\s.,'-]*[.,'][\d\s]*\Z")
 _ID_ENDINGS = frozenset(["id", "no", "nr", "number", "code", "zip", "postcode", "sku", "plz"])
 _NUMBERED = frozenset(["week", "kw", "woche", "semana"])
 _DATE_NUMBERS = {
@@ -43,28 +42,39 @@ class Grid:
         self.read = read
         self.size = len(table.rows)
         self.columns: list[Column] = []
-        self.texts: list[tuple[int, int, str]] = []
-        """The row, the column and the text of each cell of text that has a digit."""
-        self.rows_of: dict[str, dict[Hashable, set[int]]] = defaultdict(lambda: defaultdict(set))
+        self.rows_of: dict[str, dict[Hashable, list[int]]] = {}
+        """By family and name. Of a long column, it has only the names that may be mentioned."""
+        self.varied: set[str] = set()
+        """The families of which it has more than one name."""
         self.throughout: dict[str, set[Hashable]] = {}
         """By family, the names that the read was narrowed to."""
-        self.subjects = terms_of(name_keys(f"{read.id} {read.label}"))
+        self.subjects = name_terms(read.id) | name_terms(read.label)
         """What its rows are: orders, say."""
         self._labels = labels
+        self._rows = table.rows
+        self._texts: dict[int, set[str]] = {}
         self._selected: dict[Hashable, frozenset[int]] = {}
         self._sorted: dict[Hashable, Sorted] = {}
         formats = table.formats or [None] * len(table.columns)
-        for index, (name, format) in enumerate(
-            zip(table.columns[:_MOST_COLUMNS], formats, strict=False)
-        ):
-            cells = {place: row[index] for place, row in enumerate(table.rows)}
-            self._add(index, name, format, cells)
+        for index, name in enumerate(table.columns[:_MOST_COLUMNS]):
+            self._add(index, name, formats[index], [row[index] for row in table.rows])
+        self.varied.update(part for part in PARTS if len(self.rows_of.get(part, ())) > 1)
         self._narrow(arguments)
+
+    def texts(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[int, int, str]]:
+        """The row, the column and the text of each wanted cell of prose."""
+        for index, texts in self._texts.items():
+            wanted = {text for text in texts if is_wanted(text) and _is_prose(text)}
+            for row, cells in enumerate(self._rows if wanted else ()):
+                if cells[index] in wanted:
+                    yield row, index, str(cells[index])
 
     def rows(self, names: Mapping[str, Name]) -> Rows | None:
         """None if the figure is said of something that this table has no row for."""
         rows = Rows()
-        nearest_first = sorted(names.items(), key=lambda each: (each[1].distance, each[0] in PARTS))
+        nearest_first = list(names.items())
+        if len(names) > 1:
+            nearest_first.sort(key=lambda each: (each[1].distance, each[0] in PARTS))
         for family, name in nearest_first:
             if not name.keys:
                 continue
@@ -73,7 +83,7 @@ class Grid:
                 if covered and covered.isdisjoint(name.keys) and (name.is_near or not rows.by):
                     return None
                 continue
-            present = frozenset(key for key in name.keys if key in self.rows_of[family])
+            present = frozenset(filter(self.rows_of[family].__contains__, name.keys))
             narrower = self._narrowed(rows, family, present)
             if narrower.named:
                 rows = narrower
@@ -87,59 +97,64 @@ class Grid:
             return column.sorted
         key = (rows.by, column.index)
         if key not in self._sorted:
-            values = column.values
-            self._sorted[key] = sorted((values[row], row) for row in rows.named if row in values)
+            with_a_value = sorted(column.values.keys() & rows.named)
+            self._sorted[key] = sorted(with_a_value, key=column.values.__getitem__)
         return self._sorted[key]
 
     def _narrowed(self, rows: Rows, family: str, keys: frozenset[Hashable]) -> Rows:
         by = rows.by | {(family, keys)}
         if by not in self._selected:
-            each = [self.rows_of[family][key] for key in keys]
-            if rows.named is not None:
-                each = [named & rows.named for named in each]
-            self._selected[by] = frozenset().union(*each)
+            selected = frozenset().union(*[self.rows_of[family][key] for key in keys])
+            self._selected[by] = selected if rows.named is None else selected & rows.named
         return Rows(self._selected[by], by)
 
-    def _add(self, index: int, name: str, format: Format | None, cells: dict[int, Cell]) -> None:
+    def _add(self, index: int, name: str, format: Format | None, cells: Sequence[Cell]) -> None:
         keys = name_keys(name)
         self._labels.column_words.update(keys)
-        numbers = {row: float(cell or 0) for row, cell in cells.items() if _is_number(cell)}
-        texts = {
-            row: cell for row, cell in cells.items() if isinstance(cell, str) and row not in numbers
+        kinds = set(map(type, cells))
+        spelled = {cell for cell in cells if isinstance(cell, str)} if str in kinds else set()
+        texts = {text for text in spelled if not _NUMBER.fullmatch(text)}
+        numbers = {
+            row: float(cell)
+            for row, cell in enumerate(cells)
+            if cell is not None and cell not in texts and not isinstance(cell, bool)
         }
+        named = {row: str(cell) for row, cell in enumerate(cells) if cell in texts} if texts else {}
         part = _date_part(name, numbers)
         if part:
             for row, number in numbers.items():
                 value = int(number)
-                self._date(row, month_parts(value) if part == "month" else {part: value})
+                self._date([row], month_parts(value) if part == "month" else {part: value})
         elif numbers and (format == "id" or _is_id(name, keys, numbers)):
-            texts |= {row: str(cells[row]).removesuffix(".0") for row in numbers}
+            named |= {row: str(cells[row]).removesuffix(".0") for row in numbers}
         elif numbers:
             self.columns.append(Column(index, name, format, numbers))
-        if texts:
-            self._add_texts(index, name, texts, ids=numbers)
+        self._texts[index] = texts
+        if named:
+            self._add_names(name, named, texts)
 
-    def _add_texts(
-        self, index: int, name: str, texts: dict[int, str], ids: Mapping[int, float]
-    ) -> None:
-        self.subjects |= terms_of(name_keys(name))
-        dates = {text: stored_parts(text) for text in set(texts.values())}
-        spellings = [text for text, parts in dates.items() if not parts and _is_label(text)]
-        family, labels = self._labels.add(name, spellings)
-        for row, text in texts.items():
-            parts = dates[text]
-            if parts:
-                self._date(row, parts)
-                continue
-            if labels.get(text):
-                self.rows_of[family][labels[text]].add(row)
-            is_a_name = 0 < len(labels.get(text, ())) <= _WORDS_IN_A_NAME and text[0].isalpha()
-            if row not in ids and not is_a_name and _DIGIT.search(text):
-                self.texts.append((row, index, text))
+    def _add_names(self, column: str, named: dict[int, str], texts: set[str]) -> None:
+        """`named` has each row's text or id. Only `texts` can be dates or amounts."""
+        self.subjects |= name_terms(column)
+        dates = {text: stored_parts(text) or {} for text in filter(stored_parts, texts)}
+        no_labels = {text for text in texts if text in dates or not _is_label(text)}
+        spellings = [text for text in dict.fromkeys(named.values()) if text not in no_labels]
+        family, labels = self._labels.add(column, spellings)
+        if len(spellings) > 1:
+            self.varied.add(family)
+        rows_of = self.rows_of.setdefault(family, {}) if spellings else {}
+        dated: dict[str, list[int]] = {text: [] for text in dates}
+        for row, text in named.items():
+            if text in labels:
+                rows_of.setdefault(labels[text], []).append(row)
+            elif text in dated:
+                dated[text].append(row)
+        for text, rows in dated.items():
+            self._date(rows, dates[text])
 
-    def _date(self, row: int, parts: Parts) -> None:
+    def _date(self, rows: list[int], parts: Parts) -> None:
         for part, value in parts.items():
-            self.rows_of[part][value].add(row)
+            self.rows_of.setdefault(part, {}).setdefault(value, []).extend(rows)
 
     def _narrow(self, arguments: Mapping[str, Any]) -> None:
         for part, values in period(arguments).items():
@@ -150,15 +165,16 @@ class Grid:
                 self.throughout.setdefault(family, set()).update(labels.values())
 
 
-def _is_number(cell: Cell) -> bool:
-    if isinstance(cell, str):
-        return bool(_NUMBER.fullmatch(cell))
-    return cell is not None and not isinstance(cell, bool)
-
-
 def _is_label(text: str) -> bool:
-    is_amount = _AMOUNT.search(text) or re.fullmatch(r"[\d\s.,'-]*[.,'][\d\s]*", text)
-    return len(text) <= LONGEST_LABEL and not is_amount
+    return len(text) <= LONGEST_LABEL and not _AMOUNT.match(text)
+
+
+def _is_prose(text: str) -> bool:
+    """It is no number, date or short name."""
+    is_a_name = (
+        text[0].isalpha() and _is_label(text) and len(WORD.findall(text)) <= _WORDS_IN_A_NAME
+    )
+    return not (is_a_name or _NUMBER.fullmatch(text) or stored_parts(text))
 
 
 def _is_id(name: str, keys: tuple[str, ...], numbers: Mapping[int, float]) -> bool:

@@ -13,17 +13,16 @@ _RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++\r?")
 _CELL = re.compile(r"(?:\\.|[^|\\])+")
 _HEADING = re.compile(r" {0,3}(?P<marks>#{1,6}) |\*\*[^*]+\*\*:?\s*$")
 _ITEM = re.compile(r"(?P<indent>[ \t>]*)(?:[-*+•]|\d{1,4}[.)]) ")
-_SENTENCE_END = re.compile(r"[.!?][*_)\"”]*\s+(?=[*_¿¡(\"“]*(?P<next>\w))|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|[*_)\"”]*\s+(?=[*_¿¡(\"“]*(?P<next>\w)))")
 _SHORTENED = re.compile(
     any_of("vs ca approx aprox no nr bzw ggu inkl mio mrd tsd mill st inc ltd co mr mrs ms dr")
     + r"$|(?<![^ ])[^\W\d]$"
 )
 _RANK_COLUMN = re.compile(rf"[ *]*(?:#|n\.?[o°]|pos\.?|{any_of(vocabulary.RANKS)}\.?)[ *]*")
 _DEEPEST = 8
-_NOWHERE = Span(0, 0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Statement:
     """A sentence, or a cell of a table."""
 
@@ -34,7 +33,7 @@ class Statement:
     captions: tuple[Span, ...] = ()
     """For a cell, its column's header and its row's first cell."""
     is_listed: bool = False
-    corner: Span = _NOWHERE
+    corner: Span = (0, 0)
     """For a cell, the header of its table's first column."""
 
 
@@ -53,13 +52,13 @@ class _Page:
         self._row = 0
 
     def statements(self) -> Iterator[Statement]:
-        lines = [Span(*line.span()) for line in _LINE.finditer(self._folded) if line[0].strip()]
+        lines = [line.span() for line in _LINE.finditer(self._folded) if line[0].strip()]
         rules = {index for index, line in enumerate(lines) if _RULE.fullmatch(self._folded, *line)}
         for index, line in enumerate(lines):
             if index + 1 in rules:
                 self._header = self._cells(line)
                 self._row = 0
-                yield from (Statement(cell, line.start) for cell in self._header)
+                yield from (Statement(cell, line[0]) for cell in self._header)
             elif index in rules:
                 continue
             elif self._header and self._folded.find("|", *line) >= 0:
@@ -73,8 +72,8 @@ class _Page:
         return (*items, *self._lead_in, *(span for _, span in reversed(self._headings)))
 
     def _cells(self, line: Span) -> list[Span]:
-        cells = [Span(*cell.span()) for cell in _CELL.finditer(self._folded, *line)]
-        is_indented = cells and not self._folded[line.start : cells[0].end].strip()
+        cells = [cell.span() for cell in _CELL.finditer(self._folded, *line)]
+        is_indented = cells and not self._folded[line[0] : cells[0][1]].strip()
         return cells[1:] if is_indented else cells
 
     def _table_row(self, line: Span) -> Iterator[Statement]:
@@ -87,7 +86,7 @@ class _Page:
             first = cells[0][0]
             captions = (header,) if cell == first else (header, first)
             outer = (first, header, line, *above)
-            yield Statement(cell, line.start, outer, captions, True, corner=cells[0][1])
+            yield Statement(cell, line[0], outer, captions, True, corner=cells[0][1])
 
     def _is_list_number(self, cell: Span, header: Span) -> bool:
         if _RANK_COLUMN.fullmatch(self._folded, *header):
@@ -98,7 +97,7 @@ class _Page:
     def _prose(self, line: Span) -> Iterator[Statement]:
         heading = _HEADING.match(self._folded, *line)
         item = None if heading else _ITEM.match(self._folded, *line)
-        is_indented = self._folded[line.start] in " \t"
+        is_indented = self._folded[line[0]] in " \t"
         if item:
             _close(self._items, len(item["indent"]))
         elif heading or not is_indented:
@@ -111,7 +110,7 @@ class _Page:
         sentences = list(self._sentences(line))
         for index, sentence in enumerate(sentences):
             earlier = reversed(sentences[max(0, index - _DEEPEST) : index])
-            yield Statement(sentence, line.start, (*earlier, *above), is_listed=bool(item))
+            yield Statement(sentence, line[0], (*earlier, *above), is_listed=bool(item))
         if item:
             self._items.append((len(item["indent"]), sentences[0]))
         elif heading:
@@ -120,18 +119,18 @@ class _Page:
             self._lead_in = (sentences[-1],)
 
     def _sentences(self, line: Span) -> Iterator[Span]:
-        start = line.start
+        start, end = line
         item = _ITEM.match(self._folded, *line)
         first = item.end() if item else start
-        for stop in _SENTENCE_END.finditer(self._answer.text, first, line.end):
+        for stop in _SENTENCE_END.finditer(self._answer.text, first, end):
             goes_on = stop["next"] and stop["next"].islower()
             is_in_a_date = self._answer.bare[stop.start()] == BLANK
-            is_shortened = _SHORTENED.search(self._folded, max(0, stop.start() - 7), stop.start())
-            if goes_on or is_in_a_date or is_shortened:
+            before = (self._folded, max(0, stop.start() - 7), stop.start())
+            if goes_on or is_in_a_date or _SHORTENED.search(*before):
                 continue
-            yield Span(start, stop.end())
+            yield start, stop.end()
             start = stop.end()
-        yield Span(start, line.end)
+        yield start, end
 
 
 def _close(open_: list[tuple[int, Span]], depth: int) -> None:

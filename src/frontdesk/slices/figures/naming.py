@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.dates import PARTS
 from frontdesk.slices.figures.labels import Mention
 from frontdesk.slices.figures.numerals import Numeral
-from frontdesk.slices.figures.words import any_of
+from frontdesk.slices.figures.reading import Reading
+from frontdesk.slices.figures.words import Span, any_of
 
-BREAK = re.compile(rf"[,;()—、|]| [-–] |{any_of(vocabulary.BREAKS)}")
 _FARTHEST = 60
 _MOST_NAMES = 12
 _MARKS = r"[ *_`\"“”„«»$€£.]*"
@@ -52,6 +53,8 @@ class Name(NamedTuple):
 
 def keys_named(mentions: Sequence[Mention]) -> frozenset[Hashable]:
     """None for a list so long that it singles nothing out."""
+    if len(mentions) == 1:
+        return mentions[0].keys
     if len(mentions) > _MOST_NAMES:
         return frozenset()
     return frozenset().union(*(mention.keys for mention in mentions))
@@ -63,7 +66,8 @@ def is_yardstick(folded: str, mention: Mention) -> bool:
     return bool(_YARDSTICK.search(*before) or (is_date and _EARLIER_DATE.search(*before)))
 
 
-class _Group(NamedTuple):
+@dataclass(slots=True)
+class _Group:
     """Names in a row, as "North, South and East"."""
 
     start: int
@@ -73,14 +77,14 @@ class _Group(NamedTuple):
 
 
 class Sentence:
-    def __init__(self, folded: str, start: int, end: int, figures: Sequence[Numeral]) -> None:
-        self._folded = folded
+    def __init__(self, answer: Reading, span: Span, figures: Sequence[Numeral]) -> None:
+        self._folded = answer.folded
         self._figures = figures
         self._starts = [figure.start for figure in figures]
-        breaks = list(BREAK.finditer(folded, start, end))
-        self.breaks = [each.start() for each in breaks]
-        self._asides = _asides(breaks)
-        self._start = start
+        self._start, end = span
+        breaks = answer.breaks
+        self.breaks = breaks[bisect_left(breaks, self._start) : bisect_left(breaks, end)]
+        self._asides = _asides(self._folded, self.breaks)
 
     def clause_start(self, place: int) -> int:
         index = bisect_left(self.breaks, place)
@@ -96,13 +100,14 @@ class Sentence:
         upcoming = 0
         while len(names) < len(self._figures):
             figure = self._figures[len(names)]
+            own_aside = self._aside(figure.start)
             while upcoming < len(groups) and groups[upcoming].start < figure.start:
                 group = groups[upcoming]
                 aside = self._aside(group.start)
                 subject = self._subject(subjects.get(aside) or subjects.get(None), group, waiting)
                 if subject:
                     subjects[aside] = subject
-                if self._aside(figure.start) == aside or aside is None:
+                if aside in (own_aside, None):
                     waiting += group.mentions
                 passed += group.mentions
                 upcoming += 1
@@ -110,10 +115,10 @@ class Sentence:
             in_turn = self._in_turn(len(names), waiting or passed, after)
             if in_turn:
                 names += [Name(mention.keys, 0) for mention in in_turn]
-            elif names and not waiting and self._only_adds(figure, after):
+            elif names and not waiting and self._only_adds(own_aside, after):
                 names.append(names[-1] and names[-1]._replace(distance=1))
             else:
-                before = subjects.get(self._aside(figure.start)) or subjects.get(None)
+                before = subjects.get(own_aside) or subjects.get(None)
                 names.append(self._name(figure, before, after, is_unspent=bool(waiting)))
             waiting = []
         return names
@@ -126,7 +131,7 @@ class Sentence:
                 ends_a_clause = self._figure_before(last) and self._figure_after(mention.end)
                 if not ends_a_clause:
                     last.mentions.append(mention)
-                    groups[-1] = last._replace(end=mention.end)
+                    last.end = mention.end
                     continue
             yardstick = is_yardstick(self._folded, mention)
             groups.append(_Group(mention.start, mention.end, [mention], yardstick))
@@ -144,7 +149,7 @@ class Sentence:
         elif not (old and waiting and self._in_one_clause(old.end, new.start)):
             return new
         kept = old.mentions[-_MOST_NAMES:] if old else []
-        return new._replace(mentions=kept + new.mentions)
+        return _Group(new.start, new.end, kept + new.mentions, new.is_yardstick)
 
     def _name(
         self, figure: Numeral, before: _Group | None, after: _Group | None, *, is_unspent: bool
@@ -152,28 +157,31 @@ class Sentence:
         is_own = bool(before and self._in_one_clause(before.end, figure.start))
         is_own = is_own or bool(before and self._between(_FIGURE_FOLLOWS, before.end, figure.start))
         inherited = before.mentions if before else []
-        if after and not after.is_yardstick and not self._has_own_figure(after):
-            is_next = self._next_figure(figure.end) > after.start
-            if self._between(_NAME_FOLLOWS, figure.end, after.start):
-                return _named(after.mentions, 0)
-            if not is_own and is_next and self._in_one_clause(figure.end, after.start):
-                return _named(after.mentions + inherited if is_unspent else after.mentions, 1)
-            is_taken = self._in_one_clause(after.end, self._next_figure(after.end))
-            is_apart = _CONTRAST.search(
-                self._folded, figure.end, min(after.start, figure.end + 200)
-            )
-            if not before and not is_taken and not is_apart:
-                return _named(after.mentions, 1)
+        if after and not after.is_yardstick:
+            follows = self._between(_NAME_FOLLOWS, figure.end, after.start)
+            if (follows or not is_own) and not self._has_own_figure(after):
+                if follows:
+                    return _named(after.mentions, 0)
+                is_next = self._next_figure(figure.end) > after.start
+                if is_next and self._in_one_clause(figure.end, after.start):
+                    return _named(after.mentions + inherited if is_unspent else after.mentions, 1)
+                if not before and self._is_free_for(figure, after):
+                    return _named(after.mentions, 1)
         return _named(inherited, 0 if is_own else 1)
+
+    def _is_free_for(self, figure: Numeral, later: _Group) -> bool:
+        """Whether a later name has no figure in its own clause, and is not set against this one."""
+        is_taken = self._in_one_clause(later.end, self._next_figure(later.end))
+        between = (self._folded, figure.end, min(later.start, figure.end + 200))
+        return not is_taken and not _CONTRAST.search(*between)
 
     def _has_own_figure(self, group: _Group) -> bool:
         """As in "12, in North 15", but not in "12 in North (up 5%)"."""
         following = self._next_figure(group.end)
         return self._figure_after(group.end) and "(" not in self._folded[group.end : following]
 
-    def _only_adds(self, figure: Numeral, after: _Group | None) -> bool:
+    def _only_adds(self, aside: int | None, after: _Group | None) -> bool:
         """Whether the figure stands in brackets that name nothing, and so goes with the last."""
-        aside = self._aside(figure.start)
         return aside is not None and not (after and self._aside(after.start) == aside)
 
     def _in_turn(self, index: int, before: list[Mention], after: _Group | None) -> list[Mention]:
@@ -227,10 +235,10 @@ def _named(mentions: Sequence[Mention], distance: int) -> Name | None:
     return Name(keys_named(mentions), distance) if mentions else None
 
 
-def _asides(breaks: list[re.Match[str]]) -> list[int | None]:
+def _asides(folded: str, breaks: list[int]) -> list[int | None]:
     """For each clause, where the bracket around it opens. A name in brackets holds only there."""
     asides: list[int | None] = [None]
-    for each in breaks:
-        opened = each.start() if each[0] == "(" else asides[-1]
-        asides.append(None if each[0] == ")" else opened)
+    for place in breaks:
+        opened = place if folded[place] == "(" else asides[-1]
+        asides.append(None if folded[place] == ")" else opened)
     return asides

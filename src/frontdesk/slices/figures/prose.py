@@ -10,10 +10,9 @@ from itertools import islice
 from frontdesk.core.reads import SliceRead
 from frontdesk.slices.figures.claims import Claim
 from frontdesk.slices.figures.grids import Grid
-from frontdesk.slices.figures.naming import BREAK
 from frontdesk.slices.figures.numerals import Numeral
 from frontdesk.slices.figures.reading import Reading
-from frontdesk.slices.figures.terms import COUNTS, TIMES, Terms, terms_of
+from frontdesk.slices.figures.terms import UNITS, Terms, terms_of
 
 _STOP = re.compile(r"[.!?](?=\s)|[\n}。]")
 _SEPARATED_VALUES = re.compile(r"^(?=.*,[^\W\d]|.*[^\W\d],\d)(?!.*, ).*$", re.MULTILINE)
@@ -21,7 +20,6 @@ _NOUN = re.compile(r"[ -]*(?:[^\W\d]+ ?){1,2}")
 _REACH = 200
 _MOST_COMPARED = 50
 _FEW_NUMBERS = 6
-_MEASURES = COUNTS | TIMES
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,20 +57,25 @@ class Prose:
 
     def find(self, claim: Claim) -> tuple[Quote, bool] | None:
         """The number, and whether the figure is exactly that."""
+        if not self._quotes:
+            return None
         words = claim.terms | claim.subject
         fitting = [each for each in self._of_its_value(claim) if _fits(claim, words, each[0])]
         best = max(fitting, key=lambda each: (len(words & each[0].terms), each[1]), default=None)
         return None if not best or self._is_anothers(claim, words, best[0]) else best
 
     def _of_its_value(self, claim: Claim) -> Iterator[tuple[Quote, bool]]:
+        amount = claim.amount
         for factor in (1, 100) if claim.numeral.kind == "percent" else (1,):
-            for low, high in claim.amount.ranges():
-                first = bisect_left(self._values, low / factor)
-                last = min(bisect_right(self._values, high / factor), first + 10 * _MOST_COMPARED)
+            for sign in amount.signs:
+                low, high = sorted(sign * bound / factor for bound in amount.bounds)
+                first = bisect_left(self._values, low)
+                last = min(bisect_right(self._values, high), first + 10 * _MOST_COMPARED)
                 for quote in self._quotes[first:last]:
                     is_share = quote.numeral.kind == "plain" and abs(quote.value) < 1
-                    if factor == 1 or is_share:
-                        yield quote, claim.amount.is_exactly(quote.value * factor)
+                    value = quote.value * factor
+                    if (factor == 1 or is_share) and amount.is_true_of(value, sign):
+                        yield quote, amount.is_exactly(value)
 
     def _is_anothers(self, claim: Claim, words: Terms, quote: Quote) -> bool:
         """Whether the same read has a like number that the figure's words fit better."""
@@ -94,9 +97,9 @@ def _fits(claim: Claim, words: Terms, quote: Quote) -> bool:
     kinds = {claim.numeral.kind, quote.numeral.kind}
     if kinds == {"money", "percent"} or not _same_unit(claim, quote):
         return False
-    if claim.numeral.kind != "plain" and quote.unit & _MEASURES:
+    if claim.numeral.kind != "plain" and quote.unit & UNITS:
         return False
-    if claim.numeral.kind == "plain" and quote.numeral.kind != "plain" and claim.unit & _MEASURES:
+    if claim.numeral.kind == "plain" and quote.numeral.kind != "plain" and claim.unit & UNITS:
         return False
     is_singled_out = quote.is_one_of_few
     if quote.source.cell:
@@ -110,8 +113,8 @@ def _fits(claim: Claim, words: Terms, quote: Quote) -> bool:
 
 
 def _same_unit(claim: Claim, quote: Quote) -> bool:
-    ours = claim.unit & _MEASURES
-    theirs = quote.unit & _MEASURES
+    ours = claim.unit & UNITS
+    theirs = quote.unit & UNITS
     return not ours or not theirs or bool(ours & theirs)
 
 
@@ -122,11 +125,10 @@ def _quotes(source: Text) -> Iterator[Quote]:
     numerals = reading.numerals
     starts = [numeral.start for numeral in numerals]
     stops = [0, *(stop.end() for stop in _STOP.finditer(reading.folded)), len(text) + 1]
-    breaks = sorted([*stops, *(each.start() for each in BREAK.finditer(reading.folded))])
+    breaks = sorted(stops + reading.breaks)
 
     def terms(start: int, end: int) -> Terms:
-        words = reading.words_between(start, end)
-        return terms_of(word.key for word in words if not word.key.isdigit())
+        return terms_of(key for key in reading.words.keys_between(start, end) if not key.isdigit())
 
     for index, numeral in enumerate(numerals):
         if numeral.value is None:

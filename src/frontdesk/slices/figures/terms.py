@@ -6,11 +6,13 @@ A term is a measure from the lists below, such as "revenue", or else a word as i
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 
 from frontdesk.slices.figures import vocabulary
-from frontdesk.slices.figures.words import WORD, fold, keys_of, singular
+from frontdesk.slices.figures.words import WORD, fold, singular
 
 Terms = frozenset[str]
+NAMES_REMEMBERED = 2048
 
 # A stem with `*` is also found inside a word, as in "Gesamtumsatz". A word may have two meanings.
 _MONEY = {
@@ -76,6 +78,7 @@ _OTHERS = {
 MONEY = frozenset(_MONEY)
 COUNTS = frozenset(_COUNTS)
 TIMES = frozenset(_TIMES)
+UNITS = COUNTS | TIMES
 
 _MEASURES = _MONEY | _COUNTS | _TIMES | _RATIOS | _OTHERS
 
@@ -88,10 +91,20 @@ def _terms_by_word() -> dict[str, set[str]]:
     return terms
 
 
+def _any_stem() -> re.Pattern[str]:
+    """Grouped by their first letter, which makes a search several times faster."""
+    stems = [word[:-1] for word in _TERMS_OF_WORD if word.endswith("*")]
+    stems.sort(key=lambda stem: stem[0])
+    groups = groupby(stems, key=lambda stem: stem[0])
+    choices = [f"{first}(?:{'|'.join(stem[1:] for stem in group)})" for first, group in groups]
+    return re.compile("|".join(choices))
+
+
 _TERMS_OF_WORD = _terms_by_word()
-_STEM = re.compile("|".join(word[:-1] for word in _TERMS_OF_WORD if word.endswith("*")))
+_STEM = _any_stem()
+_LISTED = frozenset(_TERMS_OF_WORD)
 _KNOWN = frozenset(_MEASURES)
-FILLERS = frozenset(keys_of(vocabulary.FILLERS))
+FILLERS = frozenset(singular(vocabulary.FILLERS).split())
 _INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
 
 
@@ -105,18 +118,28 @@ def meanings(key: str) -> frozenset[str]:
     return frozenset(listed or [key])
 
 
-def terms_of(keys: Iterable[str]) -> frozenset[str]:
-    return frozenset().union(*map(meanings, keys))
+def terms_of(keys: Iterable[str]) -> Terms:
+    words = frozenset(keys) - FILLERS
+    listed = words if _STEM.search(" ".join(words)) else words & _LISTED
+    return (words - listed).union(*map(meanings, listed)) if listed else words
 
 
-def name_words(name: str) -> list[str]:
+@lru_cache(NAMES_REMEMBERED)
+def name_words(name: str) -> tuple[str, ...]:
     """The words of a column's name, be it `unit_price`, `unitPrice` or `Unit price`."""
-    return WORD.findall(fold(_INSIDE_A_NAME.sub(" ", name)))
+    return tuple(WORD.findall(fold(_INSIDE_A_NAME.sub(" ", name))))
 
 
+@lru_cache(NAMES_REMEMBERED)
 def name_keys(name: str) -> tuple[str, ...]:
     return tuple(map(singular, name_words(name)))
 
 
+@lru_cache(NAMES_REMEMBERED)
+def name_terms(name: str) -> Terms:
+    return terms_of(name_keys(name))
+
+
+@lru_cache(16_384)
 def is_known(key: str) -> bool:
     return not meanings(key).isdisjoint(_KNOWN)

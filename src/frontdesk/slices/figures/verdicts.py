@@ -7,6 +7,7 @@ from frontdesk.core.reads import SliceRead
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.claims import Claim, Claims
 from frontdesk.slices.figures.evidence import Evidence, Support
+from frontdesk.slices.figures.labels import Labels
 from frontdesk.slices.figures.numerals import Kind, Numeral
 from frontdesk.slices.figures.reading import Reading
 from frontdesk.slices.figures.terms import COUNTS, TIMES
@@ -25,8 +26,9 @@ def verdicts(
     kinds_asked = {
         (abs(each.value), each.kind) for each in asked.numerals if each.value is not None
     }
-    evidence = Evidence(reads, {size for size, _ in kinds_asked}, answer)
-    for claim in Claims(reading, evidence.labels, Claims(asked, evidence.labels)):
+    labels = Labels({*reading.words.keys, *asked.words.keys})
+    evidence = Evidence(reads, {size for size, _ in kinds_asked}, answer, labels)
+    for claim in Claims(reading, labels, Claims(asked, labels)):
         if _is_a_rank(claim, reading):
             continue
         support = evidence.support(claim)
@@ -39,10 +41,11 @@ def verdicts(
 
 def _is_a_rank(claim: Claim, answer: Reading) -> bool:
     numeral = claim.numeral
-    is_small = numeral.is_whole and claim.amount.size <= _LARGEST_RANK
+    if claim.amount.size > _LARGEST_RANK or not numeral.is_whole:
+        return False
     before = (answer.folded, max(0, numeral.start - 12), numeral.start)
     is_a_name = _NUMBERED.search(*before) and claim.unit.isdisjoint(COUNTS)
-    return is_small and bool(_RANK.search(*before) or is_a_name)
+    return bool(_RANK.search(*before) or is_a_name)
 
 
 def _is_asked(claim: Claim, asked: set[tuple[float, Kind]]) -> bool:

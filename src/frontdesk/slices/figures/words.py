@@ -2,36 +2,38 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import accumulate, compress
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which a word's end cannot be seen. Each character counts as a word."""
 LETTER = r"[a-zßøłđıæœα-ωа-яіїє]"
 """A folded letter of the scripts that put spaces between words."""
 
-WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f])+")
+_SPACED = rf"[^\W_{UNSPACED}]"
+WORD = re.compile(rf"({_SPACED}+(?:[\u0300-\u036f]+{_SPACED}*)*|[{UNSPACED}])")
+_ASCII_WORD = re.compile("([a-z0-9]+)")
+_WORD_OR_END = re.compile(f"\0|{WORD.pattern[1:-1]}")
+_NOT_ASCII = re.compile("[^\0-\x7f]")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_PLURAL_IES = re.compile(r"ies(?<=\S{5})(?!\S)")
+_PLURAL_S = re.compile(r"s(?<=\S\S[^\ss]s)(?!\S)")
+_ASCII_GAPS = {code: " " for code in range(1, 128) if not chr(code).isalnum()}
+_OPENING = 3
+_BATCH = 500
 _SPACES = "\u00a0\u2007\u2009\u202f"
 _PLAIN = {"’": "'", "−": "-", "‑": "-", "٫": ".", "٬": ",", "٪": "%"} | dict.fromkeys(_SPACES, " ")
 
-
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    key: str
+Span = tuple[int, int]
 
 
 def fold(text: str) -> str:
     """In lower case, without accents and with Western digits. No character changes its place."""
-    if text.isascii():
-        return text.lower()
-    return "".join(map(_fold_character, text))
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: _fold_character(found[0]), text)
+    return text.lower()
 
 
 @lru_cache(8192)
@@ -46,22 +48,74 @@ def _fold_character(character: str) -> str:
     return character.lower()[0]
 
 
-def words_in(folded: str) -> list[Word]:
-    return [Word(*word.span(), singular(word[0])) for word in WORD.finditer(folded)]
+class Phrases:
+    """Words as `any_of` takes them, for `Words.places_of` to find."""
+
+    def __init__(self, listed: str) -> None:
+        self.pattern = re.compile(any_of(listed))
+        self.openings = openings_of(listed)
 
 
-def keys_of(text: str) -> tuple[str, ...]:
-    return tuple(map(singular, WORD.findall(fold(text))))
+class Words:
+    """The words of a folded text. They are lists side by side, as an object for each is slow."""
+
+    def __init__(self, folded: str) -> None:
+        self._folded = folded
+        pieces = (_ASCII_WORD if folded.isascii() else WORD).split(folded)
+        edges = list(accumulate(map(len, pieces)))
+        written = pieces[1::2]
+        self.starts = edges[:-1:2]
+        self.ends = edges[1::2]
+        self.keys = singular(" ".join(written)).split()
+        self.with_digits = [index for index, word in enumerate(written) if not word.isalpha()]
+        self._openings = [word[:_OPENING] for word in written]
+        self._any_opening = set(self._openings)
+
+    def keys_between(self, start: int, end: int) -> list[str]:
+        return self.keys[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
+
+    def opening_with(self, openings: frozenset[str]) -> list[int]:
+        if openings.isdisjoint(self._any_opening):
+            return []
+        return list(compress(self.starts, map(openings.__contains__, self._openings)))
+
+    def places_of(self, phrases: Phrases) -> list[int]:
+        starts = self.opening_with(phrases.openings)
+        return [start for start in starts if phrases.pattern.match(self._folded, start)]
 
 
-def singular(word: str) -> str:
-    if not word.isascii():
-        word = _ACCENT.sub("", word)
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
-        return word[:-1]
-    return word
+def openings_of(listed: str) -> frozenset[str]:
+    return frozenset(WORD.findall(phrase)[0][:_OPENING] for phrase in fold(listed).split())
+
+
+def matches_at(
+    pattern: re.Pattern[str], text: str, places: Iterable[int]
+) -> Iterator[re.Match[str]]:
+    """As `finditer`, but tried only at `places`: most of a search is spent where nothing starts."""
+    done = 0
+    for found in filter(None, [pattern.match(text, place) for place in sorted(places)]):
+        if found.start() >= done:
+            done = found.end()
+            yield found
+
+
+def keys_of_each(texts: list[str]) -> Iterator[tuple[str, ...]]:
+    """The keys of each text's words. Many are taken in one step, but not so many as to stall."""
+    for start in range(0, len(texts), _BATCH):
+        batch = [text.replace("\0", " ") for text in texts[start : start + _BATCH]]
+        joined = fold(" \0 ".join(batch))
+        if joined.isascii():
+            spaced = joined.translate(_ASCII_GAPS)
+        else:
+            spaced = " ".join(_WORD_OR_END.findall(joined))
+        yield from map(tuple, map(str.split, singular(spaced).split("\0")))
+
+
+def singular(words: str) -> str:
+    """Takes one folded word, or many with spaces between them."""
+    if not words.isascii():
+        words = _ACCENT.sub("", words)
+    return _PLURAL_S.sub("", _PLURAL_IES.sub("y", words))
 
 
 def any_of(listed: str) -> str:
