@@ -1,6 +1,5 @@
 """One answer of the concierge, from the stored conversation to its checked figures."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
@@ -23,6 +22,7 @@ from frontdesk.models.exchange import Exchange
 from frontdesk.models.inline import answer_in
 from frontdesk.models.request import Request
 from frontdesk.runs import Turn, View
+from frontdesk.slices import figures
 from frontdesk.slices.contract import context_now
 from frontdesk.slices.telling import dump
 from frontdesk.slices.tools import Toolbox
@@ -117,11 +117,11 @@ class _Answer:
         asked = [self._turn.run.request, *(past.request for past in self._stored.turns)]
         files = [file.text for each in asked for file in each.files]
         question = "\n".join([self._turn.run.message, *files])
-        check = partial(_check, self._turn.text(), question, self._toolbox.reads)
-        done = await asyncio.to_thread(check, {})
+        check = partial(figures.checked, self._turn.text(), question, self._toolbox.reads)
+        done = await check()
         if not done.unchecked or not self._recalled_runs:
             return done
-        return await asyncio.to_thread(check, await self._recalled_reads())
+        return await check(await self._recalled_reads())
 
     async def _recalled_reads(self) -> dict[str, list[SliceRead]]:
         """Of the newest recalled answers, by run id and oldest first."""
@@ -170,17 +170,6 @@ class _Answer:
         if run_id not in self._earlier:
             self._earlier[run_id] = await self._commons.database.read(recalled.reads, run_id)
         return self._earlier[run_id]
-
-
-def _check(
-    answer: str,
-    question: str,
-    reads: Sequence[SliceRead],
-    earlier: Mapping[str, Sequence[SliceRead]],
-) -> Done:
-    from frontdesk.slices.figures import check  # Its patterns take a while to compile.
-
-    return check(answer, question, reads, earlier)
 
 
 def _storable(said: Sequence[Item], redact: Redactor) -> Iterator[Item]:
