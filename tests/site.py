@@ -24,6 +24,12 @@ def signed(user, *roles, seconds=600, **claims):
     return with_claims(claims)
 
 
+def expire_tokens(monkeypatch):
+    """Moves the clock past the end of those that `signed` has made."""
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 601)
+
+
 def with_claims(claims, secret=SECRET):
     return jwt.encode(claims, hmac_key(secret.encode()), "HS256")
 

@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 
 from frontdesk import Table
+from frontdesk.api import streams
 from frontdesk.api.ai_sdk.chunks import Chunks
 from frontdesk.api.routes import ai_sdk
 from frontdesk.core.events import Delta, Snapshot
 from frontdesk.testing import Call, Fail, Hold, Say, programs
 from tests.concierge.host import sent
-from tests.site import Site, frames
+from tests.site import Site, expire_tokens, frames
 
 API = "/api/concierge/ai-sdk"
 PACKAGES = ("ai@7.1.24", "@ai-sdk/react@4.0.192", "@assistant-ui/ai-sdk@0.0.19", "react@19.3.1")
@@ -142,10 +143,13 @@ def test_what_is_no_question_is_refused(site, messages):
     assert site.user().post(API, json={"id": "a", "messages": messages}).status_code == 400
 
 
-def test_a_reader_who_loses_access_is_not_left_with_half_an_answer(site, model):
-    user = site.user("brief", seconds=3)
-    reply = user.post(API, json=request(model.script("Half", Hold()).marker))
-    assert list(frames(reply))[-2][1] == {"type": "error", "errorText": "Your sign-in has ended."}
+def test_a_reader_who_loses_access_is_not_left_with_half_an_answer(site, model, monkeypatch):
+    monkeypatch.setattr(streams, "KEEPALIVE_SECONDS", 0.1)
+    body = request(model.script("Half", Hold()).marker)
+    with site.user("brief").stream("POST", API, json=body) as reply:
+        expire_tokens(monkeypatch)
+        chunks = [chunk for _, chunk in frames(reply)]
+    assert chunks[-2] == {"type": "error", "errorText": "Your sign-in has ended."}
     site.user("brief").ok("POST", f"{API}/chat/stop")
 
 

@@ -10,10 +10,20 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from frontdesk import Actor, testing
-from frontdesk.api import issuer_keys
+from frontdesk.api import issuer_keys, streams
 from frontdesk.api import socket as app_socket
 from frontdesk.testing import Hold, Say
-from tests.site import OUTCOMES, OWNER_TOKEN, SECRET, Site, frames, signed, text_of, with_claims
+from tests.site import (
+    OUTCOMES,
+    OWNER_TOKEN,
+    SECRET,
+    Site,
+    expire_tokens,
+    frames,
+    signed,
+    text_of,
+    with_claims,
+)
 
 LATER = int(time.time()) + 3600
 
@@ -123,11 +133,15 @@ def test_a_hosts_failing_check_lets_nobody_in_and_shows_nothing(caplog):
     assert "password=hunter2" not in response.text + caplog.text
 
 
-def test_a_socket_and_a_stream_end_when_their_token_expires(site, model):
-    user = site.user("brief", seconds=2)
-    with user.socket() as socket:
-        run = user.ok("POST", "/api/concierge/runs", {"message": model.script("A", Hold()).marker})
-        assert user.events(run["runId"])[-1]["type"] not in OUTCOMES
+def test_a_socket_and_a_stream_end_when_their_token_expires(site, model, monkeypatch):
+    monkeypatch.setattr(app_socket, "_RECHECK_SECONDS", 0.1)
+    monkeypatch.setattr(streams, "KEEPALIVE_SECONDS", 0.1)
+    user, body = site.user("brief"), {"message": model.script("A", Hold()).marker}
+    with user.socket() as socket, user.stream("POST", "/api/concierge/chat", json=body) as sse:
+        events = frames(sse)
+        run = next(events)[1]
+        expire_tokens(monkeypatch)
+        assert not any(event["type"] in OUTCOMES for _, event in events)
         with pytest.raises(ConnectionClosed, match="4401"):
             while True:
                 socket.receive()

@@ -4,7 +4,7 @@ import httpx
 
 from frontdesk import Desk
 from frontdesk.testing import serve
-from tests.commands import frontdesk, model_variables
+from tests.commands import forked, frontdesk, model_variables
 
 
 def conversations(**settings):
@@ -20,19 +20,19 @@ def test_history_goes_to_postgresql_and_back_into_a_file(model, postgres_url):
 
     assert "Copied" in frontdesk("db", "copy", postgres_url).stdout
     assert conversations(database_url=postgres_url) == [original]
-    again = frontdesk("db", "copy", FRONTDESK_DATABASE_URL=postgres_url)
+    again = forked("db", "copy", FRONTDESK_DATABASE_URL=postgres_url)
     assert "already holds" in again.stderr
 
     Path("restored/frontdesk").mkdir(parents=True)
     file = "restored/frontdesk/frontdesk.sqlite"
-    assert frontdesk("db", "backup", file, FRONTDESK_DATABASE_URL=postgres_url).returncode == 0
+    assert forked("db", "backup", file, FRONTDESK_DATABASE_URL=postgres_url).returncode == 0
     assert conversations(data_dir="restored") == [original]
-    assert "exists already" in frontdesk("db", "backup", file).stderr
-    assert "Cannot write absent/file" in frontdesk("db", "backup", "absent/file").stderr
+    assert "exists already" in forked("db", "backup", file).stderr
+    assert "Cannot write absent/file" in forked("db", "backup", "absent/file").stderr
 
 
 def test_a_mistyped_folder_is_not_backed_up_as_empty():
-    done = frontdesk("db", "backup", "backup.sqlite", "--data-dir", "dta")
+    done = forked("db", "backup", "backup.sqlite", "--data-dir", "dta")
     assert done.returncode == 1
     assert "--data-dir" in done.stderr
     assert not Path("backup.sqlite").exists()

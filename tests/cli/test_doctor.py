@@ -7,13 +7,13 @@ import pytest
 from frontdesk.testing import Fail, ScratchGateway, ScriptedModel, wait_until
 from frontdesk.testing.model import echo
 from frontdesk.testing.process import free_port
-from tests.commands import frontdesk, gateway_variables, model_variables
+from tests.commands import forked, frontdesk, gateway_variables, model_variables
 from tests.site import Site
 
 
-def doctor(*arguments, **variables):
+def doctor(*arguments, run=forked, **variables):
     """Its findings as (level, area, text)."""
-    done = frontdesk("doctor", *arguments, **variables)
+    done = run("doctor", *arguments, **variables)
     assert done.stderr == ""
     assert variables.get("OPENCLAW_AUTH_TOKEN", "\0") not in done.stdout
     found = re.findall(r"^(ok|warn|FAULT) +(\S+) +(.*(?:\n +.*)*)", done.stdout, re.MULTILINE)
@@ -98,7 +98,7 @@ def test_a_failing_model_is_a_fault_with_its_own_fix(step, says):
 
 
 def test_with_nothing_set_up_it_says_how_to_start():
-    found = doctor(FRONTDESK_MODLE="x", FRONTDESK_JWT_SECRET="short")
+    found = doctor(run=frontdesk, FRONTDESK_MODLE="x", FRONTDESK_JWT_SECRET="short")
     assert "OPENCLAW_BASE_URL" in texts(found, "warn", "gateway")[0]
     assert "FRONTDESK_MODEL_URL" in texts(found, "FAULT", "model")[0]
     assert "Did you mean FRONTDESK_MODEL?" in texts(found, "warn", "settings")[0]

@@ -7,7 +7,7 @@ import pytest
 from frontdesk import Desk
 from frontdesk.testing import serve
 from frontdesk.testing.process import free_port
-from tests.commands import frontdesk
+from tests.commands import forked
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_kitchens_token_is_private_checked_renewed_and_no_auditor_unless_asked(s
     link = state / "kitchen/plugins/node_modules/frontdesk-kitchen"
 
     def install(*options):
-        done = frontdesk("plugin", "install", "kitchen", *options)
+        done = forked("plugin", "install", "kitchen", *options)
         connection = json.loads((link / "connection.json").read_text())
         assert connection["token"] not in done.stdout + done.stderr
         return done, connection
@@ -64,16 +64,16 @@ def test_another_plugin_of_the_same_name_is_left_alone(state, nowhere):
     theirs = state / "extensions/currychat/index.js"
     theirs.parent.mkdir(parents=True)
     theirs.write_text("// Theirs")
-    done = frontdesk("plugin", "install", "openclaw", *nowhere)
+    done = forked("plugin", "install", "openclaw", *nowhere)
     assert "holds another plugin" in done.stderr
     assert theirs.read_text() == "// Theirs"
 
 
 def test_without_openclaw_nothing_is_made(home):
-    done = frontdesk("plugin", "install", "openclaw")
+    done = forked("plugin", "install", "openclaw")
     assert (done.returncode, list(home.iterdir())) == (1, [])
     assert "OPENCLAW_STATE_DIR" in done.stderr
 
 
 def test_a_bad_url_is_named(state):
-    assert "--url must be" in frontdesk("plugin", "install", "kitchen", "--url", "shop:80").stderr
+    assert "--url must be" in forked("plugin", "install", "kitchen", "--url", "shop:80").stderr

@@ -8,7 +8,7 @@ import pytest
 
 from frontdesk.cli.listening import accepts
 from frontdesk.testing import Hold, wait_until
-from tests.commands import frontdesk, model_variables, serving
+from tests.commands import forked, model_variables, serving
 
 SHOP = """
 import os
@@ -96,7 +96,7 @@ def test_an_answer_under_way_outlives_sigterm(model):
 )
 def test_a_mistake_ends_it_with_a_plain_message(arguments, message):
     Path("shop.py").write_text(SHOP)
-    done = frontdesk("serve", *arguments, "--port", "0")
+    done = forked("serve", *arguments, "--port", "0")
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
@@ -105,6 +105,6 @@ def test_a_mistake_ends_it_with_a_plain_message(arguments, message):
 @pytest.mark.parametrize("command", ["serve", "demo"])
 def test_a_busy_port_is_named(command):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = frontdesk(command, "--port", str(taken.getsockname()[1]))
+        done = forked(command, "--port", str(taken.getsockname()[1]))
     assert done.returncode == 1
     assert "Choose another --host or --port" in done.stderr

@@ -14,7 +14,7 @@ from sqlalchemy import select
 from frontdesk.store import tables
 from frontdesk.store.database import Database
 from frontdesk.testing import Call, Hold, wait_until
-from tests.commands import frontdesk
+from tests.commands import forked
 from tests.concierge.host import API
 from tests.site import Site
 
@@ -109,7 +109,7 @@ def test_erasing_before_a_date_also_takes_the_old_turns_of_a_chat_that_went_on(
     yesterday = str(datetime.now(UTC).date() - timedelta(days=1))
     arguments = ["erase", "--team", "acme", "--before", yesterday, "--yes"]
     monkeypatch.setenv("FRONTDESK_DATABASE_URL", database_url or "")
-    assert "1 conversations, 2 files" in frontdesk(*arguments).stdout
+    assert "1 conversations, 2 files" in forked(*arguments).stdout
     assert b"uixotry" not in stored()
     assert clerk.found() == clerk.found(q="zeppelin") == [went_on]
     assert clerk.messages(went_on)[1]["content"] == "It is zeppelin."
@@ -125,7 +125,7 @@ def test_a_user_is_never_taken_for_the_whole_team(open_host):
     for whose, status in [({"user": "ann"}, 400), ({"userId": ""}, 400), ({"userId": "ann"}, 200)]:
         response = admin.post("/api/admin/erase", json={"before": tomorrow, **whose})
         assert response.status_code == status
-    blank = frontdesk("erase", "--team", "acme", "--user", "", "--before", tomorrow, "--yes")
+    blank = forked("erase", "--team", "acme", "--user", "", "--before", tomorrow, "--yes")
     assert "--user is blank" in blank.stderr
     assert (ann.found(), bob.found()) == ([], [kept])
 

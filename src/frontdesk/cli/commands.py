@@ -101,7 +101,9 @@ def ask(
 @app.command()
 def datasets(
     database: Annotated[str, Argument(help="A SQLite file, or a postgresql:// or mysql:// URL.")],
-    schema: Annotated[str | None, Option(help="The schema, if not the default one.")] = None,
+    schema: Annotated[
+        str | None, Option(help="The schemas, with commas, if not the default one.")
+    ] = None,
 ) -> None:
     """Print a Python module of datasets for a database's tables."""
     from frontdesk.cli.datasets import run
