@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from frontdesk import BadArguments, sql_dataset
+from frontdesk import sql_dataset
 from frontdesk.testing import SliceTester
 from tests.datasets.databases import MANAGER, TODAY, view
 
@@ -161,17 +161,6 @@ def test_a_long_result_is_cut_and_counted(shop):
     assert (cut.rows, cut.total, cut.partial) == ([[7], [6]], 7, True)
     assert not datasets.run("s", {"limit": 2}).partial
     assert datasets.run("s", {"then": {"select": ["count(*)"]}}).rows == [[7]]
-
-
-def test_a_link_to_several_rows_is_refused_rather_than_doubled(shop):
-    options = {"database": shop.database.url, "description": ""}
-    links = {"visit": ("id", "visits.customer_id")}
-    wrong = [
-        sql_dataset("customers", sql="SELECT * FROM customers", links=links, **options),
-        sql_dataset("visits", sql="SELECT * FROM visits", **options),
-    ]
-    with pytest.raises(BadArguments, match="several rows of visits have the same customer_id"):
-        view(wrong).run("customers", {"select": ["visit.minutes", "sum(credit)"]})
 
 
 def test_a_query_is_told_in_words_and_fills_a_link(shops):

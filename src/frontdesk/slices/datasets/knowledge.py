@@ -2,22 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from cachetools import TLRUCache
 
 from frontdesk.slices.datasets.sources import Source
-from frontdesk.slices.query.relations import Column
-from frontdesk.slices.sql.sessions import Session, ValueFault
 from frontdesk.slices.sql.statements import Bound
 
 T = TypeVar("T")
 
 _LEAST_SECONDS = 60
 _SECONDS_KEPT_FOR_EACH_SPENT = 3_000
-_UNIQUE_SECONDS = 1
 
 _lock = threading.Lock()
 _kept: TLRUCache[Hashable, tuple[float, Any]] = TLRUCache(
@@ -50,16 +46,3 @@ def forget(source: Source) -> None:
     with _lock:
         for key in [key for key in _kept if key[0] is source.database]:  # type: ignore[index]
             _kept.pop(key, None)
-
-
-def has_repeats(session: Session, source: Source, key: Sequence[Column]) -> bool:
-    """False too if finding out takes long: so large a table has its keys."""
-    mark = "`" if session.kind == "mysql" else '"'
-    names = [mark + each.sql_name.replace(mark, mark * 2) + mark for each in key]
-    present = " AND ".join(f"{name} IS NOT NULL" for name in names)
-    ending = f"WHERE {present} GROUP BY {', '.join(names)} HAVING count(*) > 1 LIMIT 1"
-    statement = ("SELECT 1 FROM (", *source.statement, f"\n) AS probe {ending}")
-    seconds = min(_UNIQUE_SECONDS, session.milliseconds_left() / 10_000)
-    with suppress(TimeoutError, ValueFault), session.within(seconds):
-        return bool(session.fetch(*session.spelled(statement)))
-    return False

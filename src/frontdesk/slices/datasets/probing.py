@@ -89,7 +89,7 @@ def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:
     for index, (name, type) in enumerate(declared):
         values: Sequence[Any] = [row[index] for row in rows if row[index] is not None]
         if not values and len(rows) == _SAMPLED_ROWS and "INT" not in type.upper():
-            quoted = '"' + name.replace('"', '""') + '"'
+            quoted = session.quoted(name)
             later = _around(quoted, statement, f"WHERE {quoted} NOT NULL LIMIT {_SAMPLED_ROWS}")
             values = [value for (value,) in session.fetch(*session.spelled(later))]
         # SQLite calls a second `pay` `pay:1`, which a role on `pay` would not cover.

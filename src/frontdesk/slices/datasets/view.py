@@ -1,6 +1,5 @@
 """The datasets as one user may know them."""
 
-import logging
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -11,19 +10,16 @@ from frontdesk.slices.contract import SliceContext
 from frontdesk.slices.datasets import knowledge
 from frontdesk.slices.datasets.dataset import Dataset
 from frontdesk.slices.datasets.describing import description_of
+from frontdesk.slices.datasets.uniqueness import check_links
 from frontdesk.slices.datasets.visible import Links, Visible, session_for
 from frontdesk.slices.query import words
 from frontdesk.slices.query.calendar import Clock
 from frontdesk.slices.query.checking import Drawn
-from frontdesk.slices.query.relations import Path
 from frontdesk.slices.query.request import Query, read_queries
 from frontdesk.slices.query.running import Runner
 from frontdesk.slices.query.stages import Stage, plan
-from frontdesk.slices.sql.sessions import Session
 from frontdesk.slices.tables import Table
 from frontdesk.slices.zones import zone
-
-_log = logging.getLogger("frontdesk.concierge")
 
 
 class Datasets:
@@ -57,9 +53,8 @@ class Datasets:
         stages, drawn = self._plan(id, query)
         root = self._relation(id)
         with session_for(root.source, self._context, deadline) as session:
-            for path in drawn.paths:
-                _check_one_row(session, root, path)
             runner = Runner(session, self._clock.zone)
+            check_links(runner, stages[0], drawn.paths)
             return runner.table(stages, root.dataset.max_rows, {id, *drawn.grants})
 
     def in_words(self, id: str, query: Mapping[str, Any]) -> str:
@@ -84,24 +79,3 @@ class Datasets:
         if id not in known:
             known[id] = Visible(self._datasets[id], self._context, self._links, self._relation)
         return known[id]
-
-
-def _check_one_row(session: Session, root: Visible, path: Path) -> None:
-    """A link that led to several rows would repeat its own, and every sum would be too large."""
-    step = path[-1]
-    before = path[-2].target if path[1:] else root
-    target = before if step.many else step.target
-    key = step.near if step.many else step.far
-    assert isinstance(target, Visible)
-    names = tuple(each.name for each in key)
-
-    def learn() -> bool:
-        return knowledge.has_repeats(session, target.source, key)
-
-    if knowledge.remembered(target.source, names, True, learn):
-        fields = ", ".join(names)
-        _log.error("A link leads to %s of dataset %s, which is not unique", fields, target.name)
-        raise BadArguments(
-            f"{step.name} cannot be followed, since several rows of {target.name} have the same"
-            f" {fields}. Read the datasets apart, and join them in compute."
-        )

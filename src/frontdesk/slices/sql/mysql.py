@@ -11,7 +11,7 @@ import pymysql
 from pydantic_core import to_json
 from pymysql.constants import FIELD_TYPE
 from pymysql.converters import convert_timedelta
-from pymysql.cursors import SSCursor
+from pymysql.cursors import DictCursor, SSCursor
 from sqlalchemy import make_url
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
@@ -23,7 +23,7 @@ from frontdesk.slices.sql.sessions import (
     Session,
     ValueFault,
 )
-from frontdesk.slices.sql.statements import is_plain_query
+from frontdesk.slices.sql.statements import Statement, is_plain_query
 from frontdesk.slices.zones import zone as zone_called
 
 _UNKNOWN_ZONE = 1298
@@ -55,12 +55,14 @@ class MySql(Database):
 
 class MySqlSession(Session):
     kind = "mysql"
+    quote = "`"
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
         self.is_mariadb = "MariaDB" in connection.get_server_info()
         self._limit = 0
-        self._run("SET SESSION TRANSACTION READ ONLY")
+        self._is_held = False
+        self._run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         self._run("SET SESSION group_concat_max_len = 16777216")
 
     def begin(self, zone: str) -> None:
@@ -74,7 +76,9 @@ class MySqlSession(Session):
             self._set(zone_name=f"{offset[:3]}:{offset[3:5]}")
 
     def end(self) -> None:
-        """Each statement is its own transaction."""
+        if self._is_held:
+            self._run("ROLLBACK")
+            self._is_held = False
 
     def close(self) -> None:
         self._connection.close()
@@ -101,6 +105,24 @@ class MySqlSession(Session):
             more = sum(1 for _ in islice(cursor, COUNTED_ROWS))
             self.reusable = more < COUNTED_ROWS
             return Found(columns, rows, more)
+
+    def hold_still(self) -> None:
+        if not self._is_held:
+            self._run("START TRANSACTION WITH CONSISTENT SNAPSHOT")
+            self._is_held = True
+
+    def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
+        names = ", ".join(map(self.quoted, columns))
+        start = f"EXPLAIN SELECT found.* FROM (SELECT {names} FROM ("
+        joined = (start, *statement, "\n) AS every LIMIT 2) AS keyed")
+        joined += self.joined_on(statement, columns)
+        with self._in_time():
+            sql, values = self.spelled(joined)
+            cursor = self._connection.cursor(DictCursor)
+            cursor.execute(sql, _bound(values))
+        # After `keyed` come the statement's tables. An `eq_ref` finds at most one row of each.
+        ways = [step["type"] for step in cursor.fetchall() if step["id"] == 1]
+        return set(ways[1:]) == {"eq_ref"} and ways[0] == "ALL"
 
     def description(self, sql: str, values: Mapping[str, Any]) -> Sequence[Any]:
         """The driver's own fields, since its description leaves out what tells text from bytes."""

@@ -1,7 +1,7 @@
 """PostgreSQL: a read-only transaction that is never committed, and `statement_timeout`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import ceil
 from typing import Any
@@ -21,6 +21,7 @@ from frontdesk.slices.sql.sessions import (
     Session,
     ValueFault,
 )
+from frontdesk.slices.sql.statements import Statement
 
 _INTERVAL = re.compile(
     r"(?:([-+]?\d+) years? ?)?(?:([-+]?\d+) mons? ?)?(?:([-+]?\d+) days? ?)?"
@@ -60,16 +61,17 @@ class PostgresSession(Session):
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
-        self._zone = "UTC"
         self._limit = 0
+        self._first_limit = 0
 
     def begin(self, zone: str) -> None:
-        self._zone = zone
         self._limit = self.milliseconds_left()
+        self._first_limit = self._limit
         self._run(
-            f"BEGIN READ ONLY; SET LOCAL statement_timeout = {self._limit};"
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+            f" SET LOCAL statement_timeout = {self._limit};"
             f" SET LOCAL timezone = {quote(zone, self._connection)};"
-            " SET LOCAL intervalstyle = postgres; SET LOCAL datestyle = ISO"
+            " SET LOCAL intervalstyle = postgres; SET LOCAL datestyle = ISO; SAVEPOINT begun"
         )
 
     def end(self) -> None:
@@ -96,6 +98,18 @@ class PostgresSession(Session):
             more = self._run(f"MOVE FORWARD {COUNTED_ROWS} FROM slice") if len(rows) == most else 0
             return Found([column.name for column in cursor.description or ()], rows, more)
 
+    def hold_still(self) -> Hashable:
+        ((snapshot,),) = self.fetch("SELECT CAST(pg_current_snapshot() AS text)", {})
+        return str(snapshot)
+
+    def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
+        # An unused left join is dropped from the plan only if it cannot repeat a row.
+        names = ", ".join(map(self.quoted, columns))
+        start = f"EXPLAIN (COSTS OFF) SELECT keyed.* FROM (SELECT {names} FROM ("
+        alone = (start, *statement, "\n) AS every LIMIT 2) AS keyed")
+        joined = alone + self.joined_on(statement, columns)
+        return self.fetch(*self.spelled(joined)) == self.fetch(*self.spelled(alone))
+
     def description(self, sql: str, values: Mapping[str, Any]) -> list[tuple[psycopg.Column, bool]]:
         """Each column, and whether it comes from one that is declared NOT NULL."""
         with self._in_time():
@@ -115,8 +129,8 @@ class PostgresSession(Session):
             yield
         except psycopg.Error as error:
             if not self._connection.broken:  # An error spoils its transaction.
-                self.end()
-                self.begin(self._zone)
+                self._run("ROLLBACK TO begun")
+                self._limit = self._first_limit
             if isinstance(error, psycopg.errors.QueryCanceled):
                 raise TimeoutError from error
             raise

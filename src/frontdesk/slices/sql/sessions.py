@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar, NamedTuple
 
@@ -36,6 +36,7 @@ class Session(ABC):
 
     kind: ClassVar[str]
     placeholder: ClassVar[str] = "%({})s"
+    quote: ClassVar[str] = '"'
     deadline = 0.0
     reusable = True
 
@@ -56,6 +57,29 @@ class Session(ABC):
     @abstractmethod
     def fetch_first(self, sql: str, values: Mapping[str, Any], most: int) -> Found:
         """The first rows of a host's statement, which must be a query."""
+
+    @abstractmethod
+    def hold_still(self) -> Hashable:
+        """From here on, all statements see the same rows.
+
+        It gives a value that is the same for as long as nothing is written, or else None.
+        """
+
+    @abstractmethod
+    def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
+        """Whether no two rows can have the same values in `columns`, whatever is written.
+
+        The planner is asked, since it sees through views and knows which indexes are unique.
+        """
+
+    def quoted(self, name: str) -> str:
+        return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
+
+    def joined_on(self, statement: Statement, columns: Sequence[str]) -> Statement:
+        """A left join to the statement's rows, from those of `keyed`."""
+        names = map(self.quoted, columns)
+        on = " AND ".join(f"found.{name} = keyed.{name}" for name in names)
+        return (" LEFT JOIN (", *statement, f"\n) AS found ON {on}")
 
     def spelled(self, statement: Statement) -> tuple[str, dict[str, Any]]:
         """As the driver takes it."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
@@ -14,6 +14,7 @@ from typing import Any
 from pydantic_core import to_json, to_jsonable_python
 
 from frontdesk.slices.sql.sessions import COUNTED_ROWS, Database, Found, Session, ValueFault
+from frontdesk.slices.sql.statements import Statement
 from frontdesk.slices.zones import zone as zone_called
 
 _READING = {
@@ -56,6 +57,7 @@ class SqliteSession(Session):
         self._file = file
         self._inode = file.stat().st_ino if file else None
         self._zone: tzinfo = UTC
+        self._identity = object()
         self._installed: set[object] = set()
         connection.text_factory = lambda data: data.decode(errors="replace")
         connection.set_authorizer(_authorize)
@@ -71,7 +73,8 @@ class SqliteSession(Session):
         self._connection.execute(f"PRAGMA busy_timeout = {self.milliseconds_left()}").close()
 
     def end(self) -> None:
-        """Each statement is its own transaction."""
+        if self._connection.in_transaction:
+            self._run_our_own("ROLLBACK")
 
     def close(self) -> None:
         self._connection.close()
@@ -98,18 +101,35 @@ class SqliteSession(Session):
             more = sum(1 for _ in islice(cursor, COUNTED_ROWS))
             return Found([column[0] for column in cursor.description], rows, more)
 
+    def hold_still(self) -> Hashable:
+        if not self._connection.in_transaction:
+            self._run_our_own("BEGIN")
+        ((version,),) = self.fetch("PRAGMA data_version", {})
+        return self._identity, version  # Each connection counts on its own.
+
+    def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
+        # An unused left join is dropped from the plan only if it cannot repeat a row.
+        keys = ", ".join(f"random() AS {self.quoted(name)}" for name in columns)
+        alone: Statement = (f"EXPLAIN QUERY PLAN SELECT 1 FROM (SELECT {keys}) AS keyed",)
+        joined = alone + self.joined_on(statement, columns)
+        return len(self.fetch(*self.spelled(joined))) == len(self.fetch(*self.spelled(alone)))
+
     def declared_types(self, query: str) -> list[tuple[str, str]]:
         """Each column's name and type. The driver hides the types, but a view shows them."""
+        self.reusable = False
+        self._run_our_own(f"CREATE TEMP VIEW frontdesk_probe AS {query}")
+        columns = self._run_our_own("PRAGMA temp.table_info(frontdesk_probe)")
+        self._run_our_own("DROP VIEW temp.frontdesk_probe")
+        self.reusable = True
+        return [(column[1], column[2]) for column in columns]
+
+    def _run_our_own(self, command: str) -> list[Any]:
+        """A command that the authorizer would refuse."""
         self._connection.set_authorizer(None)
         try:
-            self._connection.execute(f"CREATE TEMP VIEW frontdesk_probe AS {query}")
-            columns = self._connection.execute("PRAGMA temp.table_info(frontdesk_probe)").fetchall()
-            return [(column[1], column[2]) for column in columns]
+            return self._connection.execute(command).fetchall()
         finally:
-            self.reusable = False
-            self._connection.execute("DROP VIEW IF EXISTS temp.frontdesk_probe")
             self._connection.set_authorizer(_authorize)
-            self.reusable = True
 
     @contextmanager
     def _cursor(self, sql: str, values: Mapping[str, Any]) -> Iterator[sqlite3.Cursor]:

@@ -113,11 +113,13 @@ class Joined(Layer):
         self.source = self.source.outerjoin(rows, Expression(listed(conditions, " AND ")))
 
     def _link(self, path: Path) -> Sql:
-        pairs = zip(near_keys(path), far_keys(path), strict=True)
-        return listed((self._matching(near, far, self.sql(far)) for near, far in pairs), " AND ")
+        near = near_keys(path)
+        far = far_keys(path)
+        pairs = zip(near, far, strict=True) if path[-1].many else zip(far, near, strict=True)
+        return listed((self._matching(key, end, self.sql(end)) for key, end in pairs), " AND ")
 
-    def _matching(self, near: Ref, far: Ref, far_sql: Sql) -> Sql:
-        return self.spelling.matching(self.sql(near), near.column, far_sql, far.column)
+    def _matching(self, key: Ref, other: Ref, other_sql: Sql) -> Sql:
+        return self.spelling.matching(self.sql(key), key.column, other_sql, other.column)
 
     def _equality(self, node: Call) -> Sql:
         """Made plain, a column of text may no longer fit its index."""
@@ -179,9 +181,11 @@ class Joined(Layer):
             return scope, [], list(dict.fromkeys([*near, *node.outer]))
         if anchors != [start] or any(fans_out(ref.path[len(start) :]) for ref in node.outer):
             return scope, near, list(dict.fromkeys([*near, *node.outer]))
-        if node.outer or conditions or not is_whole_table(relation_at(scope.root, start)):
-            return scope, near, near  # The anchor determines its other fields.
         (entry,) = node.entries
+        is_narrowed = conditions or not is_whole_table(relation_at(scope.root, start))
+        groups_alike = all(map(self.spelling.groups_as_matched, entry[-1].near, entry[-1].far))
+        if node.outer or is_narrowed or not groups_alike:
+            return scope, near, near  # The anchor determines its other fields.
         return scope.moved(entry, ()), near, far_keys(entry)
 
 

@@ -16,9 +16,10 @@ from frontdesk.slices.query.building.shortcuts import (
     by_index,
     is_whole_table,
 )
-from frontdesk.slices.query.dialects.fragments import Expression, Sql
+from frontdesk.slices.query.dialects.fragments import Expression, Sql, fill, listed
 from frontdesk.slices.query.dialects.spelling import Spelling
-from frontdesk.slices.query.nodes import Aggregate, Node, Ref, conjuncts, walk
+from frontdesk.slices.query.names import relation_at
+from frontdesk.slices.query.nodes import Aggregate, Node, Own, Ref, conjuncts, contains, walk
 from frontdesk.slices.query.ranges import as_ranges, on_stored_values
 from frontdesk.slices.query.relations import Relation
 from frontdesk.slices.query.stages import Result, Stage
@@ -36,6 +37,23 @@ def count_statement(stage: Stage, spelling: Spelling, most: int) -> Select[Any]:
     nodes = [each.node for each in stage.outputs] if stage.query.distinct else []
     rows = _statement(replace(stage, order=[]), spelling, nodes, limit)
     return Layer.over(spelling, rows, ()).select([("count(*)",)])
+
+
+def repeats_statement(
+    stage: Stage, key: Sequence[Ref], only_reached: bool, spelling: Spelling
+) -> Select[Any]:
+    """A row if two have the same `key`, perhaps only of the values that the stage can reach."""
+    rows = Joined(scope_of(relation_at(stage.source, key[0].path), spelling))
+    columns = [rows.sql(replace(each, path=())) for each in key]
+    rows.conditions = [fill("{0} IS NOT NULL", each) for each in columns]
+    if only_reached:
+        # A row's own aggregate may itself be wrong, if the key repeats.
+        conditions = [each for each in _conditions(stage, spelling) if not contains(each, Own)]
+        reached = Joined(scope_of(stage.source, spelling, conditions))
+        values = reached.select([reached.sql(each) for each in key])
+        rows.conditions.append(fill("({0}) IN ({1})", listed(columns), (values,)))
+    groups = rows.select([]).group_by(Expression(listed(columns)))
+    return groups.having(Expression(("count(*) > 1",))).limit(1)
 
 
 def compiled(statement: Statement, spelling: Spelling) -> tuple[str, dict[str, Any]]:
@@ -83,9 +101,13 @@ def _statement(
     return statement.limit(limit).offset(stage.query.offset or None)
 
 
-def _rows(stage: Stage, spelling: Spelling, needed: Sequence[Node]) -> Layer:
+def _conditions(stage: Stage, spelling: Spelling) -> list[Node]:
     ranges = as_ranges(stage.where)
-    conditions = [part for each in ranges for part in on_stored_values(each, spelling.zone)]
+    return [part for each in ranges for part in on_stored_values(each, spelling.zone)]
+
+
+def _rows(stage: Stage, spelling: Spelling, needed: Sequence[Node]) -> Layer:
+    conditions = _conditions(stage, spelling)
     scope = scope_of(stage.source, spelling, conditions)
     if stage.keys is None:
         return Joined(scope)

@@ -102,11 +102,17 @@ class PostgresSpelling(Spelling):
                 return fill("({0} IN ({1}))", raw, listed(self.bind(UUID(t)) for t in texts)), True
         return None
 
-    def matching(self, near: Sql, near_column: Column, far: Sql, far_column: Column) -> Sql:
-        kinds = {(each.type == "text", each.stored == "uuid") for each in (near_column, far_column)}
-        if len(kinds) > 1:
-            return fill("CAST({0} AS text) = CAST({1} AS text)", near, far)
-        return super().matching(near, near_column, far, far_column)
+    def matching(self, key: Sql, key_column: Column, other: Sql, other_column: Column) -> Sql:
+        kinds = {
+            (each.type == "text", each.stored == "uuid") for each in (key_column, other_column)
+        }
+        is_padded_alone = other_column.stored == "padded" and key_column.stored != "padded"
+        if len(kinds) > 1 or is_padded_alone:
+            return fill("CAST({0} AS text) = CAST({1} AS text)", key, other)
+        return fill("{0} = {1}", key, other)
+
+    def groups_as_matched(self, key: Column, other: Column) -> bool:
+        return (key.type, key.stored) == (other.type, other.stored)
 
     def groups_raw(self, column: Column) -> bool:
         return column.stored in ("padded", "uuid")

@@ -168,9 +168,15 @@ class Spelling:
         nulls = "FIRST" if direction.nulls_first else "LAST"
         return fill(f"{{0}} {way} NULLS {nulls}", self.ordered(sql, type))
 
-    def matching(self, near: Sql, near_column: Column, far: Sql, far_column: Column) -> Sql:
-        """The two ends of a link are compared as the database's own foreign keys are."""
-        return fill("{0} = {1}", near, far)
+    def matching(self, key: Sql, key_column: Column, other: Sql, other_column: Column) -> Sql:
+        """A link's two ends, compared as keys are with one another, so that one at most fits."""
+        if key_column.type == "text" and other_column.type not in ("text", "null"):
+            other = fill(self.templates["to_text"], other)  # As numbers, '1' would be '01'.
+        return fill("{0} = {1}", key, other)  # SQLite takes the collation of the left.
+
+    def groups_as_matched(self, key: Column, other: Column) -> bool:
+        """Whether the values of `other` that match one key also fall into one group."""
+        return key.type == other.type != "text"
 
     def is_costly(self, sql: Sql) -> bool:
         """Whether it must not be worked out again at each place where a later layer uses it."""
