@@ -57,6 +57,61 @@ def test_the_module_answers_questions_and_holds_no_secret(database, monkeypatch)
     ]
 
 
+def module_of(text):
+    module = {}
+    exec(text, module)
+    return {each.id: each for each in module["datasets"]}
+
+
+def test_an_untidy_file_gives_its_meant_types_and_links(new_database):
+    database = new_database("sqlite")
+    database.run(
+        "CREATE TABLE users (id INTEGER PRIMARY KEY, manager_id INTEGER)",
+        "CREATE TABLE profiles (user_id INTEGER PRIMARY KEY REFERENCES users)",
+        "CREATE TABLE stores (id INTEGER PRIMARY KEY, manager_id INTEGER, parent_id INTEGER)",
+        'CREATE TABLE "Aufträge" (user_id INT, created_at INT, total TEXT, zip TEXT, size TEXT)',
+        "CREATE VIRTUAL TABLE notes USING fts5(body)",
+        "CREATE TABLE gone (a)",
+        "CREATE VIEW broken AS SELECT * FROM gone",
+        "DROP TABLE gone",
+    )
+    database.insert("users", [(1, 1)])
+    database.insert("profiles", [(1,)])
+    database.insert("stores", [(1, 1, 1)])
+    rows = [(1, 1769902200, str(9**n), str(9**n), "42") for n in range(5)]
+    database.insert('"Aufträge"', rows)
+    text = printed(database.url)
+    assert '# Left out, since they cannot be read: "broken"' in text
+    datasets = module_of(text)
+    assert {id: [each.target for each in datasets[id].links.values()] for id in datasets} == {
+        "auftrage": ["users"],
+        "notes": [],
+        "profiles": ["users"],
+        "stores": ["stores"],
+        "users": ["users"],
+    }
+    assert list(datasets["stores"].links) == ["parent"]
+    asked = view(list(datasets.values()))
+    query = {"select": ["created_at::date", "max(total)", "max(zip)", "max(size)"]}
+    assert asked.run("auftrage", query).rows == [["2026-01-31", 6561, "9", "42"]]
+    assert "users (only those whose manager_id is this row's id)" in asked.describe("users")
+
+
+def test_several_schemas_are_linked(new_database, monkeypatch):
+    database = new_database("postgres")
+    database.run(
+        "CREATE SCHEMA crm",
+        "CREATE TABLE users (id bytea PRIMARY KEY, name text)",
+        "CREATE TABLE crm.users (owner_id bytea REFERENCES public.users, deals integer)",
+        "INSERT INTO users VALUES ('a', 'Ada')",
+        "INSERT INTO crm.users VALUES ('a', 3)",
+    )
+    assert '# Other schemas, which --schema can name: "crm"' in printed(database.url)
+    monkeypatch.setenv("DATABASE_URL", database.url)
+    datasets = view(list(module_of(printed(database.url, "--schema", "public, crm")).values()))
+    assert datasets.run("crm_users", {"select": ["owner.name", "deals"]}).rows == [["Ada", 3]]
+
+
 def test_another_schema_with_comments_and_choices(new_database):
     database = new_database("postgres")
     database.run(

@@ -17,7 +17,8 @@ def run(database: str, schema: str | None) -> None:
         kind, address = address_of("DATABASE", database)
         if kind == "sqlite" and not Path(address).is_file():
             raise SettingsError(f"There is no file {address}.")
-        survey = Survey(kind, address, schema)
+        names = dict.fromkeys(name.strip() or None for name in (schema or "").split(","))
+        survey = Survey(kind, address, list(names))
     except DBAPIError as error:
         reason = str(error.orig).strip().splitlines()[0]
         raise SettingsError(f"The database cannot be read: {reason}") from None
@@ -27,7 +28,10 @@ def run(database: str, schema: str | None) -> None:
         raise SettingsError(f"{error}.") from None
     if not survey.tables:
         place = f"The schema {schema}" if schema else "The database"
-        raise SettingsError(f"{place} has no tables. For another schema, give --schema.")
+        others = f" There are: {', '.join(survey.other_schemas)}." if survey.other_schemas else ""
+        raise SettingsError(
+            f"{place} has no tables that can be read. For another schema, give --schema.{others}"
+        )
     add_guessed_links(survey)
     text = module_text(survey, kind, database if kind == "sqlite" else address)
     # Python reads a module as UTF-8, whatever the terminal's encoding.

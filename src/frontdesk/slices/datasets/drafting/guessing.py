@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import types
@@ -26,19 +27,23 @@ _SECRET_WORDS = frozenset(
     | {"ssn", "iban", "jwt", "nonce", "cookie", "dsn"}
 )
 _HOLDS_SECRETS = re.compile(r"token|secret|credential|apikey|password")
+_BOSSES = ("manager", "supervisor")
+_PEOPLE = ("employee", "staff", "user", "person", "people")
 
 
 class _Key(NamedTuple):
-    table: str
+    table: SurveyedTable
     column: SurveyedColumn
     claim: int
     """How surely the key is this table's own, and not borrowed from another."""
 
 
+@cache
 def words_in(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
+@cache
 def singular(name: str) -> str:
     if name.endswith("ies"):
         return name[:-3] + "y"
@@ -59,20 +64,24 @@ def is_secret(table: str, column: SurveyedColumn) -> bool:
 
 
 def add_guessed_links(survey: Survey) -> None:
-    keys = [key for table in survey.tables.values() for key in _keys(survey, table)]
-    for table in survey.tables.values():
+    keys = [key for table in survey.tables for key in _keys(survey, table)]
+    for table in survey.tables:
         linked = {name for key in table.foreign_keys for name in key.columns}
         for column in table.columns:
-            key = None if column.name in linked else _best_key(survey, table, column, keys)
+            if column.name in linked or not _stem(column.name):
+                continue
+            key = _best_key(survey, table, column, keys)
             if key:
                 guess = ForeignKey((column.name,), key.table, (key.column.name,), is_guess=True)
                 table.foreign_keys.append(guess)
 
 
+@cache
 def _bare(name: str) -> str:
     return "".join(words_in(name))
 
 
+@cache
 def _stem(name: str) -> tuple[str, str] | None:
     """`customer` and `id` of customer_id."""
     found = _KEY_NAME.fullmatch(_bare(name))
@@ -81,7 +90,10 @@ def _stem(name: str) -> tuple[str, str] | None:
 
 def _keys(survey: Survey, table: SurveyedTable) -> Iterator[_Key]:
     own = singular(_bare(table.name))
+    borrowed = {name for key in table.foreign_keys for name in key.columns}
     for place, column in enumerate(table.columns):
+        if column.name in borrowed:  # A link to it would miss the rows that only its owner has.
+            continue
         parts = _stem(column.name)
         is_primary = table.primary_key == [column.name]
         is_named = parts is not None and (own.startswith(parts[0]) or own.endswith(parts[0]))
@@ -90,26 +102,26 @@ def _keys(survey: Survey, table: SurveyedTable) -> Iterator[_Key]:
             is_likely
             and (
                 column.name in table.unique
-                or (not table.primary_key and survey.is_unique(table.name, column.name))
+                or (not table.primary_key and survey.is_unique(table, column.name))
             )
         ):
             is_exact = parts is not None and parts[0] in (own, "")
             is_simple = len(words_in(table.name)) == 1
-            yield _Key(table.name, column, 4 * is_named + 2 * is_exact + is_primary + is_simple)
+            yield _Key(table, column, 4 * is_named + 2 * is_exact + is_primary + is_simple)
 
 
 def _best_key(
     survey: Survey, table: SurveyedTable, column: SurveyedColumn, keys: list[_Key]
 ) -> _Key | None:
     own = max((key.claim for key in keys if key.column is column), default=-1)
-    fits = [
-        (_likeness(column.name, key), key.claim, key)
-        for key in keys
-        if key.claim > own and _same_kind(column, key.column)
-    ]
-    ranked = sorted((fit for fit in fits if fit[0]), key=lambda fit: fit[:2], reverse=True)
-    for _, _, key in ranked[:3]:
-        if survey.mostly_found(table.name, column.name, key.table, key.column.name):
+
+    def rank(key: _Key) -> tuple[int, int, bool]:
+        return _likeness(table, column.name, key), key.claim, key.table.schema == table.schema
+
+    alike = [key for key in keys if key.claim > own and _likeness(table, column.name, key)]
+    fitting = [key for key in alike if _same_kind(column, key.column)]
+    for key in sorted(fitting, key=rank, reverse=True)[:3]:
+        if survey.mostly_found(table, column.name, key.table, key.column.name):
             return key
     return None
 
@@ -119,17 +131,22 @@ def _same_kind(column: SurveyedColumn, other: SurveyedColumn) -> bool:
     return any(isinstance(column.type, kind) and isinstance(other.type, kind) for kind in kinds)
 
 
-def _likeness(name: str, key: _Key) -> int:
+def _likeness(table: SurveyedTable, name: str, key: _Key) -> int:
     parts = _stem(name)
     key_parts = _stem(key.column.name)
     if not parts or not parts[0] or not key_parts or parts[1] != key_parts[1]:
         return 0
+    target = singular(_bare(key.table.name))
+    if parts[0] == target:
+        return 5
     if parts == key_parts:
         return 4
-    table = singular(_bare(key.table))
-    if parts[0] == table:
+    is_own_kind = parts[0] == "parent" or (parts[0] in _BOSSES and target.endswith(_PEOPLE))
+    if is_own_kind and key.table is table:
         return 3
-    if parts[0].endswith(table):
+    words = words_in(key.table.name)
+    has_same_prefix = words[:1] == words_in(table.name)[:1]  # Such as wp_posts and wp_postmeta.
+    if parts[0].endswith(target) or (has_same_prefix and parts[0] == singular("".join(words[1:]))):
         return 2
     # Such as o_custkey and c_custkey.
     return int(len(key_parts[0]) >= 4 and parts[0].endswith(key_parts[0][-4:]))

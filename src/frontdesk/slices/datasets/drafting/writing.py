@@ -3,13 +3,14 @@
 import json
 import re
 import textwrap
+import unicodedata
 from collections import Counter
-from datetime import datetime, time
-from typing import Any
 
 from sqlalchemy import make_url, types
+from sqlalchemy.dialects.mysql import LONGBLOB, MEDIUMBLOB, TINYBLOB
 
 from frontdesk.slices.datasets.drafting.guessing import is_secret, singular, words_in
+from frontdesk.slices.datasets.drafting.retyping import meant_type
 from frontdesk.slices.datasets.drafting.survey import (
     ForeignKey,
     Survey,
@@ -26,6 +27,7 @@ As it stands, every signed-in user can read every row and column below. Before y
 - Delete the datasets and columns that nobody should ask about.
 - Narrow the rows to the user, as in `WHERE team = :actor_team`, or add `role="finance"`.
 - Check each link that was guessed, from names and values, where no foreign key states it.
+- Check each `type`, which was guessed from some of the column's values.
 - Say in each description what one row is.
 - A time with no zone is taken to be in UTC. If yours are local, add `stored_zone="Europe/Paris"`.
 """
@@ -36,17 +38,17 @@ for dataset in datasets:
     desk.add_slice(dataset)
 """
 _WIDTH = 84
-_LEAST_MIDNIGHTS = 5
-_BINARY = (types.LargeBinary, types.BINARY, types.VARBINARY)
+_BINARY = (types.LargeBinary, types.BINARY, types.VARBINARY, TINYBLOB, MEDIUMBLOB, LONGBLOB)
+_Columns = set[tuple[SurveyedTable, str]]
 
 
 def module_text(survey: Survey, kind: str, address: str) -> str:
     """`address` is a URL, or a path as it should stand in the module."""
-    plain = (re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:54] for name in survey.tables)
-    ids = dict(zip(survey.tables, distinct(name or "table" for name in plain), strict=True))
-    hidden = {name: _hidden(table) for name, table in survey.tables.items()}
-    shown = [t for t in survey.tables.values() if len(hidden[t.name]) < len(t.columns)]
-    body = [line for table in shown for line in _dataset(survey, table, ids, hidden)]
+    ids = _ids(survey.tables)
+    keys = _key_columns(survey.tables)
+    hidden = {table: _hidden(table, keys) for table in survey.tables}
+    shown = [table for table in survey.tables if len(hidden[table]) < len(table.columns)]
+    body = [line for table in shown for line in _dataset(survey, table, ids, hidden, keys)]
     database = _database(kind, address)
     imports = ["import os", ""] if "os.environ" in database[-1] else []
     names = "Desk, Field" if any(": Field(" in line for line in body) else "Desk"
@@ -57,6 +59,7 @@ def module_text(survey: Survey, kind: str, address: str) -> str:
         "",
         *database,
         "",
+        *_remarks(survey),
         "datasets = [",
     ]
     return "\n".join([*lines, *_indented(body), "]", _FOOT])
@@ -82,38 +85,74 @@ def _database(kind: str, address: str) -> list[str]:
     ]
 
 
-def _hidden(table: SurveyedTable) -> dict[str, str]:
+def _remarks(survey: Survey) -> list[str]:
+    remarks = {
+        "Left out, since they cannot be read": survey.unreadable,
+        "Other schemas, which --schema can name": survey.other_schemas,
+    }
+    return [
+        f"# {what}: {', '.join(map(_literal, names))}" for what, names in remarks.items() if names
+    ]
+
+
+def _ids(tables: list[SurveyedTable]) -> dict[SurveyedTable, str]:
+    uses = Counter(table.name.lower() for table in tables)
+
+    def id_of(table: SurveyedTable) -> str:
+        name = f"{table.schema or ''}_{table.name}" if uses[table.name.lower()] > 1 else table.name
+        letters = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
+        return re.sub(r"[^a-z0-9_]+", "_", letters).strip("_")[:54] or "table"
+
+    return dict(zip(tables, distinct(map(id_of, tables)), strict=True))
+
+
+def _key_columns(tables: list[SurveyedTable]) -> _Columns:
+    """Primary keys, and both ends of each link."""
+    keys = {(table, name) for table in tables for name in table.primary_key}
+    for table in tables:
+        for key in table.foreign_keys:
+            keys.update((table, name) for name in key.columns)
+            keys.update((key.table, name) for name in key.targets)
+    return keys
+
+
+def _hidden(table: SurveyedTable, keys: _Columns) -> dict[str, str]:
     """The reason, for each column that is commented out."""
     reasons = {}
     for column in table.columns:
         if is_secret(table.name, column):
             reasons[column.name] = "Likely a secret."
-        elif isinstance(column.type, _BINARY) and column.name not in _key_columns(table):
+        elif isinstance(column.type, _BINARY) and (table, column.name) not in keys:
             reasons[column.name] = "Binary."
     return reasons
 
 
-def _key_columns(table: SurveyedTable) -> set[str]:
-    return {*table.primary_key, *(name for key in table.foreign_keys for name in key.columns)}
-
-
 def _dataset(
-    survey: Survey, table: SurveyedTable, ids: dict[str, str], hidden: dict[str, dict[str, str]]
+    survey: Survey,
+    table: SurveyedTable,
+    ids: dict[SurveyedTable, str],
+    hidden: dict[SurveyedTable, dict[str, str]],
+    keys: _Columns,
 ) -> list[str]:
-    shown = [each for each in table.columns if each.name not in hidden[table.name]]
-    keys = [
+    shown = [each for each in table.columns if each.name not in hidden[table]]
+    links = [
         key
         for key in table.foreign_keys
-        if hidden[table.name].keys().isdisjoint(key.columns)
+        if hidden[table].keys().isdisjoint(key.columns)
         and hidden[key.table].keys().isdisjoint(key.targets)
     ]
-    fields = {each.name: _field(survey, table, each) for each in shown}
+    fields = {}
+    for column in shown:
+        is_label = (table, column.name) in keys and isinstance(column.type, types.String)
+        fields[column.name] = _field(
+            column, None if is_label else meant_type(survey, table, column)
+        )
     arguments = [
-        f"{_literal(ids[table.name])},",
+        f"{_literal(ids[table])},",
         "database=DATABASE,",
         f"description={_literal(table.comment or f'The table {table.name}.')},",
-        *_statement(survey, table, shown, hidden[table.name]),
-        *_mapping("links", _links(keys, ids)),
+        *_statement(survey, table, shown, hidden[table]),
+        *_mapping("links", _links(links, ids)),
         *_mapping("fields", [f"{_literal(n)}: {text}," for n, text in fields.items() if text]),
     ]
     return ["sql_dataset(", *_indented(arguments), "),"]
@@ -127,7 +166,7 @@ def _statement(
     survey: Survey, table: SurveyedTable, shown: list[SurveyedColumn], hidden: dict[str, str]
 ) -> list[str]:
     names = [survey.quoted(each.name) for each in shown]
-    ending = f"FROM {survey.place(table.name)}"
+    ending = f"FROM {survey.place(table)}"
     whole = f"SELECT {', '.join(names)} {ending}"
     if not hidden and len(whole) <= _WIDTH:
         return [f"sql={_literal(whole)},"]
@@ -142,7 +181,7 @@ def _statement(
     return ["sql=(", *_indented(lines), "),"]
 
 
-def _links(keys: list[ForeignKey], ids: dict[str, str]) -> list[str]:
+def _links(keys: list[ForeignKey], ids: dict[SurveyedTable, str]) -> list[str]:
     uses = Counter(key.table for key in keys)
     names = distinct(_link_name(key, ids[key.table], uses[key.table] == 1) for key in keys)
     lines = []
@@ -166,22 +205,11 @@ def _link_name(key: ForeignKey, target: str, is_only_one: bool) -> str:
     return singular(target) if is_only_one and not is_role else "_".join(words) or target
 
 
-def _field(survey: Survey, table: SurveyedTable, column: SurveyedColumn) -> str | None:
+def _field(column: SurveyedColumn, type: str | None) -> str | None:
     choices = getattr(column.type, "enums", None)
     options = f"One of {', '.join(choices)}" if choices else None
     description = ". ".join(each.rstrip(".") for each in (column.comment, options) if each)
     said = _literal(textwrap.shorten(description, 400)) if description else None
-    if isinstance(column.type, types.DateTime) and not column.type.timezone:
-        # Moved to a zone west of UTC, each of these would fall on the day before.
-        values = survey.sample(table.name, column.name)
-        if len(values) >= _LEAST_MIDNIGHTS and all(map(_is_midnight, values)):
-            return f'Field({said}, type="date")' if said else 'Field(type="date")'
-    return said
-
-
-def _is_midnight(value: Any) -> bool:
-    try:
-        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
-    except ValueError:
-        return False
-    return isinstance(moment, datetime) and moment.time() == time() and not moment.tzinfo
+    if type is None:
+        return said
+    return f'Field({said}, type="{type}")' if said else f'Field(type="{type}")'
