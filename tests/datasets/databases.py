@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from sqlalchemy import URL, NullPool, create_engine, text
 
+from frontdesk import sql_dataset
 from frontdesk.core.actor import Actor
 from frontdesk.slices.access import Access
 from frontdesk.slices.catalog import Catalog
@@ -59,6 +60,12 @@ class Scratch:
 def view(datasets, actor=MANAGER, enabled=None, **context):
     context = SliceContext(actor, **{"today": TODAY} | context)
     return Access(Catalog(datasets), context, enabled).view
+
+
+def one(url, sql, time_zone="UTC", **options):
+    """The view of one dataset, called t."""
+    dataset = sql_dataset("t", database=url, sql=sql, description="", **options)
+    return view([dataset], time_zone=time_zone)
 
 
 def alike(found, expected):

@@ -21,10 +21,13 @@ OF_A_ROW = [
     lower(note); upper(note); length(note); trim(note); ltrim(note); trim(trailing 'c' from note)
     note like '%b%'; note like '%B%'; note ilike '%B%'; note ilike '%éclair%'; note like '_,%'
     note like '%\\_50\\%%'; note like '%!%_' escape '!'; note not like '[a]*'; note = 'A,B,C'
+    units <> all (array[1, 2])
     note = 'a,b,c '; note ilike any (array['%A%', '1%']); note like note; starts_with(note, 'a,')
     note || '!' || id; concat(note, '-', units); concat_ws('/', note, units, day); left(note, 2)
     right(note, 2); left(note, -1); right(note, units); substring(note from 2 for 3)
-    substr(note, 3)
+    substr(note, 3); lpad(note, 6, '*'); lpad(id::text, 2); to_date('3.4.2026', 'DD.MM.YYYY')
+    to_date((20260100 + id)::text, 'YYYYMMDD'); extract(minute from paid::time)
+    date_trunc('minute', paid)::time - time '01:15'; day + time '12:30'
     substr(note, 0, 3); replace(note, ',', '--'); position('b' in note); strpos(note, 'B')
     split_part(note, ',', 2); split_part(note, ',', 5); price::text; units::text; day::text
     day + 1; day - units; day - date '2026-01-01'; day >= '2026-02-01'; day in ('2026-01-31')
@@ -67,6 +70,7 @@ OF_A_ROW = [
     ("weight::text", "weight::numeric::text"),
     ("note::numeric", "case when id = 3 then 12.5 end"),
     ("note::date", "case when id = 4 then date '2026-05-04' end"),
+    ("note > 9", "case when id = 3 then true end"),
     ("note < 'a'", "note collate \"C\" < 'a'"),
     ("lower(greatest(note, 'B'))", "lower(greatest(note, 'B'))"),
     ("note < greatest(note, 'B')", "note < greatest(note, 'B')"),

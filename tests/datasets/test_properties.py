@@ -80,6 +80,9 @@ def test_what_a_user_may_not_read_changes_nothing_that_they_get(new_database, ki
             "power({0}n, {0}n * {0}n) > 1",
             "{0}day + {0}n > {0}day",
             "{}word::date is null",
+            "{}word > 3",
+            "{}word->>'a' = 'b'",
+            "{}money > 0",
             "substr({0}word, {0}n * {0}n) = ''",
         ):
             text = formula.format(prefix)
@@ -91,6 +94,8 @@ def test_what_a_user_may_not_read_changes_nothing_that_they_get(new_database, ki
     for table in others:
         others[table][0] |= {"n": 2_000_000_000, "word": "Treasure"}
         others[table][1] |= {"word": "2026-02-31", "id": others[table][0]["id"]}
+        if kind == "sqlite":
+            others[table][2] |= {"money": "Treasure", "day": "Treasure"}
     changed = {
         table: [row | {"secret": 9 - row["secret"]} for row in rows[table]] for table in rows
     }

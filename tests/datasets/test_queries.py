@@ -7,7 +7,7 @@ import pytest
 
 from frontdesk import sql_dataset
 from frontdesk.testing import SliceTester
-from tests.datasets.databases import MANAGER, TODAY, view
+from tests.datasets.databases import MANAGER, TODAY, alike, view
 
 
 def test_a_dataset_is_a_slice(shop):
@@ -161,6 +161,18 @@ def test_a_long_result_is_cut_and_counted(shop):
     assert (cut.rows, cut.total, cut.partial) == ([[7], [6]], 7, True)
     assert not datasets.run("s", {"limit": 2}).partial
     assert datasets.run("s", {"then": {"select": ["count(*)"]}}).rows == [[7]]
+
+
+def test_a_row_that_links_to_none_is_found(shop):
+    assert shop.rows("sales", "id", where="customer is null", order=["id"]) == [[5], [6]]
+    none_is_dear = "not bool_or(sales.price > 10)"
+    assert shop.rows("customers", "id", where=none_is_dear, order=["id"]) == [[2], [3], [4]]
+
+
+def test_formulas_of_the_first_groups_draw_on_all_groups(shop):
+    select = ["customer_id", "sum(price) as total", "total / sum(total) over ()"]
+    found = shop.rows("sales", *select, order=["total desc"], limit=2, offset=1)
+    assert alike(found, [[5, 5, 5 / 33.1], [2, 0.3, 0.3 / 33.1]])
 
 
 def test_a_query_is_told_in_words_and_fills_a_link(shops):

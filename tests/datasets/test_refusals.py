@@ -19,6 +19,11 @@ MISTAKES = [
     ({"select": ["customer.nme"]}, "Did you mean customer.name"),
     ({"select": ["name"]}, "Did you mean customer.name"),
     ({"select": ["custmer.name"]}, "Did you mean customer.name"),
+    ({"select": ["sum(visits.minutes)"]}, "Did you mean customer.visits.minutes"),
+    ({"select": ["units::date"]}, "Use to_timestamp"),
+    ({"select": ["note->>note"]}, "takes a key in quotes"),
+    ({"where": "note = any(note)"}, "must be written out"),
+    ({"select": ["mode() within group (order by units)"]}, "order by count"),
     ({"select": ["customer"]}, "is a link"),
     ({"where": 'note = "North"'}, "single quotes"),
     ({"select": ["summ(price)"]}, "Did you mean sum"),
@@ -144,6 +149,7 @@ def test_a_mangled_formula_runs_or_is_refused(shops, kind):
     """No text may crash the checker, or make a statement that a database rejects."""
     random = Random(kind)
     formulas = [formula for formula, _ in pairs(OF_A_ROW + OF_MANY)]
+    formulas += ["note->'a'->>0", "'a' = any(note)", "note @> array['a', 1]", "customer is null"]
     formulas += ["count(customer.sales) > 0", "sum(customer.credit)", "customer.active", "margin"]
     split = [re.findall(r"'[^']*'|[\w.]+|::|<=|>=|\|\||\S", formula) for formula in formulas]
     tokens = [token for each in split for token in each]

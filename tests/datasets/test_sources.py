@@ -24,8 +24,8 @@ from sqlalchemy import (
 )
 from sqlalchemy import Table as SqlTable
 
-from frontdesk import Actor, Field, sql_dataset
-from tests.datasets.databases import view
+from frontdesk import Actor, BadArguments, Field, sql_dataset
+from tests.datasets.databases import KINDS, one, view
 
 SALES = SqlTable(
     "sales",
@@ -41,19 +41,17 @@ DJANGO = """
 import json, sys, django
 from django.conf import settings
 from sqlalchemy import make_url
-kind, url = sys.argv[1:]
-if kind == "sqlite":
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": url}
-else:
-    import pymysql
-    pymysql.install_as_MySQLdb()
-    url = make_url(url)
-    database = {
+import pymysql
+pymysql.install_as_MySQLdb()
+file, *urls = sys.argv[1:]
+databases = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": file}}
+for url in map(make_url, urls):
+    databases[url.drivername] = {
         "ENGINE": "django.db.backends." + url.drivername, "NAME": url.database,
         "USER": url.username, "PASSWORD": url.password, "HOST": url.host,
         "OPTIONS": {"port": url.port},
     }
-settings.configure(DATABASES={"default": database})
+settings.configure(DATABASES=databases)
 django.setup()
 from django.db import models
 from django.db.models.functions import ExtractYear
@@ -75,21 +73,22 @@ class Sale(models.Model):
         app_label, db_table = "shop", "sales"
 
 def sales(ctx):
-    rows = Sale.objects.filter(team__contains=ctx.actor.team, price__gt=0.5, id__in=ctx.actor.scope)
+    rows = Sale.objects.using(alias).filter(team__contains=ctx.actor.team, price__gt=0.5)
+    rows = rows.filter(id__in=ctx.actor.scope)
     return rows.values("customer_id", "price", "customer__team", year=ExtractYear("day"))
+
+def people(ctx):
+    return Customer.objects.using(alias).filter(team="acme")
 
 datasets = [
     sql_dataset("sales", sql=sales, description="", links={"by": ("customer_id", "people.id")}),
-    sql_dataset("people", sql=lambda ctx: Customer.objects.filter(team="acme"), description=""),
+    sql_dataset("people", sql=people, description=""),
 ]
 select = ["year", "by.name", "customer__team", "sum(price)"]
 testers = [SliceTester(datasets, Actor("a", team="acme", scope=ids)) for ids in ([1, 2, 3, 7], [])]
-print(json.dumps([each.read("sales", select=select).rows for each in testers]))
+for alias in databases:
+    print(json.dumps([each.read("sales", select=select).rows for each in testers]))
 """
-
-
-def one(url, sql, **options):
-    return view([sql_dataset("t", database=url, sql=sql, description="", **options)])
 
 
 def test_rows_can_come_from_a_sqlalchemy_select(shop):
@@ -117,11 +116,12 @@ def test_an_engine_connects_with_its_own_listeners(shops):
     assert engine.pool.checkedout() == 0
 
 
-def test_rows_can_come_from_a_django_queryset(shop):
-    command = [sys.executable, "-c", DJANGO, shop.database.kind, shop.database.url]
+def test_rows_can_come_from_a_django_queryset(shops):
+    command = [sys.executable, "-c", DJANGO, *(shops(kind).database.url for kind in KINDS)]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == [[[2026, "Königlich Essen", "acme", 30.3]], []]
+    expected = [[[2026, "Königlich Essen", "acme", 30.3]], []]
+    assert list(map(json.loads, done.stdout.splitlines())) == [expected] * len(KINDS)
 
 
 def test_awkward_names_and_links_of_two_columns(database):
@@ -163,10 +163,14 @@ def test_postgresql_types_arrive_unchanged(new_database):
     assert datasets.run("t", {"where": where + " and span > interval '29 days'"}).rows == [
         [
             *(key, "fine", "ab", "1 month -5 minutes", '{"a": 1}', 4.1, "infinity", 12.5),
-            *("09:30:00", "(2 bytes)", "12345678901234567890.12", "{1,2}"),
+            *("09:30:00", "6162", "12345678901234567890.12", "[1, 2]"),
         ]
     ]
     assert datasets.run("t", {"where": "id = 'x' or mood = 'angry'"}).rows == []
+    assert datasets.run("t", {"select": ["doc->>'a'", "2 = any(list)"]}).rows == [["1", True]]
+    assert "doc json" in datasets.describe("t")
+    with pytest.raises(BadArguments, match="mood has no order"):
+        datasets.run("t", {"where": "mood > 'sad'"})
 
 
 def test_mysql_types_arrive_unchanged(new_database):
@@ -179,7 +183,7 @@ def test_mysql_types_arrive_unchanged(new_database):
     )
     query = {"select": ["*", "n - 2"], "where": "flag and name in ('Ré', '東') and mood = 'fine'"}
     assert one(database.url, "SELECT * FROM t").run("t", query).rows == [
-        [1, True, "fine", "0000-00-00", 2026, "Ré", "09:30:00", "(2 bytes)", -1]
+        [1, True, "fine", None, 2026, "Ré", "09:30:00", "6162", -1]
     ]
 
 

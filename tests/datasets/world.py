@@ -43,13 +43,13 @@ def random_rows(random, team):
 
 
 def store(database, *teams):
-    for table, links in LINKS.items():
-        keys = "".join(f", {name}_id INTEGER" for name in links)
-        database.run(
-            f"DROP TABLE IF EXISTS {table}",
-            f"""CREATE TABLE {table} (id INTEGER, team VARCHAR(9), n INTEGER, money DECIMAL(9,2),
-                word VARCHAR(20), day DATE, secret INTEGER{keys})""",
-        )
+    def create(table):
+        keys = "".join(f", {name}_id INTEGER" for name in LINKS[table])
+        return f"""CREATE TABLE {table} (id INTEGER, team VARCHAR(9), n INTEGER,
+            money DECIMAL(9,2), word VARCHAR(20), day DATE, secret INTEGER{keys})"""
+
+    database.run(*map(create, LINKS))
+    for table in LINKS:
         database.insert(table, [list(row.values()) for team in teams for row in team[table]])
 
 

@@ -14,7 +14,7 @@ def description_of(relation: Visible) -> str:
         "Fields": [_field(each) for each in relation.columns],
         "Measures": [_measure(each) for each in relation.measures.values()],
         "Links": [_link(name, way) for name, way in ways if not way.many],
-        "Many": [spelled(name) for name, way in ways if way.many],
+        "Many": [_many(name, way, relation.name) for name, way in ways if way.many],
     }
     return "\n".join(f"{title}: {', '.join(items)}" for title, items in sections.items() if items)
 
@@ -22,6 +22,8 @@ def description_of(relation: Visible) -> str:
 def _field(column: Column) -> str:
     type = column.declared or column.type
     kind = "share of 1" if column.format == "percent" else _TYPES.get(type, type)
+    if column.stored in ("json", "array") and type == "text":
+        kind = column.stored
     return _explained(f"{spelled(column.name)} {kind}", column.description)
 
 
@@ -33,6 +35,12 @@ def _link(name: str, way: Way) -> str:
     is_evident = [each.casefold() for each in way.near] == [f"{name}_id".casefold()]
     by = "" if is_evident else f", by {' and '.join(way.near)}"
     return f"{spelled(name)} (one of {way.target}{by})"
+
+
+def _many(name: str, way: Way, own_id: str) -> str:
+    """Unexplained, `employees.pay` in employees would be taken for the row's own."""
+    which = f"only those whose {' and '.join(way.far)} is this row's {' and '.join(way.near)}"
+    return _explained(spelled(name), which if way.target == own_id else None)
 
 
 def _explained(text: str, description: str | None) -> str:

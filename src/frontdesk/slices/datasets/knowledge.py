@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from cachetools import TLRUCache
 
 from frontdesk.slices.datasets.sources import Source
+from frontdesk.slices.sql.sessions import Database
 from frontdesk.slices.sql.statements import Bound
 
 T = TypeVar("T")
@@ -41,8 +42,8 @@ def remembered(source: Source, what: Hashable, by_user: bool, learn: Callable[[]
     return found
 
 
-def forget(source: Source) -> None:
+def forget(database: Database) -> None:
     """After an error, since the tables may have changed."""
     with _lock:
-        for key in [key for key in _kept if key[0] is source.database]:  # type: ignore[index]
+        for key in [key for key in _kept if key[0] is database]:  # type: ignore[index]
             _kept.pop(key, None)

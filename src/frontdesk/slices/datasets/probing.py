@@ -18,6 +18,7 @@ _POSTGRES: dict[int, _Kind] = {
     17: ("text", "binary"),
     **dict.fromkeys((20, 21, 23), ("integer", "")),
     **dict.fromkeys((25, 1043), ("text", "")),
+    **dict.fromkeys((114, 3802), ("text", "json")),
     700: ("float", "single"),
     701: ("float", ""),
     790: ("decimal", "other"),
@@ -30,6 +31,7 @@ _POSTGRES: dict[int, _Kind] = {
     1700: ("decimal", ""),
     2950: ("text", "uuid"),
 }
+_POSTGRES_CATEGORIES: dict[str, Stored] = {"A": "array", "E": "enum"}
 _MYSQL: dict[int, _Kind] = {
     **dict.fromkeys((0, 246), ("decimal", "")),
     **dict.fromkeys((1, 2, 3, 8, 9), ("integer", "")),
@@ -40,7 +42,7 @@ _MYSQL: dict[int, _Kind] = {
     11: ("time", "other"),
     12: ("wall", ""),
     **dict.fromkeys((13, 16), ("integer", "other")),
-    245: ("text", "other"),
+    245: ("text", "json"),
 }
 _MYSQL_TINY_OR_BIT = (1, 16)
 _MYSQL_BINARY = 63
@@ -56,15 +58,18 @@ def probe(session: Session, statement: Statement) -> list[Column]:
     if session.kind == "mysql":
         return list(map(_mysql, fields))
     makes_nulls = any(isinstance(each, str) and _MAKES_NULLS.search(each) for each in statement)
-    return [_postgres(field, is_required and not makes_nulls) for field, is_required in fields]
+    return [_postgres(each, makes_nulls) for each in fields]
 
 
 def _around(columns: str, statement: Statement, ending: str) -> Statement:
     return (f"SELECT {columns} FROM (", *statement, f"\n) AS probe {ending}")
 
 
-def _postgres(field: Any, never_null: bool) -> Column:
-    type, stored = _POSTGRES.get(field.type_code, ("text", "other"))
+def _postgres(described: Any, makes_nulls: bool) -> Column:
+    field = described.field
+    never_null = described.is_required and not makes_nulls
+    other: _Kind = ("text", _POSTGRES_CATEGORIES.get(described.category, "other"))
+    type, stored = _POSTGRES.get(field.type_code, other)
     scale = max(0, field.scale) if type == "decimal" and field.scale is not None else None
     return Column(field.name, field.name, type, stored, scale, never_null=never_null)
 
@@ -77,7 +82,10 @@ def _mysql(field: Any) -> Column:
         type = "boolean"
     scale = field.scale if type == "decimal" else None
     never_null = bool(field.flags & _MYSQL_NOT_NULL)
-    return Column(field.name, field.name, type, stored, scale, never_null=never_null)
+    is_loose = type in ("date", "wall", "datetime")  # It may hold 0000-00-00.
+    return Column(
+        field.name, field.name, type, stored, scale, never_null=never_null, is_loose=is_loose
+    )
 
 
 def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:

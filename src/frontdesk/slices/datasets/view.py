@@ -44,7 +44,7 @@ class Datasets:
             raise
         except Exception:
             # A table may have changed since its columns were learned, or a connection been cut.
-            knowledge.forget(source)
+            knowledge.forget(source.database)
             self._visible = {}
             self._plans = {}
         return self._run(id, query, deadline)

@@ -23,8 +23,9 @@ from frontdesk.slices.query.nodes import (
     mapped,
     paths_in,
     walk,
+    whole,
 )
-from frontdesk.slices.query.operators import arithmetic, as_existence, truth
+from frontdesk.slices.query.operators import arithmetic, as_existence, choose, truth
 from frontdesk.slices.query.relations import Path, dotted, fans_out, finest, starts_with
 
 Gather = Callable[..., Node]
@@ -56,11 +57,15 @@ def aggregated(name: str, args: Sequence[Node], gather: Gather) -> Node:
             raise BadArguments("The separator may have at most 20 characters.")
         return gather(name, to_text(operand), Node(type="text"), separator)
     if name in _TRUTHS or (name in ("min", "max") and operand.type == "boolean"):
-        return truth(gather(_TRUTHS.get(name, name), as_number(truth(operand)), COUNT))
+        found = gather(_TRUTHS.get(name, name), as_number(truth(operand)), COUNT)
+        if name == "bool_or" and isinstance(found, Aggregate) and fans_out(found.grain):
+            found = choose("coalesce", found, whole(0))  # So that `not` keeps a row with none.
+        return truth(found)
     if name in ("min", "max"):
         operand = coerce(operand, "text") if operand.type == "null" else operand
         return gather(name, operand, operand)
-    operand = operand if operand.type == "interval" else as_number(operand)
+    is_length = operand.type in ("interval", "time")
+    operand = coerce(operand, "interval") if is_length else as_number(operand)
     format = None if operand.format == "id" else operand.format
     total = Node(type=operand.type, scale=operand.scale, format=format)
     if name == "sum":

@@ -2,8 +2,9 @@
 
 import re
 from calendar import monthrange
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 D = TypeVar("D", date, datetime)
@@ -103,3 +104,31 @@ def moved(wall: datetime, source: tzinfo, target: tzinfo) -> datetime:
         return moment.astimezone(target).replace(tzinfo=None, fold=0)
     except OverflowError:  # The first or last day of all, which stands for "never".
         return wall.replace(tzinfo=None)
+
+
+@cache
+def offset_changes(zone: tzinfo) -> tuple[int, list[tuple[int, int]]]:
+    """The offset in 1950, and each change of it until 2070, in seconds since 1970."""
+    origin = datetime(1970, 1, 1, tzinfo=UTC)
+
+    def offset(at: int) -> int:
+        found = (origin + timedelta(seconds=at)).astimezone(zone).utcoffset()
+        return int((found or timedelta()).total_seconds())
+
+    week = 7 * 86_400
+    weeks = range(-20 * 52 * week, 100 * 52 * week, week)
+    changes = []
+    for start in weeks:
+        before = offset(start)
+        end = start + week
+        if before == offset(end):
+            continue
+        low = start
+        while end - low > 1:
+            middle = (low + end) // 2
+            if offset(middle) == before:
+                low = middle
+            else:
+                end = middle
+        changes.append((end, offset(end)))
+    return offset(weeks[0]), changes

@@ -26,6 +26,10 @@ _INSTEAD = {
     "datediff": "A date minus a date is days.",
     "ifnull": "Use coalesce.",
     "if": "Use case when.",
+    "make_interval": "Use n * interval '1 day'.",
+    "mode": "Group by the field, order by count(*) desc and limit to 1.",
+    "percentile_disc": "Use percentile_cont or median.",
+    "unnest": "Count each item apart, as in count(*) filter (where 'a' = any(tags)).",
     "exists": "Use count(link) filter (where ...) > 0.",
 }
 _INSTEAD |= {unit: f"Use extract({unit} from x)." for unit in ("year", "month", "day")}
@@ -90,6 +94,8 @@ def _taken_apart(tree: exp.Expr) -> _Written:
     written.args = args
     if within:
         terms = within.expressions
+        if written.name in _INSTEAD:
+            return written
         if written.name != "percentile_cont" or len(terms) != 1 or terms[0].args.get("desc"):
             raise BadArguments("Only percentile_cont takes within group, with one rising order.")
         written.args = [terms[0].this, *args]

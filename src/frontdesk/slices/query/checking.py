@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import calls, limits, names, operators, syntax
+from frontdesk.slices.query.aggregates import far_keys
 from frontdesk.slices.query.calendar import Clock
 from frontdesk.slices.query.conversions import field_at
 from frontdesk.slices.query.nodes import Node
@@ -19,6 +20,8 @@ _HINTS: dict[type, str] = {
     exp.RegexpILike: "Regular expressions are not supported. Use like, ilike or in.",
     exp.SimilarTo: "similar to is not supported. Use like, ilike or in.",
     exp.AtTimeZone: "Times are already in the user's zone. Leave out at time zone.",
+    exp.JSONBExtract: "Use ->, as in doc->'a'->>'b'.",
+    exp.JSONBExtractScalar: "Use ->, as in doc->'a'->>'b'.",
     exp.Star: "* can only stand alone in select, or in count(*).",
     exp.Tuple: "A list can only follow in. For several fields at once, join them with ||.",
 }
@@ -96,6 +99,12 @@ class Checker:
         node = within(parse(member.formula))
         return replace(node, format=member.format) if member.format else node
 
+    def linked_row(self, tree: Any) -> Node | None:
+        """If it names a link, a value that is null only where that leads to no row."""
+        is_name = type(tree) is exp.Column and not names.among(tree.name, self.aliases)
+        found = self.find(tree.name.split(DOT)) if is_name else None
+        return far_keys(found.path)[0] if found and found.path and not found.member else None
+
     def _named(self, parts: list[str]) -> Node:
         name = ".".join(parts)
         alias = names.among(name, self.aliases)
@@ -108,7 +117,7 @@ class Checker:
             return self.aliases[alias]
         if found:
             example = names.relation_at(self.root, found.path).columns[:1]
-            field_of = dotted(found.path, *(each.name for each in example))
+            field_of = dotted(found.path, *(spelled(each.name) for each in example))
             raise BadArguments(f"{name} is a link. Name one of its fields, such as {field_of}.")
         constant = names.among(name, self.constants)
         if constant:

@@ -9,8 +9,10 @@ from typing import Any
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.calendar import parse_span
 from frontdesk.slices.query.nodes import (
+    FALSE,
     MOMENTS,
     NUMBERS,
+    TRUE,
     Call,
     Node,
     Ref,
@@ -24,8 +26,10 @@ from frontdesk.slices.query.relations import Column, Path, Type, dotted
 
 USERS_ZONE = Value(type="text", value=None)
 _MOST_DIGITS = 38
-_TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True)
-_TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), False)
+_FIRST_MILLISECONDS = 10**11
+"""As seconds since 1970 it is in the year 5138, and as milliseconds in 1973."""
+TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True)
+TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), False)
 _EXAMPLES = {
     "date": "a date, such as '2026-01-31'",
     "datetime": "a time, such as '2026-01-31 18:00'",
@@ -33,6 +37,7 @@ _EXAMPLES = {
     "interval": "an interval, such as '3 months'",
     "boolean": "true or false",
 }
+_FROM_A_NUMBER = " Use to_timestamp(x) for seconds since 1970, or to_date(x, 'YYYYMMDD')."
 
 
 def field_at(path: Path, column: Column) -> Node:
@@ -40,7 +45,10 @@ def field_at(path: Path, column: Column) -> Node:
     node: Node = Ref(type=column.type, path=path, column=column, scale=column.scale)
     declared = column.declared or column.type
     if declared == "datetime" and node.type in NUMBERS:
-        node = call("from_epoch", "datetime", node)
+        is_large = call("ge", "boolean", call("abs", node.type, node), whole(_FIRST_MILLISECONDS))
+        seconds = coerce(node, "float")
+        thousandths = call("divide", "float", seconds, Value(type="float", value=1000.0))
+        node = call("from_epoch", "datetime", call("case", "float", is_large, thousandths, seconds))
     elif declared == "datetime" and node.type in ("text", "date"):
         node = call("to_wall" if node.type == "date" else "parse_wall", "wall", node)
     elif declared == "date" and node.type == "wall":
@@ -134,6 +142,8 @@ def coerce(node: Node, type: Type) -> Node:
             return call("ne", "boolean", node, whole(0))
         case "date", "datetime":
             return instant(wall(node))
+        case "time", "interval":
+            return _since_midnight(node)
         case "text", "datetime":
             return instant(call("parse_wall", "wall", node))
         case "text", "date":
@@ -141,10 +151,23 @@ def coerce(node: Node, type: Type) -> Node:
     raise mismatch(node, "a number" if type in NUMBERS else _EXAMPLES.get(type, type))
 
 
+def _since_midnight(node: Node) -> Node:
+    seconds: Node = Value(type="float", value=0.0)
+    for place in (1, 2, 3):
+        digits = call("split_part", "text", node, words(":"), whole(place))
+        if place == 3:
+            digits = call("concat", "text", words("0"), digits)  # It may have no seconds.
+        carried = call("multiply", "float", seconds, Value(type="float", value=60.0))
+        seconds = call("add", "float", carried, coerce(cast(digits, "decimal"), "float"))
+    return call("same", "interval", seconds)
+
+
 def mismatch(node: Node, wanted: str) -> BadArguments:
     inner = node.args[0] if is_call(node, "instant") else node
     what = dotted(inner.path, inner.column.name) if isinstance(inner, Ref) else "A value"
     hint = " If it fits, cast it, as in x::numeric or x::text." if node.type != "interval" else ""
+    if node.type in NUMBERS and wanted in (_EXAMPLES["date"], _EXAMPLES["datetime"]):
+        hint = _FROM_A_NUMBER
     return BadArguments(f"{what} is of type {node.type}, where {wanted} is needed.{hint}")
 
 
@@ -161,7 +184,7 @@ def _from_words(text: str, type: Type) -> Node:
     except ValueError:
         pass
     if type in ("interval", "boolean"):
-        value = parse_span(text) if type == "interval" else _TRUTHS.get(text.lower())
+        value = parse_span(text) if type == "interval" else TRUTHS.get(text.lower())
     if value is None:
         raise BadArguments(f"'{text[:40]}' is not {_EXAMPLES[type]}.")
     return Value(type=type, value=value)
@@ -244,7 +267,7 @@ def to_text(node: Node) -> Node:
 
 
 def cast(node: Node, type: Type) -> Node:
-    """Text that is not a number or a date becomes null."""
+    """Text that is not of the type becomes null."""
     if type == "text":
         return to_text(node)
     if node.type == "text" and not isinstance(node, Value):
@@ -252,6 +275,8 @@ def cast(node: Node, type: Type) -> Node:
             node = call("parse_number", "decimal", node)
         elif type == "time":
             return call("same", "time", node)
+        elif type == "boolean":
+            return _as_truth(node)
     if type == "date" and node.type == "datetime":
         return day_of(node)
     if type == "time" and node.type == "datetime":
@@ -259,6 +284,16 @@ def cast(node: Node, type: Type) -> Node:
     if type == "integer":
         return rounded(node)
     return exact(node) if type == "decimal" else coerce(node, type)
+
+
+def _as_truth(text: Node) -> Node:
+    def is_word_for(truth: bool) -> Node:
+        # Listed, since SQLite would call Python to change the case of each row's.
+        known = [word for word in TRUTHS if TRUTHS[word] is truth]
+        spellings = sorted({each for word in known for each in (word, word.upper(), word.title())})
+        return call("in", "boolean", text, *map(words, spellings))
+
+    return call("case", "boolean", is_word_for(True), TRUE, is_word_for(False), FALSE)
 
 
 def written_date(node: Node) -> date | None:

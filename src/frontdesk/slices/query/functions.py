@@ -1,6 +1,7 @@
 """The closed list of functions that work on one row."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
@@ -20,6 +21,8 @@ from frontdesk.slices.query.nodes import NULL, Call, Node, Value, call, like, on
 from frontdesk.slices.query.operators import arithmetic, case, choose, compare
 
 _MOST_PLACES = 20
+_DATE_CODES = ("YYYY", "MM", "DD")
+_SEPARATED = re.compile(r"(?:YYYY|MM|DD)([-/.])(?:MM|DD)\1(?:YYYY|MM|DD)")
 
 
 def written_count(node: Node, what: str, least: int, most: int) -> int:
@@ -88,14 +91,22 @@ def _make_date(year: Node, month: Node, day: Node) -> Node:
 
 
 def _to_date(node: Node, picture: Node) -> Node:
-    """For text whose parts have fixed places, such as YYYYMMDD or DD/MM/YYYY."""
-    layout = texts.written(picture, "The format").upper()
-    if not all(code in layout for code in ("YYYY", "MM", "DD")):
+    """For text such as 3/14/2026, or whose parts have fixed places, as in YYYYMMDD."""
+    layout = texts.written(picture, "The format").upper().replace("FM", "")
+    if not all(layout.count(code) == 1 for code in _DATE_CODES):
         raise BadArguments("to_date needs a format with YYYY, MM and DD.")
-    year, month, day = (
-        texts.substring(cast(node, "text"), whole(layout.index(code) + 1), whole(len(code)))
-        for code in ("YYYY", "MM", "DD")
-    )
+    text = cast(node, "text")
+    separated = _SEPARATED.match(layout)
+
+    def part(code: str) -> Node:
+        if not separated:
+            return texts.substring(text, whole(layout.index(code) + 1), whole(len(code)))
+        day = texts.split_part(texts.replaced(text, words("T"), words(" ")), words(" "), whole(1))
+        place = separated[0].split(separated[1]).index(code) + 1
+        digits = texts.split_part(day, words(separated[1]), whole(place))
+        return digits if code == "YYYY" else texts.padded(digits, whole(2), words("0"))
+
+    year, month, day = map(part, _DATE_CODES)
     return cast(texts.joined(year, words("-"), month, words("-"), day), "date")
 
 
@@ -128,6 +139,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "substr": texts.substring,
     "left": texts.left,
     "right": texts.right,
+    "lpad": texts.padded,
     "replace": texts.replaced,
     "strpos": texts.position,
     "split_part": texts.split_part,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import limits
 from frontdesk.slices.query.parsing import spelled
-from frontdesk.slices.query.relations import Column, Measure, Path, Relation, dotted
+from frontdesk.slices.query.relations import Column, Measure, Path, Relation, Step, dotted
 
 _NEAREST = 3
 _LISTED = 40
@@ -80,7 +80,7 @@ def unknown(
     own = list(dict.fromkeys([*_names_of(relation), *named_here]))
     start = dotted(path[len(base) :], "")
     wanted = ".".join(rest)[:80]
-    near = nearest(wanted, own + _names_beyond(relation))
+    near = _further(relation, rest) or nearest(wanted, own + _names_beyond(relation))
     problem = f"There is no field {start}{wanted}."
     if near:
         problem += f" Did you mean {' or '.join(start + each for each in near)}?"
@@ -99,9 +99,18 @@ def _names_of(relation: Relation) -> list[str]:
     return [spelled(name) for name in names]
 
 
+def _steps(relation: Relation) -> list[Step]:
+    return [relation.step(name) for name in relation.step_names()[:_LISTED]]
+
+
+def _further(relation: Relation, parts: Sequence[str]) -> list[str]:
+    """The same name, by way of a link that it skips."""
+    steps = [each for each in _steps(relation) if among(parts[0], each.target.step_names())]
+    return [".".join([each.name, *parts]) for each in steps[:_NEAREST] if parts[1:]]
+
+
 def _names_beyond(relation: Relation) -> list[str]:
-    steps = [relation.step(name) for name in relation.step_names()[:_LISTED]]
-    return [f"{step.name}.{name}" for step in steps for name in _names_of(step.target)]
+    return [f"{step.name}.{name}" for step in _steps(relation) for name in _names_of(step.target)]
 
 
 def nearest(name: str, names: Sequence[str]) -> list[str]:

@@ -124,6 +124,7 @@ class Window(Node):
 
 
 TRUE = Value(type="boolean", value=True)
+FALSE = Value(type="boolean", value=False)
 NULL = Value(type="null", value=None)
 
 
@@ -214,3 +215,12 @@ def refs_in(node: Node) -> Iterator[Ref]:
             yield each
         elif isinstance(each, Own):
             yield from refs_in(each.aggregate)
+
+
+def calls_in(nodes: Iterable[Node]) -> Iterator[Call]:
+    """Those within a row's own aggregates too."""
+    for each in (each for node in nodes for each in walk(node)):
+        if isinstance(each, Call):
+            yield each
+        elif isinstance(each, Own):
+            yield from calls_in([each.aggregate])

@@ -1,56 +1,44 @@
-"""What a model should know beside its rows: a name that matched nothing, or a row counted once."""
+"""What a model should know beside its rows, lest it take them for what they are not."""
 
-import heapq
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.building.joins import Joined
 from frontdesk.slices.query.building.layers import Statement
 from frontdesk.slices.query.building.statements import scope_of
 from frontdesk.slices.query.dialects.spelling import Spelling
-from frontdesk.slices.query.names import relation_at
 from frontdesk.slices.query.nodes import (
     Aggregate,
     Call,
     Node,
     Own,
     Ref,
-    Value,
+    Window,
     call,
+    calls_in,
     conjuncts,
+    contains,
     is_call,
-    mapped,
-    not_null,
     refs_in,
     walk,
-    whole,
+    words,
 )
 from frontdesk.slices.query.relations import Relation, dotted, fans_out
+from frontdesk.slices.query.samples import moment_type
 from frontdesk.slices.query.stages import Stage
+from frontdesk.slices.query.unmatched import quoted, start_of_value, unmatched_notes
 
 if TYPE_CHECKING:
     from frontdesk.slices.query.running import Runner
 
 _CHECKED = 12
-_COMPARED_VALUES = 200_000
-_ALL_SHOWN_CHARS = 300
-_NEAREST = 5
-_AT_ONCE = 1_000
-_VALUE_CHARS = 100
+_EXAMPLES = 1_000
 _SECONDS_WHEN_EMPTY = 3
 _SECONDS_OTHERWISE = 0.25
-
-
-class _Sought(NamedTuple):
-    relation: Relation
-    field: Ref
-    test: Node
-    """As a condition on `relation` alone."""
-    text: str
 
 
 def grain_notes(stages: Sequence[Stage]) -> Iterator[str]:
@@ -69,102 +57,65 @@ def grain_notes(stages: Sequence[Stage]) -> Iterator[str]:
             )
 
 
-def unmatched_notes(
+def stray_notes(strays: Mapping[str, str]) -> Iterator[str]:
+    for field, value in sorted(strays.items()):
+        example = quoted(value)
+        yield f"{field} has values that are not of its type, such as {example}. They count as null."
+
+
+def value_notes(
     runner: "Runner", stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
 ) -> list[str]:
-    """Values come from the field's own dataset, so only from rows that the user may read."""
+    """Those that take a look at the fields' values, as far as there is time."""
     is_empty = not rows or (len(rows) == 1 and not all(rows[0]))
-    has_rows = len(rows) > 1 or (len(rows) == 1 and stages[-1].keys != [])
-    sought = [each for stage in stages for each in _sought(stage, skip_required=has_rows)]
-    if not sought:
-        return []
-    shown = {cell for row in rows[:1000] for cell in row if isinstance(cell, str)}
-    notes = []
     seconds = _SECONDS_WHEN_EMPTY if is_empty else _SECONDS_OTHERWISE
     seconds = min(seconds, runner.session.milliseconds_left() / 2000)
+    notes = []
     with suppress(TimeoutError, BadArguments), runner.session.within(seconds):
-        for each in [each for each in dict.fromkeys(sought) if each.text not in shown][:_CHECKED]:
-            if not runner.fetch(_statement(each, matching=True)):
-                values = [value for (value,) in runner.fetch(_statement(each, matching=False))]
-                notes.append(_note(each, [value for value in values if isinstance(value, str)]))
+        for note in chain(unmatched_notes(runner, stages, rows), misread_notes(runner, stages[0])):
+            notes.append(note)
     return notes
 
 
-def _sought(stage: Stage, skip_required: bool) -> Iterator[_Sought]:
-    """A condition that every row had to meet has matched, if there are rows."""
-    required = conjuncts(stage.where) if skip_required else []
-    for test in _tests([stage.where, *stage.nodes]):
-        subject, *options = test.args
-        field = subject.args[0] if is_call(subject, "lower", "upper", "trim") else subject
-        if not isinstance(field, Ref) or field.type != "text":
-            continue
-        if test in required and test.op != "ne" and len(options) == 1:
-            continue
-        op = test.op if test.op in ("like", "ilike") else "eq"
-        for option in options:
-            if isinstance(option, Value) and option.value:
-                alone = call(op, "boolean", _at_start(subject), option)
-                yield _Sought(relation_at(stage.source, field.path), field, alone, option.value)
+def misread_notes(runner: "Runner", stage: Stage) -> Iterator[str]:
+    found = dict.fromkeys(filter(None, map(_reading, calls_in([stage.where, *stage.nodes]))))
+    for field, read in list(found)[:_CHECKED]:
+        tests: list[Node] = [
+            call("ne", "boolean", field, words("")),
+            call("is_null", "boolean", read),
+        ]
+        # Only in rows that the query keeps, since a field may hold many kinds of value.
+        tests += [each for each in conjuncts(stage.where) if field not in refs_in(each)]
+        values = runner.fetch(partial(_some_values, stage.source, field, tests))
+        if values:
+            name = dotted(field.path, field.column.name)
+            example = quoted(min(value for (value,) in values))
+            kind = "a number" if read.type == "decimal" else "a date"
+            yield (
+                f"{name} has text such as {example} that was not read as {kind}, so the result"
+                " may be wrong. Convert such text first, with replace or to_date."
+            )
 
 
-def _tests(nodes: Sequence[Node]) -> Iterator[Call]:
-    for each in (each for node in nodes for each in walk(node)):
-        if isinstance(each, Own):
-            yield from _tests([each.aggregate])
-        elif isinstance(each, Call) and each.op in ("eq", "ne", "in", "like", "ilike"):
-            yield each
+def _reading(node: Call) -> tuple[Ref, Node] | None:
+    """A field of text, and the value that `node` takes it for."""
+    fields = set(refs_in(node))
+    field = fields.pop() if len(fields) == 1 else None
+    if field is None or field.type != "text" or contains(node, (Aggregate, Window, Own)):
+        return None
+    if node.op in ("parse_number", "parse_wall"):
+        # Where a formula picks its rows or its part of the text, a null may be meant.
+        is_picked = any(is_call(each, "case", "nullif", "json_member") for each in walk(node))
+        return (field, node) if node.args[0] == field or not is_picked else None
+    if node.op in ("lt", "le", "gt", "ge") and node.args[0] == field:
+        written = getattr(node.args[1], "value", None)
+        if isinstance(written, str) and moment_type([written]):
+            return field, call("parse_wall", "wall", field)
+    return None
 
 
-def _at_start(node: Node) -> Node:
-    return replace(node, path=()) if isinstance(node, Ref) else mapped(node, _at_start)
-
-
-def _statement(sought: _Sought, matching: bool) -> Any:
-    def build(spelling: Spelling) -> Statement:
-        (field,) = refs_in(sought.test)
-        test = sought.test if matching else not_null(field)
-        rows = Joined(scope_of(sought.relation, spelling, [test]))
-        if matching:
-            return rows.select([]).limit(1)
-        start = rows.sql(call("substr", "text", field, whole(1), whole(_VALUE_CHARS)))
-        return rows.select([start]).distinct().limit(_COMPARED_VALUES)
-
-    return build
-
-
-def _note(sought: _Sought, values: list[str]) -> str:
-    name = dotted(sought.field.path, sought.field.column.name)
-    problem = f"No {name} matches {_quoted(sought.text[:_VALUE_CHARS])}."
-    near = _nearest(sought.text.replace("%", " "), values)
-    if near:
-        return f"{problem} The nearest values are {', '.join(map(_quoted, near))}."
-    if values and sum(len(each) + 4 for each in values) <= _ALL_SHOWN_CHARS:
-        return f"{problem} Its values are {', '.join(map(_quoted, sorted(values)))}."
-    if values:
-        examples = ", ".join(map(_quoted, heapq.nsmallest(3, values)))
-        return f"{problem} None is near. Others are {examples}."
-    return problem
-
-
-def _nearest(text: str, values: list[str]) -> list[str]:
-    from rapidfuzz import fuzz, process
-
-    wanted = _folded(text)[:_VALUE_CHARS]
-    scored = []
-    for start in range(0, len(values), _AT_ONCE):  # One long call would hold up other threads.
-        some = {value: _folded(value) for value in values[start : start + _AT_ONCE]}
-        found = process.extract(wanted, some, scorer=fuzz.WRatio, limit=None, score_cutoff=70)
-        scored += [(-score, value) for _, score, value in found]
-    best = heapq.nsmallest(_NEAREST, scored)
-    return [value for rank, value in best if rank <= best[0][0] + 10]
-
-
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().strip())
-    if letters.isascii():
-        return letters
-    return "".join(each for each in letters if not unicodedata.combining(each))
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _some_values(
+    relation: Relation, field: Ref, tests: Sequence[Node], spelling: Spelling
+) -> Statement:
+    rows = Joined(scope_of(relation, spelling, tests))
+    return rows.select([rows.sql(start_of_value(field))]).limit(_EXAMPLES)

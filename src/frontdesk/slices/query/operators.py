@@ -11,6 +11,7 @@ from frontdesk.slices.query import times
 from frontdesk.slices.query.conversions import (
     as_moment,
     as_number,
+    cast,
     coerce,
     exact,
     number,
@@ -21,9 +22,11 @@ from frontdesk.slices.query.conversions import (
 )
 from frontdesk.slices.query.nodes import (
     MOMENTS,
+    NUMBERS,
     Call,
     Node,
     Own,
+    Ref,
     Value,
     call,
     like,
@@ -39,6 +42,8 @@ _POWERS_OF_TEN = {10**exponent: exponent for exponent in range(1, 13)}
 
 
 def arithmetic(op: str, left: Node, right: Node) -> Node:
+    if "time" in (left.type, right.type):
+        return times.with_time_of_day(op, left, right)
     if {left.type, right.type} & {*MOMENTS, "interval"}:
         return times.arithmetic(op, left, right)
     left = as_number(left)
@@ -98,6 +103,11 @@ def negated(node: Node) -> Node:
 def compare(op: str, left: Node, right: Node) -> Node:
     if isinstance(left, Value) and not isinstance(right, Value):
         return compare(_MIRRORED[op], right, left)
+    is_order = op not in ("eq", "ne")
+    if is_order and isinstance(left, Ref) and left.column.stored == "enum":
+        raise BadArguments(f"{left.column.name} has no order of its own. List its values with in.")
+    if is_order and left.type == "text" and right.type in NUMBERS:
+        left = cast(left, "decimal")  # As text, '900' would be above 1000.
     return call(op, "boolean", *comparable([left, right]))
 
 

@@ -1,11 +1,21 @@
 """Conditions on days and times as plain ranges, which an index can serve and a link can show."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from frontdesk.slices.query.calendar import moved, start_of, start_of_next
 from frontdesk.slices.query.conversions import coerce
-from frontdesk.slices.query.nodes import Call, Node, Ref, Value, call, conjuncts, is_call, words
-from frontdesk.slices.query.relations import Column, Path
+from frontdesk.slices.query.nodes import (
+    Call,
+    Node,
+    Ref,
+    Value,
+    call,
+    conjuncts,
+    is_call,
+    is_constant,
+    words,
+)
 from frontdesk.slices.zones import zone
 
 COMPARISONS = ("eq", "lt", "le", "gt", "ge")
@@ -60,33 +70,41 @@ def written_instant(node: Node, users_zone: tzinfo) -> datetime | None:
 
 
 def on_stored_values(test: Node, users_zone: tzinfo) -> list[Node]:
-    """Moves a written time to the column's zone, so that the column need not be moved."""
-    if not (isinstance(test, Call) and test.op in COMPARISONS):
+    """The condition, with or as one on the column as it is stored, which an index can serve."""
+    if not (isinstance(test, Call) and test.op in (*COMPARISONS, "in")):
         return [test]
+    subject, *bounds = test.args
+    if is_call(subject, "instant") and test.op != "in":
+        return _on_stored_times(test, users_zone)
+    is_written = all(map(is_constant, bounds))
+    if not (isinstance(subject, Ref) and subject.column.is_loose and is_written):
+        return [test]
+    if subject.column.stored != "stamp":
+        return [replace(test, args=(replace(subject, raw=True), *bounds)), test]
+    return [*_margins(test.op, subject, getattr(bounds[0], "value", None)), test]
+
+
+def _on_stored_times(test: Call, users_zone: tzinfo) -> list[Node]:
+    """Moves a written time to the column's zone, so that the column need not be moved."""
     subject, bound = test.args
-    if isinstance(subject, Ref) and subject.column.stored == "stamp":
-        day = bound.value if isinstance(bound, Value) else None
-        return [*_margins(test.op, subject.path, subject.column, day), test]
-    stored = subject.args[0] if is_call(subject, "instant") else None
+    stored = subject.args[0]
     shown = written_instant(bound, users_zone)
     if not isinstance(stored, Ref) or shown is None:
         return [test]
     if stored.column.stored == "stamp":
-        return [*_margins(test.op, stored.path, stored.column, shown.date()), test]
+        return [*_margins(test.op, stored, shown.date()), test]
     if stored.column.zone is None or zone(stored.column.zone) is not UTC:
         return [test]  # Its clock may show an hour twice.
-    assert isinstance(bound, Value | Call)
     exact = bound.value if isinstance(bound, Value) else shown
-    return [
-        call(test.op, "boolean", stored, Value(type="wall", value=moved(exact, users_zone, UTC)))
-    ]
+    in_utc = Value(type="wall", value=moved(exact, users_zone, UTC))
+    return on_stored_values(call(test.op, "boolean", stored, in_utc), users_zone)
 
 
-def _margins(op: str, path: Path, column: Column, day: object) -> list[Node]:
+def _margins(op: str, stored: Ref, day: object) -> list[Node]:
     """SQLite's text of a time starts with its date, in a zone that is under two days away."""
     if not isinstance(day, date) or not 1 < day.year < 9999:
         return []
-    raw = Ref(type="wall", path=path, column=column, raw=True)
+    raw = replace(stored, raw=True)
     tests: list[Node] = []
     if op in ("eq", "gt", "ge"):
         tests.append(call("ge", "boolean", raw, words(str(day - _MARGIN))))

@@ -9,7 +9,9 @@ from frontdesk.slices.sql.statements import Statement
 
 Type = ColumnType | Literal["wall", "null"]
 """A datetime is an instant, and a wall is what a clock shows. An interval is in seconds."""
-Stored = Literal["", "single", "padded", "uuid", "other", "binary", "interval", "stamp"]
+Stored = Literal[
+    "", "single", "padded", "uuid", "enum", "json", "array", "other", "binary", "interval", "stamp"
+]
 """How a database holds a column, where that is not the plain way for its type."""
 
 
@@ -28,8 +30,8 @@ class Column:
     description: str | None = None
     grant: str | None = None
     never_null: bool = False
-    has_blanks: bool = False
-    """Empty text stands for null, as after an import from CSV into SQLite."""
+    is_loose: bool = False
+    """It may hold what is not of its type, such as 'n/a' or a zero date. That is read as null."""
     growth: int = 1
     formula: str | None = None
     """What an earlier step made it from. A later one may still call it that."""

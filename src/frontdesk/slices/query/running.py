@@ -13,7 +13,7 @@ from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.dialects.sqlite import SqliteSpelling
 from frontdesk.slices.query.dialects.sqlite_functions import add_functions
 from frontdesk.slices.query.nodes import MOMENTS, NUMBERS, Aggregate, Window, contains
-from frontdesk.slices.query.notes import grain_notes, unmatched_notes
+from frontdesk.slices.query.notes import grain_notes, stray_notes, value_notes
 from frontdesk.slices.query.results import typed_rows
 from frontdesk.slices.query.stages import Stage
 from frontdesk.slices.sql.sessions import COUNTED_ROWS, Session, ValueFault
@@ -34,8 +34,17 @@ class Runner:
         self.session = session
         self._zone = zone
         self._spelling = spelling or _spelling_of(session)
+        self._is_fenced = False
+        self._strays: dict[str, str] = {}
+        """By field, the least of the values that were not of its type."""
         if isinstance(session, SqliteSession):
             session.install(add_functions)
+            session.on_stray = self._keep_stray
+
+    def _keep_stray(self, field: str, value: object) -> None:
+        if not self._is_fenced:
+            raise ValueFault
+        self._strays[field] = min(str(value), self._strays.get(field, str(value)))
 
     def fetch(self, build: Build) -> Sequence[Any]:
         # A planner may try the model's conditions before the host's. So a fault may come from a
@@ -51,6 +60,7 @@ class Runner:
             ) from None
 
     def _fetch(self, build: Build, fenced: bool) -> Sequence[Any]:
+        self._is_fenced = fenced
         spelling = self._spelling(self._zone, fenced)
         too_complex = BadArguments("The query is too complex. Split it, and use compute.")
         try:
@@ -76,7 +86,8 @@ class Runner:
         nodes = [each.node for each in stage.outputs]
         rows = typed_rows(nodes, found[:most], self._spelling(self._zone))
         total = self._count(stage, most) if is_cut else len(rows)
-        notes = [cut_source, *grain_notes(stages), *unmatched_notes(self, stages, rows)]
+        notes = [cut_source, *grain_notes(stages), *stray_notes(self._strays)]
+        notes += value_notes(self, stages, rows)
         table = Table(
             rows,
             columns=[each.name for each in stage.outputs],

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from frontdesk.slices.query.conversions import TRUTHS
 from frontdesk.slices.query.relations import Column, Stored, Type
 
 _DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
 _MOMENT = re.compile(
     rf"{_DAY.pattern}([ T]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[-+]\d\d(:?\d\d)?)?)?", re.ASCII
 )
+_JSON = re.compile(r'\{\s*(".*)?\}|\[\s*(["{\d].*)?\]', re.DOTALL)
 _SCALE = re.compile(r"\(\s*\d+\s*,\s*(\d+)\s*\)")
 _DECLARED: Sequence[tuple[str, Type]] = (
     ("BOOL", "boolean"),
@@ -33,7 +35,9 @@ _DECLARED: Sequence[tuple[str, Type]] = (
 def sampled_column(name: str, declared: str, values: Sequence[Any]) -> Column:
     """SQLite enforces no type, so where the two disagree the values decide."""
     column = _typed(name, declared, values)
-    return replace(column, has_blanks=column.type not in ("text", "null") and "" in values)
+    # A later row may hold anything. An id is trusted, so that its index can give the order.
+    is_id = name.casefold() == "id" and all(type(value) is int for value in values)
+    return replace(column, is_loose=column.type not in ("text", "null") and not is_id)
 
 
 def _typed(name: str, declared: str, values: Sequence[Any]) -> Column:
@@ -45,11 +49,13 @@ def _typed(name: str, declared: str, values: Sequence[Any]) -> Column:
     if not values:
         stored: Stored = "stamp" if said in ("wall", "date") else ""
         return Column(name, name, said, stored, _scale(declared, values))
+    if said == "boolean" and str in kinds and all(str(v).lower() in TRUTHS for v in values):
+        return Column(name, name, "text", "other", declared="boolean")
     if kinds == {str}:
         return _of_texts(name, said, values)
     if str in kinds and said not in ("integer", "decimal", "float"):
         return Column(name, name, "text", "other")
-    if said == "wall" and kinds == {int} and max(map(abs, values)) < 10**11:
+    if said == "wall" and kinds == {int}:
         return Column(name, name, "integer", declared="datetime")
     if said == "boolean" and set(values) <= {0, 1}:
         return Column(name, name, "boolean")
@@ -61,9 +67,7 @@ def _typed(name: str, declared: str, values: Sequence[Any]) -> Column:
 def _of_texts(name: str, said: Type, values: Sequence[str]) -> Column:
     kind = moment_type(values) or (said if said in ("date", "wall") and _any_day(values) else None)
     if kind is None:
-        return Column(name, name, "text")
-    if kind == "date" and said != "wall" and all(map(_DAY.fullmatch, values)):
-        return Column(name, name, "date")
+        return Column(name, name, "text", "json" if all(map(_JSON.fullmatch, values)) else "")
     # A DATE that holds times means their dates. A DATETIME that holds only dates has no zone.
     return Column(name, name, "date" if "date" in (kind, said) else "wall", "stamp")
 

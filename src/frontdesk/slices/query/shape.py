@@ -38,8 +38,8 @@ Both chain to any depth. Rows with none stay. In where, such an aggregate is eac
 counts a product once, and sum(price - product.cost) a sale once.
 - then is another query over this one's whole result, by its column names. Use it to aggregate \
 twice or to filter on a window.
-- Also: median, count(distinct), string_agg, case, extract, interval, current_date, and rank, \
-row_number, lag and aggregates with over."""
+- Also: median, count(distinct), string_agg, case, extract, interval, current_date, doc->>'key', \
+'a' = any(tags), and rank, row_number, lag and aggregates with over."""
 
 COMPUTE_GUIDE = """\
 Runs a query on all rows of an earlier result: from is its name, such as r1. join "r2 on store = \

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from frontdesk.slices.arguments import BadArguments
-from frontdesk.slices.query import functions, operators, texts, times
+from frontdesk.slices.query import documents, functions, operators, texts, times
 from frontdesk.slices.query.conversions import cast, coerce, instant, number, rounded
-from frontdesk.slices.query.nodes import NULL, Node, Value, call, not_null, words
+from frontdesk.slices.query.nodes import NULL, Node, Value, call, not_null, whole, words
 from frontdesk.slices.query.parsing import CALL
 from frontdesk.slices.query.relations import Type
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _TYPES: dict[str, Type] = {"DATE": "date", "TIME": "time", "BOOLEAN": "boolean"}
 _TYPES |= dict.fromkeys(("INT", "BIGINT", "SMALLINT"), "integer")
 _TYPES |= dict.fromkeys(("FLOAT", "DOUBLE"), "float")
-_TYPES |= dict.fromkeys(("TEXT", "VARCHAR", "UUID"), "text")
+_TYPES |= dict.fromkeys(("TEXT", "VARCHAR", "UUID", "JSON", "JSONB"), "text")
 _TYPES |= dict.fromkeys(("TIMESTAMP", "TIMESTAMPTZ", "DATETIME"), "datetime")
 _TYPES |= {"DECIMAL": "decimal", "INTERVAL": "interval"}
 
@@ -48,13 +48,43 @@ def _quantified(check: "Checker", tree: exp.Expr, test: Callable[[Node, Node], N
     """Also against `any (array[...])`."""
     left = check(tree.this)
     right = tree.expression
+    if isinstance(right, exp.Anonymous) and right.name.lower() == "all":
+        functions.check_count("all", right.expressions, 1, 1)
+        right = exp.All(this=right.expressions[0].copy())  # sqlglot takes it for a function.
     if not isinstance(right, exp.Any | exp.All):
         return test(left, check(right))
-    array = right.this.unnest() if isinstance(right.this, exp.Paren) else right.this
-    if not isinstance(array, exp.Array) or not array.expressions:
-        raise BadArguments("any and all need array['a', 'b'].")
-    tests = [test(left, check(each)) for each in array.expressions]
-    return operators.logic("or" if isinstance(right, exp.Any) else "and", *tests)
+    array = right.this.unnest()
+    is_any = isinstance(right, exp.Any)
+    is_membership = isinstance(tree, exp.EQ if is_any else exp.NEQ)
+    if is_membership and not isinstance(array, exp.Array | exp.Literal):
+        found = documents.has_item(check(array), left)
+        return found if is_any else operators.logic("not", found)
+    tests = [test(left, each) for each in _items(check, array)]
+    return operators.logic("or" if is_any else "and", *tests)
+
+
+def _items(check: "Checker", tree: exp.Expr) -> list[Node]:
+    if not isinstance(tree, exp.Array) or not tree.expressions:
+        raise BadArguments("A list is needed, as in any (array['a', 'b']) or tags @> array['a'].")
+    return [check(each) for each in tree.expressions]
+
+
+def _has_items(op: str, check: "Checker", tree: exp.Expr) -> Node:
+    array = check(tree.this)
+    items = _items(check, tree.expression)
+    return operators.logic(op, *(documents.has_item(array, each) for each in items))
+
+
+def _member(check: "Checker", tree: exp.Expr) -> Node:
+    """sqlglot makes a path of a written key."""
+    node = check(tree.this)
+    if not isinstance(tree.expression, exp.JSONPath):
+        return documents.member(node, check(tree.expression))
+    for step in tree.expression.expressions[1:]:
+        node = documents.member(
+            node, whole(step.this) if type(step.this) is int else words(step.this)
+        )
+    return node
 
 
 def _chain(tree: exp.Expr) -> list[exp.Expr]:
@@ -76,7 +106,7 @@ def _negated_if(tree: exp.Expr, node: Node) -> Node:
 
 
 def _is(check: "Checker", tree: exp.Expr) -> Node:
-    node = check(tree.this)
+    node = check.linked_row(tree.this) or check(tree.this)
     if isinstance(tree.expression, exp.Null):
         node = coerce(node, "text") if node.type == "null" else node
         return not_null(node) if tree.args.get("negate") else call("is_null", "boolean", node)
@@ -205,6 +235,10 @@ FORMS: dict[type, tuple[Callable[..., Node], frozenset[str]]] = {
     exp.Escape: form(_escape, _PAIR),
     exp.Between: form(_between, "this low high"),
     exp.In: form(_in, "this expressions"),
+    exp.JSONExtract: form(_member, f"{_PAIR} only_json_types"),
+    exp.JSONExtractScalar: form(_member, f"{_PAIR} only_json_types"),
+    exp.ArrayContainsAll: form(partial(_has_items, "and"), _PAIR),
+    exp.ArrayOverlaps: form(partial(_has_items, "or"), _PAIR),
     exp.Case: form(_case, "this ifs default"),
     exp.Cast: form(_cast, "this to"),
     exp.Interval: form(_interval, "this unit"),

@@ -141,6 +141,18 @@ def _counted(node: Node, count: Node) -> Node:
     return case([(compare("lt", count, whole(0)), rest)], count)
 
 
+def padded(node: Node, width: Node, filling: Node | None = None) -> Node:
+    """lpad. Longer text is cut."""
+    character = written(filling or words(" "), "The filling")
+    count = width.value if isinstance(width, Value) else None
+    if len(character) != 1 or type(count) is not int or not 0 <= count <= _PLAIN_CHARS:
+        raise BadArguments(f"lpad takes a width up to {_PLAIN_CHARS} and one character.")
+    node = to_text(node)
+    start = arithmetic("add", length(node), whole(1))
+    missing = call("substr_from", "text", words(character * count), start)
+    return left(joined(missing, node), width)
+
+
 def trimmed(op: str, node: Node, character: Node | None = None) -> Node:
     character = character or words(" ")
     if len(written(character, "What to trim")) != 1:

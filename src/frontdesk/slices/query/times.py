@@ -8,7 +8,6 @@ from frontdesk.slices.query.calendar import DAY_SECONDS, Span, add_months, start
 from frontdesk.slices.query.conversions import (
     as_moment,
     as_number,
-    cast,
     coerce,
     day_of,
     exact,
@@ -20,8 +19,8 @@ from frontdesk.slices.query.nodes import MOMENTS, Node, Value, call, whole
 
 DAY_UNITS = ("year", "quarter", "month", "week", "day")
 _DAY_PARTS = (*DAY_UNITS, "dow", "isodow", "doy", "isoyear")
-_CLOCK_PARTS = {"hour": (1, 3600, 24), "minute": (4, 60, 60), "second": (7, 1, 60)}
-"""Where each stands in HH:MM:SS, its seconds, and how many make the next."""
+_CLOCK_PARTS = {"hour": (3600, 24), "minute": (60, 60), "second": (1, 60)}
+"""The seconds of each, and how many make the next."""
 
 
 def arithmetic(op: str, left: Node, right: Node) -> Node:
@@ -36,6 +35,17 @@ def arithmetic(op: str, left: Node, right: Node) -> Node:
     if op == "multiply" and left.type != "interval":
         return _of_intervals(op, right, left)
     return _of_intervals(op, left, right)
+
+
+def with_time_of_day(op: str, left: Node, right: Node) -> Node:
+    """With a date it makes a time. Otherwise it is the interval since midnight."""
+    if op == "add" and {left.type, right.type} == {"date", "time"}:
+        day, clock = (left, right) if left.type == "date" else (right, left)
+        return instant(call("add_seconds", "wall", wall(day), coerce(clock, "interval")))
+    is_clock = [each.type in ("time", "text") for each in (left, right)]
+    left = coerce(left, "interval") if is_clock[0] else left
+    right = coerce(right, "interval") if is_clock[1] else right
+    return arithmetic(op, left, right)
 
 
 def _between(later: Node, earlier: Node) -> Node:
@@ -130,11 +140,8 @@ def truncated(written_unit: Node, node: Node) -> Node:
 
 def extracted(written_unit: Node, node: Node) -> Node:
     unit = unit_in(written_unit, (*_DAY_PARTS, *_CLOCK_PARTS, "epoch"))
-    if node.type == "interval":
-        return _of_interval(unit, node)
-    if node.type == "time" and unit in _CLOCK_PARTS:
-        digits = call("substr", "text", node, whole(_CLOCK_PARTS[unit][0]), whole(2))
-        return cast(digits, "integer")
+    if node.type in ("interval", "time"):
+        return _of_interval(unit, coerce(node, "interval"))
     moment = as_moment(node)
     if unit == "epoch":
         return call("epoch", "float", coerce(moment, "datetime"))
@@ -151,11 +158,11 @@ def _of_interval(unit: str, node: Node) -> Node:
         return call("same", "float", node)
     if unit != "day" and unit not in _CLOCK_PARTS:
         raise mismatch(node, f"a date (for the {unit}s between dates, use age)")
-    seconds = DAY_SECONDS if unit == "day" else _CLOCK_PARTS[unit][1]
+    seconds = DAY_SECONDS if unit == "day" else _CLOCK_PARTS[unit][0]
     units = call("divide", "float", node, Value(type="float", value=float(seconds)))
     count = call("truncate", "integer", exact(units))
     return (
-        count if unit == "day" else call("modulo", "integer", count, whole(_CLOCK_PARTS[unit][2]))
+        count if unit == "day" else call("modulo", "integer", count, whole(_CLOCK_PARTS[unit][1]))
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 from psycopg.abc import AdaptContext, Buffer
@@ -28,10 +28,20 @@ _INTERVAL = re.compile(
     r"(?:([-+])?(\d+):(\d+):(\d+)(?:\.(\d+))?)?"
 )
 _REQUIRED = (
-    "SELECT attrelid, attnum FROM pg_attribute WHERE attrelid = ANY(%s::oid[]) AND attnotnull"
+    "SELECT attrelid, attnum FROM pg_attribute"
+    " WHERE attrelid = ANY(%(tables)s::oid[]) AND attnotnull"
 )
+_CATEGORIES = "SELECT oid, typcategory::text FROM pg_type WHERE oid = ANY(%(types)s::oid[])"
 # A limit that is this near the wanted one is not worth a round trip.
 _CLOSE_ENOUGH_MILLISECONDS = 50
+
+
+class Described(NamedTuple):
+    field: psycopg.Column
+    is_required: bool
+    """It comes from a column that is declared NOT NULL."""
+    category: str
+    """Of its type: A for an array, E for an enum."""
 
 
 def by_url(url: str) -> Connect:
@@ -110,17 +120,20 @@ class PostgresSession(Session):
         joined = alone + self.joined_on(statement, columns)
         return self.fetch(*self.spelled(joined)) == self.fetch(*self.spelled(alone))
 
-    def description(self, sql: str, values: Mapping[str, Any]) -> list[tuple[psycopg.Column, bool]]:
-        """Each column, and whether it comes from one that is declared NOT NULL."""
+    def description(self, sql: str, values: Mapping[str, Any]) -> list[Described]:
         with self._in_time():
             cursor = self._connection.execute(sql.encode(), values)
-            result = cursor.pgresult
-            assert result
-            origins = [(result.ftable(at), result.ftablecol(at)) for at in range(result.nfields)]
-            required = self._connection.execute(_REQUIRED, [[table for table, _ in origins]])
-            found = set(required.fetchall())
-            columns = zip(cursor.description or (), origins, strict=True)
-            return [(column, origin in found) for column, origin in columns]
+        result = cursor.pgresult
+        assert result
+        fields = cursor.description or ()
+        origins = [(result.ftable(at), result.ftablecol(at)) for at in range(len(fields))]
+        required = self.fetch(_REQUIRED, {"tables": [table for table, _ in origins]})
+        types = [field.type_code for field in fields]
+        categories = dict(self.fetch(_CATEGORIES, {"types": types}))
+        return [
+            Described(field, origin in required, categories[field.type_code])
+            for field, origin in zip(fields, origins, strict=True)
+        ]
 
     @contextmanager
     def _in_time(self) -> Iterator[None]:

@@ -59,6 +59,9 @@ class SqliteSession(Session):
         self._zone: tzinfo = UTC
         self._identity = object()
         self._installed: set[object] = set()
+        self.on_stray: Callable[[str, Any], None] = lambda field, value: None
+        """What the SQL function `stray` calls. Each read sets its own."""
+        connection.create_function("stray", 2, lambda *args: self.on_stray(*args))
         connection.text_factory = lambda data: data.decode(errors="replace")
         connection.set_authorizer(_authorize)
         connection.set_progress_handler(lambda: time.monotonic() > self.deadline, 10_000)

@@ -7,7 +7,7 @@ from sqlalchemy import CompoundSelect, FromClause, Select, select
 
 from frontdesk.slices.query.dialects.fragments import Expression, Rows, Sql, fill, listed
 from frontdesk.slices.query.dialects.spelling import Spelling
-from frontdesk.slices.query.nodes import Call, Direction, Node, Value, Window, is_constant
+from frontdesk.slices.query.nodes import Call, Direction, Node, Ref, Value, Window, is_constant
 
 Statement = Select[Any] | CompoundSelect[Any]
 _AS_AGGREGATES = ("count", "sum", "plain_sum", "min", "max", "var_samp", "var_pop")
@@ -39,6 +39,8 @@ class Layer:
     def spell(self, node: Node) -> Sql:
         if isinstance(node, Window):
             return self._window(node)
+        if isinstance(node, Ref) and node.raw:  # The rows below hold only its plain form.
+            return ()
         assert isinstance(node, Call)
         return self.spelling.call(node, self.sql)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from frontdesk.slices.query.aggregates import for_each_row
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import (
+    NUMBERS,
     TRUE,
     Aggregate,
     Direction,
@@ -62,10 +63,17 @@ def as_stored(keys: Sequence[Node], spelling: Spelling) -> list[Node]:
 def by_index(node: Node, direction: Direction, spelling: Spelling) -> tuple[Node, Direction]:
     """The same order, in the form that an index has, so that "the latest ten" reads ten rows."""
     stored = node.args[0] if is_call(node, "instant") else node
-    if not isinstance(stored, Ref) or stored.column.stored:
+    if not isinstance(stored, Ref) or (stored is not node and stored.column.zone != "UTC"):
         return node, direction
-    if stored is not node and stored.column.zone != "UTC":
+    column = stored.column
+    if column.stored and (column.stored, column.type) != ("stamp", "date"):
         return node, direction
-    if stored.column.never_null and not stored.path:
+    if column.is_loose:
+        # A blank or zero date is least, so it comes last only when the latest come first.
+        is_latest_first = column.type not in NUMBERS and direction == Direction(descending=True)
+        # Other text is greatest, but showing it leads to a second, fenced run.
+        is_right = is_latest_first and not spelling.fenced
+        return (replace(stored, raw=True) if is_right else node), direction
+    if column.never_null and not stored.path:
         direction = direction._replace(nulls_first=direction.descending != spelling.nulls_are_least)
     return stored, direction

@@ -94,11 +94,21 @@ def _statement(
         once = list(dict.fromkeys(nodes))
         different = layer.select([layer.sql(node) for node in once]).distinct()
         layer = Layer.over(spelling, different, once)
+    sorters = [node for node, _ in stage.order]
+    has_formulas = any(node not in layer.known and node not in sorters for node in nodes)
+    if stage.keys and stage.query.limit and has_formulas:
+        # Of many groups, only the few that are kept need their formulas worked out.
+        parts = [*sorters, *(each for node in nodes for each in walk(node) if each in layer.known)]
+        parts = list(dict.fromkeys(parts))
+        kept = _ordered(layer, stage, parts).limit(limit).offset(stage.query.offset or None)
+        return _ordered(Layer.over(spelling, kept, parts), stage, nodes)
+    return _ordered(layer, stage, nodes).limit(limit).offset(stage.query.offset or None)
+
+
+def _ordered(layer: Layer, stage: Stage, nodes: Sequence[Node]) -> Select[Any]:
     order = layer.order_terms(stage.order)
     statement = layer.select([layer.sql(node) for node in nodes])
-    if order:
-        statement = statement.order_by(Expression(order))
-    return statement.limit(limit).offset(stage.query.offset or None)
+    return statement.order_by(Expression(order)) if order else statement
 
 
 def _conditions(stage: Stage, spelling: Spelling) -> list[Node]:

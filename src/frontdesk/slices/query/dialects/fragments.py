@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ClauseElement, ColumnElement, TableClause
@@ -28,7 +28,7 @@ def fill(template: str, *args: Sql) -> Sql:
     return tuple(parts)
 
 
-@cache
+@lru_cache(maxsize=2048)
 def _pieces(template: str) -> list[str | int]:
     pieces = enumerate(_PLACE.split(template))
     return [int(piece) if index % 2 else piece for index, piece in pieces if piece]

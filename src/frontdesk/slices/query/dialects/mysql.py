@@ -1,21 +1,22 @@
 """MySQL and MariaDB. The session is in UTC, and all text gets a binary collation."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, tzinfo
 from functools import cache
 from typing import Any, ClassVar
 
 from sqlalchemy.dialects.mysql.base import MySQLDialect
 
+from frontdesk.slices.query.calendar import offset_changes
 from frontdesk.slices.query.dialects.fragments import Sql, fill, listed
-from frontdesk.slices.query.dialects.spelling import TEMPLATES, Spell, Spelling
+from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling
 from frontdesk.slices.query.nodes import Call, Direction, Node
 from frontdesk.slices.query.relations import Column, Type
 
 _TYPES: dict[Type, str] = {"date": "DATE", "datetime": "DATETIME(6)", "wall": "DATETIME(6)"}
 _NULLS: dict[Type, str] = {"integer": "SIGNED", "boolean": "SIGNED", "decimal": "DECIMAL(1)"}
 _NULLS |= {"float": "DOUBLE", "interval": "DOUBLE", **_TYPES}
-_MAKE_TEXT = ("to_text", "fixed_text", "decimal_text", "wall_text")
+_MAKE_TEXT = ("to_text", "fixed_text", "decimal_text", "wall_text", "json_member")
 _PARTS = ("year", "quarter", "month", "day", "hour", "minute", "second")
 _WIDE = "DECIMAL(65, 30)"
 _EPOCH = "CAST('1970-01-01' AS DATETIME(6))"
@@ -67,6 +68,7 @@ class MySqlSpelling(Spelling):
         "trim": "trim(BOTH {1} FROM {0})",
         "ltrim": "trim(LEADING {1} FROM {0})",
         "rtrim": "trim(TRAILING {1} FROM {0})",
+        "json_has": "CASE WHEN json_valid({0}) THEN json_contains({0}, {1}) END",
         "to_date": "CAST({0} AS DATE)",
         "to_wall": "CAST({0} AS DATETIME(6))",
         "from_epoch": f"({_EPOCH} + INTERVAL round({{0}} * 1e6) MICROSECOND)",
@@ -85,7 +87,10 @@ class MySqlSpelling(Spelling):
         if column.stored == "single":
             return fill("CAST(CAST({0} AS CHAR) AS DOUBLE)", raw)
         if column.stored == "binary":
-            raw = fill("concat('(', length({0}), ' bytes)')", raw)
+            size = "concat('(', length({0}), ' bytes)')"
+            raw = fill(f"IF(length({{0}}) <= {KEY_BYTES}, lower(hex({{0}})), {size})", raw)
+        if column.is_loose:
+            return fill("CASE WHEN year({0}) > 0 THEN {0} END", raw)
         if column.type in ("text", "time"):
             return self._text(raw)
         return fill("({0} + 0)", raw) if column.stored else raw
@@ -141,6 +146,10 @@ class MySqlSpelling(Spelling):
     def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
         return fill(self.templates[node.op], spell(node.args[0]), self.bind(_DAY))
 
+    def op_json_member(self, node: Call, spell: Spell) -> Sql:
+        found = "json_unquote(NULLIF(CAST(json_extract({0}, {1}) AS CHAR), 'null'))"
+        return self.at_path(f"CASE WHEN json_valid({{0}}) THEN {found} END", node, spell)
+
     def between_zones(self, node: Node, source: tzinfo, target: tzinfo, spell: Spell) -> Sql:
         sql = spell(node)
         if source == target:
@@ -167,7 +176,7 @@ class MariaDbSpelling(MySqlSpelling):
 @cache
 def _offset(zone: tzinfo, on_clock: bool) -> str:
     """A template for a zone's offset at {0}. Few servers have loaded their own tables of zones."""
-    first, changes = _changes(zone)
+    first, changes = offset_changes(zone)
     if not changes:
         return f"({first})"
     offsets = [first, *(offset for _, offset in changes)]
@@ -175,31 +184,3 @@ def _offset(zone: tzinfo, on_clock: bool) -> str:
     starts = [_SECONDS_BEFORE_1970 + at + offset * on_clock for at, offset in changes]
     place = f"1 + INTERVAL(to_seconds({{0}}), {', '.join(map(str, starts))})"
     return f"(0 + elt({place}, {', '.join(map(str, offsets))}))"
-
-
-@cache
-def _changes(zone: tzinfo) -> tuple[int, list[tuple[int, int]]]:
-    """The offset in 1950, and each change of it until 2070, in seconds since 1970."""
-    origin = datetime(1970, 1, 1, tzinfo=UTC)
-
-    def offset(at: int) -> int:
-        found = (origin + timedelta(seconds=at)).astimezone(zone).utcoffset()
-        return int((found or timedelta()).total_seconds())
-
-    week = 7 * 86_400
-    weeks = range(-20 * 52 * week, 100 * 52 * week, week)
-    changes = []
-    for start in weeks:
-        before = offset(start)
-        end = start + week
-        if before == offset(end):
-            continue
-        low = start
-        while end - low > 1:
-            middle = (low + end) // 2
-            if offset(middle) == before:
-                low = middle
-            else:
-                end = middle
-        changes.append((end, offset(end)))
-    return offset(weeks[0]), changes

@@ -8,8 +8,8 @@ from uuid import UUID
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from frontdesk.slices.query.dialects.fragments import Sql, fill, listed
-from frontdesk.slices.query.dialects.spelling import TEMPLATES, Spell, Spelling, utc
-from frontdesk.slices.query.nodes import Call, Node
+from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling, utc
+from frontdesk.slices.query.nodes import Call, Node, Value, is_call
 from frontdesk.slices.query.relations import Column, Type
 
 _TYPES: dict[Type, str] = {"text": "text", "time": "text", "null": "text", "boolean": "boolean"}
@@ -18,7 +18,11 @@ _TYPES |= {"date": "date", "datetime": "timestamptz", "wall": "timestamp"}
 _STORED = {
     # Widened directly, a real's 4.1 would be 4.099999904632568.
     "single": "CAST(CAST({0} AS text) AS float8)",
-    "binary": "('(' || octet_length({0}) || ' bytes)')",
+    "binary": (
+        f"CASE WHEN octet_length({{0}}) <= {KEY_BYTES} THEN encode({{0}}, 'hex')"
+        " ELSE '(' || octet_length({0}) || ' bytes)' END"
+    ),
+    "array": "CAST(to_jsonb({0}) AS text)",
     "interval": "CAST(EXTRACT(EPOCH FROM {0}) AS float8)",
 }
 _PARTS = ("year", "quarter", "month", "week", "day", "dow", "isodow", "doy", "isoyear")
@@ -153,6 +157,23 @@ class PostgresSpelling(Spelling):
     def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
         return fill(self.templates[node.op], spell(node.args[0]), self.bind(_MOMENT))
 
+    def _document(self, node: Node, spell: Spell) -> Sql:
+        stored = self.stored(node, spell, "json", "array")
+        if stored:
+            return fill("to_jsonb({0})", stored)
+        return fill("CAST({0} AS jsonb)", spell(node))
+
+    def op_json_member(self, node: Call, spell: Spell) -> Sql:
+        document, *steps = node.args
+        path = [str(each.value) for each in steps if isinstance(each, Value)]
+        return fill(
+            "({0} #>> CAST({1} AS text[]))", self._document(document, spell), self.bind(path)
+        )
+
+    def op_json_has(self, node: Call, spell: Spell) -> Sql:
+        array, item = node.args
+        return fill("({0} @> CAST({1} AS jsonb))", self._document(array, spell), spell(item))
+
     def op_add_days(self, node: Call, spell: Spell) -> Sql:
         amount = "CAST({1} AS integer)" if node.type == "date" else "{1} * interval '1 day'"
         return fill(f"({{0}} + {amount})", *map(spell, node.args))
@@ -167,7 +188,7 @@ class PostgresSpelling(Spelling):
 
     def op_wall(self, node: Call, spell: Spell) -> Sql:
         (moment,) = node.args
-        if isinstance(moment, Call) and moment.op == "instant":
+        if is_call(moment, "instant"):
             shown, source = self.zoned(moment)
             if source == self.zone:
                 return spell(shown)

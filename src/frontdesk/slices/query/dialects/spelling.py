@@ -1,6 +1,7 @@
 """What the databases spell alike. One `Spelling` serves one statement."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from itertools import count
 from typing import Any, ClassVar
@@ -10,12 +11,16 @@ from sqlalchemy.types import NullType
 
 from frontdesk.slices.query.calendar import Span, moved
 from frontdesk.slices.query.dialects.fragments import Sql, fill, listed
-from frontdesk.slices.query.nodes import Call, Direction, Node, Value
-from frontdesk.slices.query.relations import Column, Type
+from frontdesk.slices.query.documents import path_of
+from frontdesk.slices.query.nodes import Call, Direction, Node, Ref, Value, is_call
+from frontdesk.slices.query.relations import Column, Stored, Type
 from frontdesk.slices.sql.statements import Bound, Statement
 from frontdesk.slices.zones import zone
 
 Spell = Callable[[Node], Sql]
+
+KEY_BYTES = 32
+"""Binary data up to this long is shown in hex, since it may be a key such as a UUID."""
 
 _UNTYPED = NullType()
 _SIGNS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -82,6 +87,12 @@ class Spelling:
         """As the plain form of its type."""
         return raw
 
+    def stored(self, node: Node, spell: Spell, *forms: Stored) -> Sql:
+        """A column as it is held, if that is in one of these forms and the rows still have it."""
+        if isinstance(node, Ref) and node.column.stored in forms:
+            return spell(replace(node, raw=True))
+        return ()
+
     def value(self, value: Any, type: Type) -> Sql:
         if isinstance(value, Span):
             return self.value(value.total_seconds(), "float")
@@ -138,6 +149,12 @@ class Spelling:
 
     op_least = op_greatest
 
+    def at_path(self, template: str, member: Call, spell: Spell) -> Sql:
+        """The template takes a document and a path. JSON's text may have escaped its keys."""
+        paths = dict.fromkeys((path_of(member), path_of(member, ascii_only=True)))
+        tries = [fill(template, spell(member.args[0]), self.bind(path)) for path in paths]
+        return fill("COALESCE({0})", listed(tries)) if tries[1:] else tries[0]
+
     def op_instant(self, node: Call, spell: Spell) -> Sql:
         shown, source = self.zoned(node)
         if isinstance(shown, Value):
@@ -145,12 +162,14 @@ class Spelling:
         return self.between_zones(shown, source, UTC, spell)
 
     def op_wall(self, node: Call, spell: Spell) -> Sql:
-        (moment,) = node.args
-        if isinstance(moment, Call) and moment.op == "instant":
-            return self.between_zones(*self.zoned(moment), self.zone, spell)
-        return self.between_zones(moment, UTC, self.zone, spell)
+        return self.between_zones(*self.moved_by(node), self.zone, spell)
 
-    def zoned(self, instant: Call) -> tuple[Node, tzinfo]:
+    def moved_by(self, wall: Node) -> tuple[Node, tzinfo]:
+        """What a call of `wall` moves to the user's clock, and from which zone."""
+        (moment,) = wall.args
+        return self.zoned(moment) if is_call(moment, "instant") else (moment, UTC)
+
+    def zoned(self, instant: Node) -> tuple[Node, tzinfo]:
         shown, name = instant.args
         assert isinstance(name, Value)
         return shown, zone(name.value) if name.value else self.zone

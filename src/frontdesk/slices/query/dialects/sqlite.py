@@ -1,15 +1,16 @@
 """SQLite. Times are ISO text, with an instant in UTC. A decimal is the float nearest to it."""
 
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 from typing import Any, ClassVar
 
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 
 from frontdesk.slices.query.conversions import places
 from frontdesk.slices.query.dialects.fragments import Sql, fill
-from frontdesk.slices.query.dialects.spelling import TEMPLATES, Spell, Spelling
+from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling
+from frontdesk.slices.query.dialects.sqlite_clocks import moved_epoch, moved_text
 from frontdesk.slices.query.dialects.sqlite_functions import FUNCTIONS, glob_of
-from frontdesk.slices.query.nodes import Call, Node, Ref, Value
+from frontdesk.slices.query.nodes import Call, Node, Ref, Value, is_call
 from frontdesk.slices.query.relations import Column
 from frontdesk.slices.zones import zone
 
@@ -18,6 +19,15 @@ _PLACES |= {"hour": (12, 2), "minute": (15, 2), "second": (18, 2)}
 _MONTH = "CAST(substr({0}, 6, 2) AS INTEGER)"
 _WEEKDAY = "CAST(strftime('%w', {0}) AS INTEGER)"
 _MOST_NATIVE_PLACES = 8
+_BINARY = (
+    "CASE WHEN typeof({0}) <> 'blob' THEN CAST({0} AS TEXT)"
+    f" WHEN length({{0}}) <= {KEY_BYTES} THEN lower(hex({{0}}))"
+    " ELSE '(' || length({0}) || ' bytes)' END"
+)
+_JSON_MEMBER = (
+    "CASE WHEN json_valid({0}) THEN CASE json_type({0}, {1}) WHEN 'true' THEN 'true'"
+    " WHEN 'false' THEN 'false' ELSE CAST(json_extract({0}, {1}) AS TEXT) END END"
+)
 
 
 class SqliteSpelling(Spelling):
@@ -58,42 +68,75 @@ class SqliteSpelling(Spelling):
         "trim": "trim({0}, {1})",
         "ltrim": "ltrim({0}, {1})",
         "rtrim": "rtrim({0}, {1})",
+        "json_has": (
+            "CASE WHEN json_valid({0}) THEN"
+            " EXISTS (SELECT 1 FROM json_each({0}) WHERE value = json_extract({1}, '$')) END"
+        ),
         "to_date": "substr({0}, 1, 10)",
         "to_wall": "({0} || ' 00:00:00')",
         "days_between": "CAST(julianday({0}) - julianday({1}) AS INTEGER)",
     }
 
     def column(self, raw: Sql, column: Column) -> Sql:
-        if column.has_blanks:
-            raw = fill("NULLIF({0}, '')", raw)
         if column.stored == "stamp" and column.type == "wall":
             stored_in = zone(column.zone) if column.zone else self.zone
-            return self._from_stamp(raw, stored_in, stored_in)
+            return self._or_stray(self._from_stamp(raw, stored_in, stored_in), raw, column)
         if column.stored == "stamp":
-            return fill("substr({0}, 1, 10)", raw)
+            day = fill("CASE WHEN {0} GLOB '????-??-??*' THEN substr({0}, 1, 10) END", raw)
+            return self._or_stray(day, raw, column)
+        if column.is_loose:  # Every number is less than any text.
+            return self._or_stray(fill("CASE WHEN {0} < '' THEN {0} END", raw), raw, column)
         if column.stored == "binary":
-            template = "CASE typeof({0}) WHEN 'blob' THEN '(' || length({0}) || ' bytes)' ELSE"
-            return fill(template + " CAST({0} AS TEXT) END", raw)
+            return fill(_BINARY, raw)
         if column.stored:
             raw = fill("CAST({0} AS TEXT)", raw)
         return fill("({0} COLLATE BINARY)", raw) if column.type == "text" else raw
 
+    def _or_stray(self, plain: Sql, raw: Sql, column: Column) -> Sql:
+        """Where a value has no plain form, `stray` is told of it, and gives null."""
+        template = "COALESCE({0}, CASE WHEN {1} <> '' THEN stray({2}, {1}) END)"
+        return fill(template, plain, raw, self.bind(column.name))
+
     def is_costly(self, sql: Sql) -> bool:
         return any(isinstance(part, str) and "fd_" in part for part in sql)
 
-    def _from_stamp(self, raw: Sql, source: tzinfo, target: tzinfo) -> Sql:
-        """A stamp is a time in any ISO form, perhaps with an offset."""
-        slow = fill("fd_moved({0}, {1}, {2})", raw, self.bind(str(source)), self.bind(str(target)))
-        if source != target:
-            return slow
-        return fill("CASE length({0}) WHEN 19 THEN replace({0}, 'T', ' ') ELSE {1} END", raw, slow)
+    def _from_stamp(self, raw: Sql, source: tzinfo, target: tzinfo, as_day: bool = False) -> Sql:
+        """A stamp is a time in any ISO form. Only an unusual one is left to Python."""
+        quick = fill(moved_text(source, target, as_day), raw)
+        return fill("COALESCE({0}, {1})", quick, self._in_python(raw, source, target))
 
-    def between_zones(self, node: Node, source: tzinfo, target: tzinfo, spell: Spell) -> Sql:
+    def _in_python(self, sql: Sql, source: tzinfo, target: tzinfo) -> Sql:
+        return fill(self.templates["moved"], sql, self.bind(str(source)), self.bind(str(target)))
+
+    def between_zones(
+        self, node: Node, source: tzinfo, target: tzinfo, spell: Spell, as_day: bool = False
+    ) -> Sql:
+        """With `as_day`, only the date need be right."""
+        stored = self.stored(node, spell, "stamp")
+        if stored and isinstance(node, Ref) and node.type == "wall":
+            moment = self._from_stamp(stored, source, target, as_day)
+            return self._or_stray(moment, stored, node.column)
         if source == target:
             return spell(node)
-        if isinstance(node, Ref) and node.column.stored == "stamp":
-            node = Ref(type=node.type, path=node.path, column=node.column, raw=True)
-        return self._from_stamp(spell(node), source, target)
+        if isinstance(node, Ref):
+            return self._from_stamp(spell(node), source, target, as_day)
+        slow = self._in_python(spell(node), source, target)
+        if not is_call(node, "from_epoch"):
+            return slow
+        return fill(moved_epoch(target, as_day), spell(node.args[0]), slow)
+
+    def op_from_epoch(self, node: Call, spell: Spell) -> Sql:
+        return fill(moved_epoch(UTC), spell(node.args[0]), self.by_template(node, spell))
+
+    def op_to_date(self, node: Call, spell: Spell) -> Sql:
+        (shown,) = node.args
+        if is_call(shown, "wall") and not isinstance(shown.args[0], Value):
+            moment = self.between_zones(*self.moved_by(shown), self.zone, spell, as_day=True)
+            return fill(self.templates[node.op], moment)
+        return self.by_template(node, spell)
+
+    def op_json_member(self, node: Call, spell: Spell) -> Sql:
+        return self.at_path(_JSON_MEMBER, node, spell)
 
     def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
         name = self.bind(str(self.zone))

@@ -74,7 +74,7 @@ def _moved(text: Any, source: str, target: str) -> Any:
         shown = moment.astimezone(_zone(target))
         return f"{shown.date()} {shown.time()}"
     except (ValueError, TypeError, OverflowError):
-        return text or None  # Shown as it is stored.
+        return None
 
 
 def _parse_wall(text: str, name: str) -> str | None:
