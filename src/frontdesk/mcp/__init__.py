@@ -1,5 +1,5 @@
 """The caller's slices as MCP tools. The SDK is an extra, and is imported on first use."""
 
-from frontdesk.mcp.endpoint import McpEndpoint, installed
+from frontdesk.mcp.endpoint import McpEndpoint
 
-__all__ = ["McpEndpoint", "installed"]
+__all__ = ["McpEndpoint"]

@@ -26,7 +26,7 @@ class NotInstalled(DeskError):
 
 
 @cache
-def installed() -> bool:
+def _installed() -> bool:
     return find_spec("mcp_types") is not None and find_spec("mcp") is not None
 
 
@@ -41,7 +41,7 @@ class McpEndpoint:
 
     async def serve(self, actor: Actor, scope: Scope, receive: Receive, send: Send) -> None:
         """A `DeskError` is raised before anything is sent."""
-        if not installed():
+        if not _installed():
             raise NotInstalled("MCP is not installed here. It needs the extra frontdesk[mcp].")
         settings = await self._teams.require(actor, "mcp")
         context = context_now(actor, QueryParams(scope["query_string"]).get("timeZone"))
