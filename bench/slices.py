@@ -58,6 +58,12 @@ async def documents(rounds: int) -> None:
             search = partial(_call, reader, "read_docs", query)
             await _time(f"First search of {megabytes} MB", 1, search)
             await _time("Later searches", rounds, search)
+            whole = Path(folder, ".whole.md")
+            with whole.open("wb") as joined:
+                joined.writelines(each.read_bytes() for each in Path(folder).glob("[0-9]*.md"))
+            one_file = _reader(document_slice("docs", whole, description="Documents."))
+            search = partial(_call, one_file, "read_docs", query)
+            await _time("The first search of them as one file", 1, search)
 
 
 def masking(rounds: int) -> None:

@@ -79,6 +79,21 @@ def test_files_as_people_save_them_give_the_same_passage(tmp_path):
     assert found.note is None
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_file_that_is_read_in_blocks_keeps_its_headings_and_hides_its_keys(tmp_path, encoding):
+    key = "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n" * 60
+    text = (
+        f"## Keys\n\n{FILLER * 30}{key}-----END PRIVATE KEY-----\n## Drinks\n\n{FILLER * 300}{RULE}"
+    )
+    (tmp_path / "rules.md").write_bytes(text.encode(encoding))
+    search = searcher(tmp_path)
+    with patch("frontdesk.slices.documents.folders._BLOCK_BYTES", 3000):
+        (passage,) = search("gratuit").passages
+    assert passage.title == "rules.md › Drinks"
+    assert passage.text.endswith(RULE)
+    assert search("MIIEvQIBADANBgkqhkiG9w0BAQEFAASC").passages == []
+
+
 def test_a_pdf_is_cited_by_page_and_a_file_that_cannot_be_read_is_named(tmp_path):
     (tmp_path / "terms.pdf").write_bytes(pdf("Welcome", "Returns are taken for 30 days"))
     (tmp_path / "broken.docx").write_bytes(b"PK not a document")
@@ -155,7 +170,7 @@ async def test_a_private_key_longer_than_a_passage_is_masked():
 def test_passages_are_short_and_lose_no_word(pieces):
     text = "".join(pieces)
     with patch("frontdesk.slices.documents.passages._STRETCH_CHARS", 800):
-        parts = [part.text for part in split(text)]
+        parts = [part.text for part in split([text])]
     assert all(0 < len(part) <= PASSAGE_CHARS for part in parts)
     assert "".join("".join(parts).replace("#", "").replace("A", "").split()) == "".join(
         text.replace("#", "").replace("A", "").split()

@@ -237,3 +237,15 @@ async def test_the_host_s_framework_wraps_each_read_in_its_own_thread():
     await Box(reader).ask("read_blocking")
     await Box(reader).ask("read_awaited")
     assert events == [events[0], events[0], "closed", "closed async"]
+
+
+async def test_a_hosts_own_values_are_converted_away_from_the_event_loop():
+    class Lazy:
+        def __str__(self):
+            return threading.current_thread().name
+
+    async def lazy() -> Table:
+        return Table([{"thread": Lazy()}])
+
+    told = await Box(reader_of(define_slice(lazy))).ask("read_lazy")
+    assert told["rows"] != [[threading.current_thread().name]]

@@ -1,5 +1,6 @@
 """A read of a slice, as the page and history get it."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import Field, SerializeAsAny, SkipValidation
@@ -29,7 +30,7 @@ class Chart(Wire):
 class TableData(Wire):
     columns: list[str]
     # Only our own code makes rows, and checking each cell again would hold up the event loop.
-    rows: SerializeAsAny[SkipValidation[list[list[Cell]]]]
+    rows: SerializeAsAny[SkipValidation[list[Sequence[Cell]]]]
     types: list[ColumnType] = Field(default_factory=list)
     """One for each column, or none where they are not known. A number that a browser cannot hold
     exactly is text in a numeric column."""

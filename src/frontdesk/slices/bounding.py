@@ -1,7 +1,9 @@
 """A result as it may leave the host's function: masked, then cut, since half a key is a leak."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
@@ -11,13 +13,14 @@ from frontdesk.core.reads import Cell, Chart, Passage, TableData
 from frontdesk.core.redaction import RedactedStream, Redactor, map_texts
 from frontdesk.slices.cells import storable, to_cell
 from frontdesk.slices.grids import distinct
-from frontdesk.slices.tables import Table
+from frontdesk.slices.tables import MAX_ROWS, Table
 
 CELL_CHARS = 20_000
 COLUMNS = 2_000
 TABLE_CHARS = 16_000_000
 _NAME_CHARS = 200
 _REMEMBERED_CELLS = 10_000
+_BATCH_ROWS = 100
 _NUMBER_PARTS = "0123456789.,"
 
 
@@ -69,20 +72,17 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
     """Blocks for as long as the table is large."""
     width = min(len(table.columns), COLUMNS)
     names = distinct(bounded_text(name, redact, _NAME_CHARS) for name in table.columns[:width])
-    safe_cell = _cell_masker(redact)
-    rows: list[list[Cell]] = []
+    rows: list[Sequence[Cell]] = []
     chars = 0
-    for values in zip(*table.by_column[:width], strict=True):
-        cells = list(map(to_cell, values))
-        line = to_json(cells).decode()
-        # Nearly every row is short and holds no secret, which one look at all of it shows.
-        if len(line) > CELL_CHARS or "\\" in line or not redact.is_plain(line, 0):
-            cells = list(map(safe_cell, values))
-            line = to_json(cells).decode()
-        chars += len(line)
+    for batch, size in _masked_batches(table.by_column[:width], redact):
+        if chars + size > most_chars:
+            sizes = accumulate(len(to_json(row).decode()) for row in batch)
+            batch = batch[: bisect_right(list(sizes), most_chars - chars)]
+        # The collector never looks at a tuple of plain values again, but would at each list.
+        rows += batch if table.row_count > MAX_ROWS else map(list, batch)
+        chars += size
         if chars > most_chars:
             break
-        rows.append(cells)
     # The rows are of the right types already, and checking them would hold up the event loop.
     data = TableData.model_construct(
         columns=names,
@@ -94,6 +94,34 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
     )
     cut = chars > most_chars or width < len(table.columns)
     return Bounded(data, table.partial or cut, min(chars, most_chars))
+
+
+def _masked_batches(
+    columns: list[list[Any]], redact: Redactor
+) -> Iterator[tuple[list[tuple[Cell, ...]], int]]:
+    """Some rows at a time, with the characters of their JSON."""
+    safe_cell = _cell_masker(redact)
+    for start in range(0, len(columns[0]) if columns else 0, _BATCH_ROWS):
+        batch = []
+        chars = 0
+        for column in columns:
+            values = column[start : start + _BATCH_ROWS]
+            cells = list(map(to_cell, values))
+            line = _line_if_plain(cells, redact)
+            if line is None:
+                cells = list(map(safe_cell, values))
+                line = to_json(cells).decode()
+            batch.append(cells)
+            chars += len(line) - 1
+        yield list(zip(*batch, strict=True)), chars + len(values)
+
+
+def _line_if_plain(cells: list[Cell], redact: Redactor) -> str | None:
+    """Nearly all cells are short and hold no secret, which one look at many of them shows."""
+    if sum([len(cell) for cell in cells if type(cell) is str]) > CELL_CHARS:
+        return None
+    line = to_json(cells).decode()
+    return line if "\\" not in line and redact.is_plain(line, 0) else None
 
 
 def _cell_masker(redact: Redactor) -> Callable[[Any], Cell]:

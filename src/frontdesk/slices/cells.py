@@ -31,6 +31,8 @@ _TYPES: dict[type, ColumnType] = {
     timedelta: "interval",
     Interval: "interval",
 }
+_NEVER_MISSING = {*_TYPES, type(None)} - {float, Decimal}
+_SHORT_TEXT = 200
 _READERS: dict[ColumnType, Callable[[Any], Any]] = {
     "integer": int,
     "decimal": lambda cell: Decimal(str(cell)),
@@ -103,6 +105,16 @@ def type_of(values: Iterable[Any]) -> ColumnType:
     if found and found <= NUMERIC:
         return "float" if "float" in found else "decimal"
     return "datetime" if found == {"date", "datetime"} else "text"
+
+
+def plain_column(values: list[Any]) -> list[Any]:
+    kinds = set(map(type, values))
+    return values if kinds <= _NEVER_MISSING else list(map(plain, values))
+
+
+def is_simple(value: Any) -> bool:
+    """Whether it is converted at once, and with no code of the host's."""
+    return type(value) in _WRITERS and not (isinstance(value, str) and len(value) > _SHORT_TEXT)
 
 
 def to_cell(value: Any) -> Cell:

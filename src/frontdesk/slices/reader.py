@@ -22,7 +22,7 @@ from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.bounding import TABLE_CHARS
 from frontdesk.slices.catalog import Catalog, Entry
 from frontdesk.slices.cells import storable
-from frontdesk.slices.contract import Passages
+from frontdesk.slices.contract import Passages, Result
 from frontdesk.slices.plans import Found, Plan, plan_read
 from frontdesk.slices.tables import Table
 from frontdesk.slices.threads import Threads
@@ -31,6 +31,7 @@ THREADS_PER_SLICE = 32
 STUCK = "slice.stuck"
 """The audit action by which `doctor`, in another process, learns of a slice that hangs."""
 _SMALL_CELLS = 20_000
+_LIGHT_CHARS = 10_000
 _WORDS_CHARS = 1_000
 T = TypeVar("T")
 Audit = Callable[[str, Mapping[str, Any]], Awaitable[None]]
@@ -156,9 +157,11 @@ class Reader:
     async def _finished(self, plan: Plan, work: Awaitable[Found], table_chars: int) -> Reading:
         try:
             found = await work
+            finish = partial(self._reading, plan, found, table_chars)
+            if _is_light(found.result):
+                return finish()
             large = isinstance(found.result, Table) and _cells(found.result) > _SMALL_CELLS
-            threads = self._for_large if large else self._for_small
-            return await threads.run(partial(self._reading, plan, found, table_chars))
+            return await (self._for_large if large else self._for_small).run(finish)
         except (BadArguments, TimeoutError):
             raise
         except Exception as error:
@@ -206,6 +209,12 @@ class Reader:
             **content,
         )
         return Reading(mark, note and self.redact(storable(note)), chars)
+
+
+def _is_light(result: Result) -> bool:
+    if isinstance(result, Table):
+        return result.is_light
+    return result is None or (isinstance(result, str) and len(result) <= _LIGHT_CHARS)
 
 
 def _cells(table: Table) -> int:

@@ -33,7 +33,7 @@ def _inert(cell: Cell) -> Cell:
     return cell
 
 
-def _sorted(table: TableData, column: int, descending: bool) -> list[list[Cell]]:
+def _sorted(table: TableData, column: int, descending: bool) -> list[Sequence[Cell]]:
     """As the page sorts: equal rows keep their order, and empty cells come last either way."""
     if not 0 <= column < len(table.columns):
         raise Invalid("sort", "is not a column of this table")

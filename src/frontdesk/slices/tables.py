@@ -2,16 +2,26 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, get_args
 
 from frontdesk.core.reads import Cell, ColumnType, Format, TableData
 from frontdesk.core.reads import Chart as Chart
-from frontdesk.slices.cells import NUMERIC, from_cell, plain, storable, to_cell, type_of
+from frontdesk.slices.cells import (
+    NUMERIC,
+    from_cell,
+    is_simple,
+    plain_column,
+    storable,
+    to_cell,
+    type_of,
+)
 from frontdesk.slices.formats import guess_format
 from frontdesk.slices.grids import to_grid
 from frontdesk.slices.links import check_link
 
 MAX_ROWS = 2_000
+_LIGHT_CELLS = 500
 ChartHint = Chart | Mapping[str, Any] | Literal["bar", "line"]
 
 
@@ -60,10 +70,17 @@ class Table:
     def __repr__(self) -> str:
         return f"Table(columns={self.columns}, rows={self.rows}, partial={self.partial})"
 
+    @property
+    def is_light(self) -> bool:
+        """Whether converting it costs less than a thread would."""
+        is_small = self.row_count * len(self.columns) <= _LIGHT_CELLS
+        return is_small and all(map(is_simple, chain.from_iterable(self._given)))
+
     @cached_property
     def by_column(self) -> list[list[Any]]:
         """The values of each column. A list for each row would slow every garbage collection."""
-        return [[plain(row[index]) for row in self._given] for index in range(len(self.columns))]
+        places = range(len(self.columns))
+        return [plain_column([row[index] for row in self._given]) for index in places]
 
     @cached_property
     def values(self) -> list[list[Any]]:

@@ -103,7 +103,7 @@ def _table(read: SliceRead, table: TableData, notes: list[str], window: _Window,
     pages = read.result is not None
     if len(columns) < len(table.columns):
         notes.append(f"Only {len(columns)} of {len(table.columns)} columns are here.")
-    if any(row != full[: len(row)] for row, full in zip(rows, wanted, strict=False)):
+    if any(row != list(full[: len(row)]) for row, full in zip(rows, wanted, strict=False)):
         notes.append("Cells that end in … are cut.")
     if pages and len(rows) < count:
         notes.append(

@@ -109,7 +109,7 @@ def _source(given: Document | Mapping[str, Any]) -> Source:
     if not isinstance(given, Document):
         raise TypeError(f"A document is a Document or a dict, not {type(given).__name__}")
     text = given.text
-    return Source(given.title, None, given.href, (len(text), hash(text)), lambda: text)
+    return Source(given.title, None, given.href, (len(text), hash(text)), lambda: [text])
 
 
 def _passage(hit: Hit, template: str | None, query: str) -> Passage:

@@ -51,7 +51,8 @@ class Source(NamedTuple):
     href: str | None
     version: Hashable
     """Changes when the text does."""
-    load: Callable[[], str]
+    load: Callable[[], list[str]]
+    """Gives the text, in blocks of whole lines."""
 
 
 class _Key(NamedTuple):
@@ -156,13 +157,15 @@ class _Index:
             hits.append(Hit(title, key.path, key.href, heading, page, text))
         return hits
 
-    def _add(self, key: _Key, text: str) -> dict[int, _Held]:
-        if "PRIVATE KEY-----" in text:  # Split over passages, it would no longer be known.
-            text = Redactor()(text)
+    def _add(self, key: _Key, blocks: list[str]) -> dict[int, _Held]:
+        # Split over passages, a private key would no longer be known.
+        blocks = [
+            Redactor()(each) if "PRIVATE KEY-----" in each else each for each in blocks or [""]
+        ]
         self._last_number += 1
-        title = storable((key.path and own_title(text)) or key.title)
+        title = storable((key.path and own_title(blocks[0])) or key.title)
         names = f"{key.title} {title}" if title != key.title else title
-        rows = (_row(self._last_number, names, *part) for part in split(text))
+        rows = (_row(self._last_number, names, *part) for part in split(blocks))
         for batch in iter(lambda: list(islice(rows, _BATCH)), []):
             # One statement for many rows, since each one gives up the GIL and waits for it.
             values = ", ".join(["(NULL, ?, ?, ?, ?, ?, ?)"] * len(batch))

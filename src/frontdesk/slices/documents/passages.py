@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -28,13 +28,13 @@ class Part(NamedTuple):
     text: str
 
 
-def split(text: str) -> Iterator[Part]:
+def split(blocks: list[str]) -> Iterator[Part]:
     """By Markdown's headings, then by paragraphs. A form feed starts a page.
 
     A heading with nothing under it is a passage itself, so that its words can be found.
     """
-    title = own_title(text)
-    for heading, sections in groupby(_sections(text), attrgetter("heading")):
+    title = own_title(blocks[0])
+    for heading, sections in groupby(_sections(blocks), attrgetter("heading")):
         is_bare = True
         for section in sections:
             for piece in _pieces(section.text):
@@ -44,12 +44,13 @@ def split(text: str) -> Iterator[Part]:
             yield section._replace(text=heading)
 
 
-def _sections(text: str) -> Iterator[Part]:
-    page = 1 if "\f" in text else None
+def _sections(blocks: list[str]) -> Iterator[Part]:
+    page = 1 if any("\f" in block for block in blocks) else None
     heading = ""
     in_code = False
-    front_matter = _FRONT_MATTER.match(text)
-    for stretch in _stretches(text, front_matter.end() if front_matter else 0):
+    front_matter = _FRONT_MATTER.match(blocks[0])
+    first = _stretches(blocks[0], front_matter.end() if front_matter else 0)
+    for stretch in chain(first, *(_stretches(block, 0) for block in blocks[1:])):
         start = 0
         for mark in _MARK.finditer(stretch):
             if mark["fence"]:

@@ -85,7 +85,7 @@ class Claims:
         for mention in named:
             self._in_a_name.update(range(mention.start, mention.end))
         self._figures: list[Numeral] = []
-        years = []
+        years: list[Numeral] = []
         for numeral in answer.numerals:
             if numeral.kind == "plain" and numeral.end - 1 in self._in_a_name:
                 continue
