@@ -1,7 +1,6 @@
 """Builds one worker's parts on the running event loop, and takes them down in order."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from frontdesk.config import own_dir, owner_token, prepare_data_dir, resolve_gat
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Settings
+from frontdesk.core.wire import new_secret
 from frontdesk.gateway import Gateways
 from frontdesk.gateway.device import Device, new_seed
 from frontdesk.models.client import open_session
@@ -95,4 +95,4 @@ def _prepare_files(settings: Settings, authenticate: Authenticate | None) -> str
         other_way = authenticate or settings.jwt_secret or settings.jwks_url or settings.proxy
         if not settings.database_url or not (settings.token or other_way):
             raise
-        return settings.token or secrets.token_urlsafe(32)
+        return settings.token or new_secret()

@@ -1,7 +1,6 @@
 """The data folder: private to its owner, and invisible to git."""
 
 import os
-import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from frontdesk.config.files import read_text
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import Settings
+from frontdesk.core.wire import new_secret
 
 _OURS = {"frontdesk", "openclaw", ".gitignore"}
 GATEWAY_TEMPLATE = """\
@@ -65,7 +65,7 @@ def owner_token(settings: Settings) -> str:
     if settings.token:
         return settings.token
     path = prepare_data_dir(settings) / "token"
-    write_private(path, secrets.token_urlsafe(32) + "\n", keep=True)
+    write_private(path, new_secret() + "\n", keep=True)
     token = (read_text(path) or "").strip()
     if not token:
         raise SettingsError(f"{path} is empty. Delete it, and a new token is made.")

@@ -120,6 +120,11 @@ def new_id() -> str:
     return secrets.token_hex(10)
 
 
+def new_secret() -> str:
+    """Masking holds back a stream's end that could start a secret. Few texts end in a Q."""
+    return "Q" + secrets.token_urlsafe(32)
+
+
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
