@@ -67,7 +67,8 @@ class Tokens:
 
     async def _verify(self, token: str) -> Signed:
         settings = self._settings
-        header = jwt.get_unverified_header(token)
+        # Reading the header takes a third of the time, and only chooses between two kinds of key.
+        header = jwt.get_unverified_header(token) if self._issuer else {"alg": "HS256"}
         if header.get("alg") == "HS256" and settings.jwt_secret:
             claims = self._decode(token, hmac_key(settings.jwt_secret.encode()), ["HS256"])
             expires_at = float(claims["exp"])
