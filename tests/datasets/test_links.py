@@ -136,3 +136,25 @@ def test_a_number_matches_one_spelling_of_a_key_that_is_text(database):
         "INSERT INTO sales VALUES (1, 10)",
     )
     assert linked(database).run("sales", BY_NAME).rows == [["Ada", 10]]
+
+
+@pytest.mark.parametrize(
+    ("key", "total"), [("utf8mb4_unicode_ci", 15), ("latin1_swedish_ci", 15), ("latin1_bin", 10)]
+)
+def test_in_mysql_a_link_may_join_two_collations(new_database, key, total):
+    database = new_database("mysql")
+    database.run(
+        f"CREATE TABLE owners (id VARCHAR(9) COLLATE {key} PRIMARY KEY, name VARCHAR(9))",
+        "CREATE TABLE sales (owner_id VARCHAR(9), price INTEGER)",
+        "INSERT IGNORE INTO owners VALUES ('a', 'Ada'), ('A', 'Bo')",
+        "INSERT INTO sales VALUES ('a', 10), ('A', 5)",
+    )
+    assert linked(database).run("sales", BY_NAME).rows[0] == ["Ada", total]
+
+
+def test_a_field_with_the_name_of_a_link_is_not_counted_in_its_place(keyless):
+    datasets = linked(keyless, "SELECT id, name AS sales FROM owners")
+    with pytest.raises(BadArguments, match=r"count\(sales.\*\).*count\(owners.sales\)"):
+        datasets.run("owners", {"select": ["count(sales)"]})
+    query = {"select": ["count(sales.*)", "count(owners.sales)"]}
+    assert datasets.run("owners", query).rows == [[2, 4]]

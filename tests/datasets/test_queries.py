@@ -163,6 +163,15 @@ def test_a_long_result_is_cut_and_counted(shop):
     assert datasets.run("s", {"then": {"select": ["count(*)"]}}).rows == [[7]]
 
 
+def test_a_count_of_linked_rows_says_that_each_counts_once(shops):
+    def note(formula):
+        return shops("sqlite").read("sales", select=[formula]).note
+
+    assert "Each customer counts once" in note("count(case when customer.active then 1 end)")
+    assert note("count(customer)") is None
+    assert note("count(*) filter (where customer.active)") is None
+
+
 def test_a_row_that_links_to_none_is_found(shop):
     assert shop.rows("sales", "id", where="customer is null", order=["id"]) == [[5], [6]]
     none_is_dear = "not bool_or(sales.price > 10)"

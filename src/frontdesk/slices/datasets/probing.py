@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from frontdesk.slices.query.relations import Column, Stored, Type
@@ -56,7 +57,7 @@ def probe(session: Session, statement: Statement) -> list[Column]:
     described: Any = session
     fields = described.description(*session.spelled(_around("*", statement, "LIMIT 0")))
     if session.kind == "mysql":
-        return list(map(_mysql, fields))
+        return _with_collations(session, statement, list(map(_mysql, fields)))
     makes_nulls = any(isinstance(each, str) and _MAKES_NULLS.search(each) for each in statement)
     return [_postgres(each, makes_nulls) for each in fields]
 
@@ -86,6 +87,15 @@ def _mysql(field: Any) -> Column:
     return Column(
         field.name, field.name, type, stored, scale, never_null=never_null, is_loose=is_loose
     )
+
+
+def _with_collations(session: Session, statement: Statement, columns: list[Column]) -> list[Column]:
+    asked = ", ".join(f"collation(max({session.quoted(each.name)}))" for each in columns)
+    (names,) = session.fetch(*session.spelled(_around(asked, statement, "WHERE FALSE")))
+    return [
+        replace(column, collation=name) if column.type == "text" and name != "binary" else column
+        for column, name in zip(columns, names, strict=True)
+    ]
 
 
 def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:

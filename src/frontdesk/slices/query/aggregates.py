@@ -6,7 +6,8 @@ from typing import Any
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import texts
-from frontdesk.slices.query.conversions import as_number, coerce, to_text
+from frontdesk.slices.query.casts import to_text
+from frontdesk.slices.query.conversions import as_number, coerce
 from frontdesk.slices.query.functions import check_count
 from frontdesk.slices.query.nodes import (
     NUMBERS,

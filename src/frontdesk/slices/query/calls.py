@@ -8,9 +8,10 @@ from sqlglot import exp
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import functions, syntax
 from frontdesk.slices.query.aggregates import AGGREGATES, aggregated, far_keys, over_rows
-from frontdesk.slices.query.names import nearest
+from frontdesk.slices.query.names import among, nearest, relation_at
 from frontdesk.slices.query.nodes import TRUE, Direction, Node, whole
 from frontdesk.slices.query.parsing import CALL, DOT
+from frontdesk.slices.query.relations import Path
 from frontdesk.slices.query.windows import MOST_ROWS_AWAY, WINDOWS, Over, over_window, windowed
 
 if TYPE_CHECKING:
@@ -127,10 +128,24 @@ def _rows(check: "Checker", written: _Written) -> Node | None:
     if type(tree) is not exp.Column:
         return None
     found = check.find(tree.name.split(DOT))
-    if found and not found.member:
+    if found and found.member:
+        _check_not_a_link(check, found.path, tree.name.split(DOT))
+    elif found:
         return far_keys(found.path)[0] if found.path else whole(1)
     is_own_name = tree.name.casefold() == check.root.name.casefold() and not check.base
     return whole(1) if is_own_name and not found else None
+
+
+def _check_not_a_link(check: "Checker", path: Path, parts: list[str]) -> None:
+    owner = relation_at(check.root, path)
+    step = among(parts[-1], owner.step_names())
+    is_qualified = len(parts) > len(path) - len(check.base) + 1
+    if step and not is_qualified and owner.step(step).many:
+        of_field = ".".join([*parts[:-1], owner.name, parts[-1]])
+        raise BadArguments(
+            f"{step} is both a link and a field. Write count({'.'.join(parts)}.*) for the link's"
+            f" rows, or count({of_field}) for the field."
+        )
 
 
 def _over(check: "Checker", window: exp.Window) -> Over:

@@ -10,7 +10,7 @@ from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import calls, limits, names, operators, syntax
 from frontdesk.slices.query.aggregates import far_keys
 from frontdesk.slices.query.calendar import Clock
-from frontdesk.slices.query.conversions import field_at
+from frontdesk.slices.query.casts import field_at
 from frontdesk.slices.query.nodes import Node
 from frontdesk.slices.query.parsing import DOT, parse, spelled, too_deep
 from frontdesk.slices.query.relations import Column, Measure, Path, Relation, dotted

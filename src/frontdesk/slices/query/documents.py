@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.conversions import coerce
-from frontdesk.slices.query.nodes import Node, Value, call, is_call, words
+from frontdesk.slices.query.nodes import Node, Value, call, is_call, words, written_value
 from frontdesk.slices.query.operators import logic
 
 _KEY = re.compile(r'[^"\\\x00-\x1f]{1,200}')
@@ -16,7 +16,7 @@ _MOST_PLACE = 1_000_000
 
 def member(document: Node, key: Node) -> Node:
     """The text at a key, or at a place from 0. Its arguments are the document and a path."""
-    written = key.value if isinstance(key, Value) else None
+    written = written_value(key)
     is_key = isinstance(written, str) and _KEY.fullmatch(written)
     is_place = type(written) is int and 0 <= written < _MOST_PLACE
     if not is_key and not is_place:
@@ -26,7 +26,7 @@ def member(document: Node, key: Node) -> Node:
 
 
 def has_item(array: Node, item: Node) -> Node:
-    written = item.value if isinstance(item, Value) else None
+    written = written_value(item)
     if not isinstance(written, str | int | Decimal):
         raise BadArguments("What is sought in an array must be written out, as in 'a' = any(tags).")
     spellings = {str(written)} if isinstance(written, Decimal) else {json.dumps(written)}

@@ -7,16 +7,8 @@ from functools import cache, partial
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import texts, times
-from frontdesk.slices.query.conversions import (
-    as_moment,
-    as_number,
-    cast,
-    coerce,
-    day_of,
-    exact,
-    number,
-    rounded,
-)
+from frontdesk.slices.query.casts import cast, exact, rounded
+from frontdesk.slices.query.conversions import as_moment, as_number, coerce, day_of, number
 from frontdesk.slices.query.nodes import NULL, Call, Node, Value, call, like, only_if, whole, words
 from frontdesk.slices.query.operators import arithmetic, case, choose, compare
 

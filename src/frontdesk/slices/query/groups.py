@@ -4,15 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.names import relation_at
-from frontdesk.slices.query.nodes import (
-    Aggregate,
-    Node,
-    Ref,
-    Window,
-    contains,
-    is_constant,
-    walk,
-)
+from frontdesk.slices.query.nodes import Aggregate, Node, Ref, Window, contains, is_constant, walk
 from frontdesk.slices.query.relations import Path, Relation, dotted, fans_out
 
 

@@ -83,6 +83,10 @@ class Aggregate(Node):
         return self.args[1]
 
     @property
+    def minds_repeats(self) -> bool:
+        return self.op not in ("min", "max") and not self.distinct
+
+    @property
     def order(self) -> list[tuple[Node, Direction]]:
         return list(zip(self.args[2:], self.directions, strict=True))
 
@@ -134,6 +138,11 @@ def whole(number: int) -> Value:
 
 def words(text: str) -> Value:
     return Value(type="text", value=text)
+
+
+def written_value(node: Node) -> Any:
+    """None unless it is a constant."""
+    return node.value if isinstance(node, Value) else None
 
 
 def call(op: str, type: Type, *args: Node, scale: int | None = None) -> Call:

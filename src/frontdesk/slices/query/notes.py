@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from frontdesk.slices.arguments import BadArguments
+from frontdesk.slices.query.aggregates import far_keys
 from frontdesk.slices.query.building.joins import Joined
 from frontdesk.slices.query.building.layers import Statement
 from frontdesk.slices.query.building.statements import scope_of
@@ -26,6 +27,7 @@ from frontdesk.slices.query.nodes import (
     refs_in,
     walk,
     words,
+    written_value,
 )
 from frontdesk.slices.query.relations import Relation, dotted, fans_out
 from frontdesk.slices.query.samples import moment_type
@@ -45,16 +47,18 @@ def grain_notes(stages: Sequence[Stage]) -> Iterator[str]:
     """SQL would count a linked row again for each row that leads to it, and models expect that."""
     for stage in stages:
         found = (each for node in stage.nodes for each in walk(node) if isinstance(each, Aggregate))
-        grains = {
-            each.grain
-            for each in found
-            if each.op in ("sum", "percentile") and not each.distinct and not fans_out(each.grain)
-        }
+        grains = {each.grain for each in found if _may_surprise(each)}
         for name in sorted(dotted(grain) for grain in grains if grain and not stage.source.implied):
             yield (
                 f"Each {name} counts once in a group, however many rows link to it. To count it for"
-                " each of those, select the field and aggregate in then."
+                " each of those, use count(*) filter (where ...), or select the field and"
+                " aggregate in then."
             )
+
+
+def _may_surprise(aggregate: Aggregate) -> bool:
+    names_its_rows = aggregate.grain and aggregate.operand == far_keys(aggregate.grain)[0]
+    return aggregate.minds_repeats and not names_its_rows and not fans_out(aggregate.grain)
 
 
 def stray_notes(strays: Mapping[str, str]) -> Iterator[str]:
@@ -108,7 +112,7 @@ def _reading(node: Call) -> tuple[Ref, Node] | None:
         is_picked = any(is_call(each, "case", "nullif", "json_member") for each in walk(node))
         return (field, node) if node.args[0] == field or not is_picked else None
     if node.op in ("lt", "le", "gt", "ge") and node.args[0] == field:
-        written = getattr(node.args[1], "value", None)
+        written = written_value(node.args[1])
         if isinstance(written, str) and moment_type([written]):
             return field, call("parse_wall", "wall", field)
     return None

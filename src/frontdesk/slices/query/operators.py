@@ -8,12 +8,11 @@ from decimal import Context, Decimal
 from frontdesk.core.reads import Format
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import times
+from frontdesk.slices.query.casts import cast, exact
 from frontdesk.slices.query.conversions import (
     as_moment,
     as_number,
-    cast,
     coerce,
-    exact,
     number,
     one_of,
     places,
@@ -31,6 +30,7 @@ from frontdesk.slices.query.nodes import (
     call,
     like,
     whole,
+    written_value,
 )
 from frontdesk.slices.query.relations import Type
 
@@ -61,16 +61,11 @@ def arithmetic(op: str, left: Node, right: Node) -> Node:
         return Call(op=op, type="float", args=args, format=format)
     if op == "divide":
         return Call(op=op, type="float", args=(left, right), format=format)
-    written = isinstance(left, Value) and isinstance(right, Value)
-    if written and op in _FOLDS and _has_value(left) and _has_value(right):
-        return number(str(_FOLDS[op](left.value, right.value)))  # type: ignore[attr-defined]
+    if op in _FOLDS and None not in (written_value(left), written_value(right)):
+        return number(str(_FOLDS[op](written_value(left), written_value(right))))
     type: Type = "integer" if left.type == right.type == "integer" else "decimal"
     scale = _scale(op, left, right) if type == "decimal" else None
     return Call(op=op, type=type, args=(left, right), scale=scale, format=format)
-
-
-def _has_value(node: Node) -> bool:
-    return isinstance(node, Value) and node.value is not None
 
 
 def _scale(op: str, left: Node, right: Node) -> int | None:

@@ -15,6 +15,7 @@ from frontdesk.slices.query.nodes import (
     is_call,
     is_constant,
     words,
+    written_value,
 )
 from frontdesk.slices.zones import zone
 
@@ -81,7 +82,7 @@ def on_stored_values(test: Node, users_zone: tzinfo) -> list[Node]:
         return [test]
     if subject.column.stored != "stamp":
         return [replace(test, args=(replace(subject, raw=True), *bounds)), test]
-    return [*_margins(test.op, subject, getattr(bounds[0], "value", None)), test]
+    return [*_margins(test.op, subject, written_value(bounds[0])), test]
 
 
 def _on_stored_times(test: Call, users_zone: tzinfo) -> list[Node]:

@@ -32,6 +32,8 @@ class Column:
     never_null: bool = False
     is_loose: bool = False
     """It may hold what is not of its type, such as 'n/a' or a zero date. That is read as null."""
+    collation: str | None = None
+    """Of text in MySQL, where two that differ cannot be compared."""
     growth: int = 1
     formula: str | None = None
     """What an earlier step made it from. A later one may still call it that."""

@@ -94,8 +94,6 @@ def _count(given: Mapping[str, Any], part: str) -> int | None:
     value = given.get(part)
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e30:
-        raise BadArguments(f"{part} must be a whole number, 0 or more.")
-    if value != int(value):
+    if type(value) not in (int, float) or not 0 <= value < 1e30 or value != int(value):
         raise BadArguments(f"{part} must be a whole number, 0 or more.")
     return min(int(value), _MOST_ROWS)

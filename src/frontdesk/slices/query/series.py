@@ -28,10 +28,8 @@ def series_table(
     tree = first.tree.this if isinstance(first.tree, exp.Cast) else first.tree
     if not (isinstance(tree, exp.Anonymous) and tree.name == f"{CALL}generate_series"):
         return None
-    if list(queries) != [Query(select=queries[0].select[:1])] or len(tree.expressions) not in (
-        2,
-        3,
-    ):
+    is_alone = list(queries) == [Query(select=queries[0].select[:1])]
+    if not is_alone or len(tree.expressions) not in (2, 3):
         raise BadArguments(f"generate_series stands alone in a query. {_EXAMPLE}")
     check = Checker(Relation("Without from, it", ()), clock, constants=constants)
     values = _values(*map(check, tree.expressions))

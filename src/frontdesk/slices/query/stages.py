@@ -13,8 +13,9 @@ from frontdesk.slices.grids import distinct
 from frontdesk.slices.query import limits, texts
 from frontdesk.slices.query.aggregates import for_each_row
 from frontdesk.slices.query.calendar import Clock
+from frontdesk.slices.query.casts import field_at
 from frontdesk.slices.query.checking import Checker, Drawn
-from frontdesk.slices.query.conversions import coerce, field_at
+from frontdesk.slices.query.conversions import coerce
 from frontdesk.slices.query.groups import check_single, group_keys
 from frontdesk.slices.query.names import among, relation_at
 from frontdesk.slices.query.nodes import (

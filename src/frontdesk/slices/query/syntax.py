@@ -8,7 +8,8 @@ from sqlglot import exp
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import documents, functions, operators, texts, times
-from frontdesk.slices.query.conversions import cast, coerce, instant, number, rounded
+from frontdesk.slices.query.casts import cast, rounded
+from frontdesk.slices.query.conversions import coerce, instant, number
 from frontdesk.slices.query.nodes import NULL, Node, Value, call, not_null, whole, words
 from frontdesk.slices.query.parsing import CALL
 from frontdesk.slices.query.relations import Type

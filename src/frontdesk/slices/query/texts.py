@@ -4,8 +4,19 @@ import re
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import limits, times
-from frontdesk.slices.query.conversions import as_moment, coerce, rounded, to_text
-from frontdesk.slices.query.nodes import Node, Own, Ref, Value, call, is_call, whole, words
+from frontdesk.slices.query.casts import rounded, to_text
+from frontdesk.slices.query.conversions import as_moment, coerce
+from frontdesk.slices.query.nodes import (
+    Node,
+    Own,
+    Ref,
+    Value,
+    call,
+    is_call,
+    whole,
+    words,
+    written_value,
+)
 from frontdesk.slices.query.operators import arithmetic, at_least, case, choose, compare
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -144,7 +155,7 @@ def _counted(node: Node, count: Node) -> Node:
 def padded(node: Node, width: Node, filling: Node | None = None) -> Node:
     """lpad. Longer text is cut."""
     character = written(filling or words(" "), "The filling")
-    count = width.value if isinstance(width, Value) else None
+    count = written_value(width)
     if len(character) != 1 or type(count) is not int or not 0 <= count <= _PLAIN_CHARS:
         raise BadArguments(f"lpad takes a width up to {_PLAIN_CHARS} and one character.")
     node = to_text(node)

@@ -5,17 +5,17 @@ from decimal import Decimal
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.calendar import DAY_SECONDS, Span, add_months, start_of
+from frontdesk.slices.query.casts import exact
 from frontdesk.slices.query.conversions import (
     as_moment,
     as_number,
     coerce,
     day_of,
-    exact,
     instant,
     mismatch,
     wall,
 )
-from frontdesk.slices.query.nodes import MOMENTS, Node, Value, call, whole
+from frontdesk.slices.query.nodes import MOMENTS, Node, Value, call, whole, written_value
 
 DAY_UNITS = ("year", "quarter", "month", "week", "day")
 _DAY_PARTS = (*DAY_UNITS, "dow", "isodow", "doy", "isoyear")
@@ -39,13 +39,12 @@ def arithmetic(op: str, left: Node, right: Node) -> Node:
 
 def with_time_of_day(op: str, left: Node, right: Node) -> Node:
     """With a date it makes a time. Otherwise it is the interval since midnight."""
-    if op == "add" and {left.type, right.type} == {"date", "time"}:
-        day, clock = (left, right) if left.type == "date" else (right, left)
-        return instant(call("add_seconds", "wall", wall(day), coerce(clock, "interval")))
-    is_clock = [each.type in ("time", "text") for each in (left, right)]
-    left = coerce(left, "interval") if is_clock[0] else left
-    right = coerce(right, "interval") if is_clock[1] else right
-    return arithmetic(op, left, right)
+    if op == "add" and right.type == "date":
+        return with_time_of_day(op, right, left)
+    if op == "add" and left.type == "date":
+        return instant(call("add_seconds", "wall", wall(left), coerce(right, "interval")))
+    sides = (coerce(n, "interval") if n.type in ("time", "text") else n for n in (left, right))
+    return arithmetic(op, *sides)
 
 
 def _between(later: Node, earlier: Node) -> Node:
@@ -100,7 +99,7 @@ def _on_calendar(moment: Node, op: str, amount: Node) -> Node:
 
 def _of_intervals(op: str, left: Node, right: Node) -> Node:
     left = coerce(left, "interval")
-    span = left.value if isinstance(left, Value) else None
+    span = written_value(left)
     if op in ("add", "subtract"):
         right = coerce(right, "interval")
         if span and isinstance(right, Value) and right.value:
@@ -161,9 +160,9 @@ def _of_interval(unit: str, node: Node) -> Node:
     seconds = DAY_SECONDS if unit == "day" else _CLOCK_PARTS[unit][0]
     units = call("divide", "float", node, Value(type="float", value=float(seconds)))
     count = call("truncate", "integer", exact(units))
-    return (
-        count if unit == "day" else call("modulo", "integer", count, whole(_CLOCK_PARTS[unit][1]))
-    )
+    if unit == "day":
+        return count
+    return call("modulo", "integer", count, whole(_CLOCK_PARTS[unit][1]))
 
 
 def part_of_age(written_unit: Node, later: Node, earlier: Node) -> Node:

@@ -6,7 +6,7 @@ from datetime import date, time, timedelta
 from typing import Any
 
 from frontdesk.slices.query.calendar import Clock
-from frontdesk.slices.query.conversions import field_at
+from frontdesk.slices.query.casts import field_at
 from frontdesk.slices.query.nodes import TRUE, Aggregate, Call, Node, Ref, Value, is_call, refs_in
 from frontdesk.slices.query.ranges import as_ranges, written_instant
 from frontdesk.slices.query.relations import dotted

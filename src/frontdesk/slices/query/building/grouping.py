@@ -30,6 +30,7 @@ from frontdesk.slices.query.nodes import (
     not_null,
     only_if,
     paths_in,
+    written_value,
 )
 from frontdesk.slices.query.relations import Path, determines, starts_with
 from frontdesk.slices.query.windows import Over, weighted
@@ -79,8 +80,8 @@ def _branch(scope: Scope, keys: Sequence[Node], aggregate: Aggregate) -> _Branch
     paths = [scope.start, aggregate.grain, *paths_in(aggregate, *keys)]
     first = len(scope.start)
     fans = {path[: end + 1] for path in paths for end in range(first, len(path)) if path[end].many}
-    minds_repeats = aggregate.op not in ("min", "max") and not aggregate.distinct
-    is_repeated = minds_repeats and not all(determines(aggregate.grain, path) for path in paths)
+    comes_once = all(determines(aggregate.grain, path) for path in paths)
+    is_repeated = aggregate.minds_repeats and not comes_once
     return _Branch(frozenset(fans), aggregate.grain if is_repeated else None)
 
 
@@ -196,7 +197,7 @@ def _total(layer: Layer, aggregate: Aggregate, operand: Node) -> Sql:
         total = layer.spelling.aggregate(merged, operand, layer.sql(operand), distinct=False)
         return fill("COALESCE({0}, 0)", total) if aggregate.op == "count" else total
     op = aggregate.op
-    if op == "count" and is_constant(operand) and getattr(operand, "value", None) is not None:
+    if op == "count" and is_constant(operand) and written_value(operand) is not None:
         return ("count(*)",) if not aggregate.distinct else ("count(DISTINCT 1)",)
     if op == "percentile" and not layer.spelling.has_percentile:
         op = "plain_sum"

@@ -24,7 +24,6 @@ _YEAR_START = "makedate(year({0}), 1)"
 _AS_DECIMAL = f"CAST({{0}} AS {_WIDE})"
 # As the others do, so that 2.6749999999999994 is 2.675.
 _KEEP_15_DIGITS = f"round({_AS_DECIMAL}, 14 - COALESCE(floor(log10(NULLIF(abs({{0}}), 0))), 0))"
-_NUMBER = "^ *[-+]?([0-9]{1,30}([.][0-9]*)?|[.][0-9]+) *$"
 _DAY = "^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])($|[ T])"
 _SECONDS_BEFORE_1970 = 62_167_219_200
 
@@ -112,6 +111,13 @@ class MySqlSpelling(Spelling):
             return fill(f"{{0}} {way}", sql)
         return fill(f"{{0}} IS NULL {way}, {{0}} {way}", sql)
 
+    def matching(self, key: Sql, key_column: Column, other: Sql, other_column: Column) -> Sql:
+        name = key_column.collation
+        if name in (None, other_column.collation):
+            return super().matching(key, key_column, other, other_column)
+        character_set = str(name).partition("_")[0]
+        return fill(f"{{0}} = CONVERT({{1}} USING {character_set}) COLLATE {name}", key, other)
+
     def equals_any(self, raw: Sql, column: Column, texts: Sequence[str]) -> tuple[Sql, bool] | None:
         # Other text may not fit the column's character set, which is an error.
         if column.stored or not all(text.isascii() for text in texts):
@@ -139,9 +145,6 @@ class MySqlSpelling(Spelling):
         return fill(self.templates[node.op], *map(spell, node.args), self.bind("\\"))
 
     op_ilike = op_like
-
-    def op_parse_number(self, node: Call, spell: Spell) -> Sql:
-        return fill(self.templates[node.op], spell(node.args[0]), self.bind(_NUMBER))
 
     def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
         return fill(self.templates[node.op], spell(node.args[0]), self.bind(_DAY))

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import UTC
 from typing import Any, ClassVar
 from uuid import UUID
 
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from frontdesk.slices.query.dialects.fragments import Sql, fill, listed
-from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling, utc
+from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling
 from frontdesk.slices.query.nodes import Call, Node, Value, is_call
 from frontdesk.slices.query.relations import Column, Type
 
@@ -26,13 +27,9 @@ _STORED = {
     "interval": "CAST(EXTRACT(EPOCH FROM {0}) AS float8)",
 }
 _PARTS = ("year", "quarter", "month", "week", "day", "dow", "isodow", "doy", "isoyear")
-_NUMBER = "^ *[-+]?([0-9]{1,30}([.][0-9]*)?|[.][0-9]+) *$"
-_DAY = (
-    "[0-9]{3}[1-9]|[1-9][0-9]{3}",
-    "(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])",
-)
+_DAY = "([0-9]{3}[1-9]|[1-9][0-9]{3})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _TIME = "([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?(Z|[-+][0-9:]+)?)?"
-_MOMENT = f"^({_DAY[0]})-{_DAY[1]}{_TIME}$"
+_MOMENT = f"^{_DAY}{_TIME}$"
 
 
 class PostgresSpelling(Spelling):
@@ -93,7 +90,11 @@ class PostgresSpelling(Spelling):
     def value(self, value: Any, type: Type) -> Sql:
         if value is None or isinstance(value, str):
             return fill(f"CAST({{0}} AS {_TYPES[type]})", self.bind(value))
-        return self.bind(utc(value)) if type == "datetime" else super().value(value, type)
+        return (
+            self.bind(value.replace(tzinfo=value.tzinfo or UTC))
+            if type == "datetime"
+            else super().value(value, type)
+        )
 
     def ordered(self, sql: Sql, type: Type) -> Sql:
         return fill('{0} COLLATE "C"', sql) if type == "text" else sql
@@ -150,9 +151,6 @@ class PostgresSpelling(Spelling):
         if any(each.type == "decimal" for each in node.args):
             return fill("CAST(CAST({0} AS numeric) / NULLIF({1}, 0) AS float8)", left, right)
         return fill("(CAST({0} AS float8) / NULLIF({1}, 0))", left, right)
-
-    def op_parse_number(self, node: Call, spell: Spell) -> Sql:
-        return fill(self.templates[node.op], spell(node.args[0]), self.bind(_NUMBER))
 
     def op_parse_wall(self, node: Call, spell: Spell) -> Sql:
         return fill(self.templates[node.op], spell(node.args[0]), self.bind(_MOMENT))

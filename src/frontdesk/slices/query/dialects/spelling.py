@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, tzinfo
 from itertools import count
 from typing import Any, ClassVar
 
@@ -21,6 +21,9 @@ Spell = Callable[[Node], Sql]
 
 KEY_BYTES = 32
 """Binary data up to this long is shown in hex, since it may be a key such as a UUID."""
+
+NUMBER = "^ *[-+]?([0-9]{1,30}([.][0-9]*)?|[.][0-9]+) *$"
+"""The text that a cast reads as a number."""
 
 _UNTYPED = NullType()
 _SIGNS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -149,6 +152,9 @@ class Spelling:
 
     op_least = op_greatest
 
+    def op_parse_number(self, node: Call, spell: Spell) -> Sql:
+        return fill(self.templates[node.op], spell(node.args[0]), self.bind(NUMBER))
+
     def at_path(self, template: str, member: Call, spell: Spell) -> Sql:
         """The template takes a document and a path. JSON's text may have escaped its keys."""
         paths = dict.fromkeys((path_of(member), path_of(member, ascii_only=True)))
@@ -234,10 +240,6 @@ class Spelling:
     def summed_places(self, operand: Node) -> int | None:
         """For a sum of floats, which would otherwise gather noise."""
         return 4 if operand.type == "float" else None
-
-
-def utc(moment: datetime) -> datetime:
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
 def _balanced(parts: list[Sql], between: str) -> Sql:

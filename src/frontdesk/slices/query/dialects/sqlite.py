@@ -10,7 +10,7 @@ from frontdesk.slices.query.dialects.fragments import Sql, fill
 from frontdesk.slices.query.dialects.spelling import KEY_BYTES, TEMPLATES, Spell, Spelling
 from frontdesk.slices.query.dialects.sqlite_clocks import moved_epoch, moved_text
 from frontdesk.slices.query.dialects.sqlite_functions import FUNCTIONS, glob_of
-from frontdesk.slices.query.nodes import Call, Node, Ref, Value, is_call
+from frontdesk.slices.query.nodes import Call, Node, Ref, Value, is_call, written_value
 from frontdesk.slices.query.relations import Column
 from frontdesk.slices.zones import zone
 
@@ -167,7 +167,7 @@ class SqliteSpelling(Spelling):
     def op_like(self, node: Call, spell: Spell) -> Sql:
         """SQLite's own LIKE ignores case, and only that of ASCII."""
         text, pattern = node.args
-        written = pattern.value if isinstance(pattern, Value) else None
+        written = written_value(pattern)
         if node.op == "like":
             glob = self.bind(glob_of(written)) if written else fill("fd_glob({0})", spell(pattern))
             return fill("({0} GLOB {1})", spell(text), glob)

@@ -11,12 +11,13 @@ from functools import lru_cache, partial
 from typing import Any
 
 from frontdesk.slices.query.calendar import add_months, moved
+from frontdesk.slices.query.dialects.spelling import NUMBER
 from frontdesk.slices.sql.sqlite import for_sqlite
 from frontdesk.slices.zones import zone
 
 EXACT = Context(prec=120, rounding=ROUND_HALF_UP)
 _EPOCH = datetime(1970, 1, 1)
-_NUMBER = re.compile(r" *[-+]?([0-9]{1,30}(\.[0-9]*)?|\.[0-9]+) *")
+_NUMBER = re.compile(NUMBER)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LIKE = re.compile(r"\\(.)|(.)", re.DOTALL)
 _WILD = {"%": "*", "_": "?"}
