@@ -70,6 +70,7 @@ OF_A_ROW = [
     ("weight::text", "weight::numeric::text"),
     ("note::numeric", "case when id = 3 then 12.5 end"),
     ("note::date", "case when id = 4 then date '2026-05-04' end"),
+    ("paid - '2 days'", "paid - interval '2 days'"),
     ("note > 9", "case when id = 3 then true end"),
     ("note < 'a'", "note collate \"C\" < 'a'"),
     ("lower(greatest(note, 'B'))", "lower(greatest(note, 'B'))"),

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from frontdesk import BadArguments, Field, sql_dataset
-from frontdesk.slices.query.building.statements import compiled, rows_statement
+from frontdesk.slices.query.building.statements import rows_statement
+from frontdesk.slices.query.dialects.fragments import compiled
 from frontdesk.slices.query.dialects.postgres import PostgresSpelling
 from frontdesk.slices.zones import zone
 from tests.datasets.databases import CLERK, KINDS, view
@@ -131,7 +132,7 @@ def test_none_of_the_models_text_is_in_the_statement(shops):
     }
     stages, _ = shops("postgres").view()._plan("sales", query)
     spelling = PostgresSpelling(zone("UTC"))
-    sql, _ = compiled(rows_statement(stages[0], spelling, 10**6), spelling)
+    sql, _ = compiled(rows_statement(stages[0], spelling, 10**6), spelling.dialect)
     assert not re.search("MARK|98765|2031", sql)
 
 

@@ -39,6 +39,7 @@ def test_json_is_read_by_key_and_searched_for_an_item(database):
         "tags && array['vip', 'vip-old']": [[1], [2]],
     }.items():
         assert read("id", where=where, order=["id"]).rows == ids, where
+    assert "The nearest values are 'pro'" in read("id", where="doc->>'plan' = 'Pro'").note
 
 
 def test_text_that_is_taken_for_a_date_or_a_number_is_named(database):
@@ -51,6 +52,8 @@ def test_text_that_is_taken_for_a_date_or_a_number_is_named(database):
     assert (days.rows, days.note) == ([["2025-12-01"], ["2026-03-14"], [None]], None)
     assert "'1,200' that was not read as a number" in read("sum(total::numeric)").note
     assert read("sum(replace(total, ',', '')::numeric)").note is None
+    assert read("sum(total::numeric) filter (where kind = 'a')").note is None
+    assert read("sum(case when kind = 'a' then total::numeric end)").note is None
     large = read("total", where="kind = 'a' and total > 950")
     assert (large.rows, large.note) == ([["1000.5"]], None)
 
@@ -103,6 +106,19 @@ def test_sqlite_knows_the_flags_of_rails_and_the_times_of_prisma(new_database):
     rows = [("t", 1769902200000), ("f", 1769902200000)]
     read = table(new_database("sqlite"), "paid BOOLEAN, at DATETIME", rows)
     assert read("at", where="paid").rows == [["2026-01-31T23:30:00"]]
+
+
+def test_sqlite_takes_a_query_of_many_steps_over_times_that_it_moves(new_database):
+    database = new_database("sqlite")
+    database.run("CREATE TABLE t0 AS SELECT 1769902200 AS at, '2.5' AS total")
+    fields = {"at": Field(type="datetime"), "total": Field(type="decimal")}
+    datasets = one(database.url, "SELECT * FROM t0", "Asia/Tokyo", fields=fields)
+    step = {"select": ["month", "median(n) as n", "rank() over (order by median(n))"]}
+    query = step
+    for _ in range(4):
+        query = step | {"then": query}
+    first = ["to_char(at, 'YYYY-MM') as month", "median(total) as n"]
+    assert datasets.run("t", {"select": first, "then": query}).rows == [["2026-02", 2.5, 1]]
 
 
 def test_binary_keys_stay_apart(database):

@@ -28,6 +28,8 @@ _INSTEAD = {
     "ifnull": "Use coalesce.",
     "if": "Use case when.",
     "make_interval": "Use n * interval '1 day'.",
+    "json_extract": "Use doc->>'key'.",
+    "max_by": "Select first_value(x) over (partition by ... order by y desc), with distinct.",
     "mode": "Group by the field, order by count(*) desc and limit to 1.",
     "percentile_disc": "Use percentile_cont or median.",
     "unnest": "Count each item apart, as in count(*) filter (where 'a' = any(tags)).",

@@ -17,6 +17,7 @@ from frontdesk.slices.query.nodes import (
     Value,
     call,
     is_call,
+    only_field,
     whole,
     words,
 )
@@ -141,10 +142,11 @@ def _since_midnight(node: Node) -> Node:
 
 
 def mismatch(node: Node, wanted: str) -> BadArguments:
-    inner = node.args[0] if is_call(node, "instant") else node
-    what = dotted(inner.path, inner.column.name) if isinstance(inner, Ref) else "A value"
+    field = only_field(node)
+    is_field = field and node.type in (field.type, field.column.declared, "datetime")
+    what = dotted(field.path, field.column.name) if field and is_field else "A value"
     hint = " If it fits, cast it, as in x::numeric or x::text." if node.type != "interval" else ""
-    if node.type in NUMBERS and wanted in (_EXAMPLES["date"], _EXAMPLES["datetime"]):
+    if node.type == "integer" and wanted in (_EXAMPLES["date"], _EXAMPLES["datetime"]):
         hint = _FROM_A_NUMBER
     return BadArguments(f"{what} is of type {node.type}, where {wanted} is needed.{hint}")
 

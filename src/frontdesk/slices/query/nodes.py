@@ -233,3 +233,9 @@ def calls_in(nodes: Iterable[Node]) -> Iterator[Call]:
             yield each
         elif isinstance(each, Own):
             yield from calls_in([each.aggregate])
+
+
+def only_field(node: Node) -> Ref | None:
+    """The field that it is made from, if there is just one."""
+    fields = set(refs_in(node))
+    return fields.pop() if len(fields) == 1 else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.aggregates import far_keys
@@ -14,16 +14,15 @@ from frontdesk.slices.query.building.statements import scope_of
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import (
     Aggregate,
-    Call,
     Node,
     Own,
     Ref,
     Window,
     call,
-    calls_in,
     conjuncts,
     contains,
     is_call,
+    only_field,
     refs_in,
     walk,
     words,
@@ -37,6 +36,13 @@ from frontdesk.slices.query.unmatched import quoted, start_of_value, unmatched_n
 if TYPE_CHECKING:
     from frontdesk.slices.query.running import Runner
 
+_READERS = ("parse_number", "parse_wall", "json_has")
+_ORDERINGS = ("lt", "le", "gt", "ge")
+_MISREAD = {
+    "decimal": ("a number", "replace to clean it"),
+    "wall": ("a date", "to_date with its format"),
+    "boolean": ("an array", "like"),
+}
 _CHECKED = 12
 _EXAMPLES = 1_000
 _SECONDS_WHEN_EMPTY = 3
@@ -81,41 +87,54 @@ def value_notes(
     return notes
 
 
+class _Reading(NamedTuple):
+    """A field of text that is taken for something else, in the rows that meet `conditions`."""
+
+    field: Ref
+    value: Node
+    conditions: tuple[Node, ...]
+
+
 def misread_notes(runner: "Runner", stage: Stage) -> Iterator[str]:
-    found = dict.fromkeys(filter(None, map(_reading, calls_in([stage.where, *stage.nodes]))))
-    for field, read in list(found)[:_CHECKED]:
-        tests: list[Node] = [
-            call("ne", "boolean", field, words("")),
-            call("is_null", "boolean", read),
-        ]
-        # Only in rows that the query keeps, since a field may hold many kinds of value.
-        tests += [each for each in conjuncts(stage.where) if field not in refs_in(each)]
-        values = runner.fetch(partial(_some_values, stage.source, field, tests))
-        if values:
+    kept = tuple(conjuncts(stage.where))
+    found = (each for node in [stage.where, *stage.nodes] for each in _readings(node, kept))
+    for field, value, conditions in list(dict.fromkeys(found))[:_CHECKED]:
+        tests: list[Node] = [call("ne", "boolean", field, words(""))]
+        tests.append(call("is_null", "boolean", value))
+        tests += [each for each in conditions if field not in refs_in(each)]
+        texts = runner.fetch(partial(_some_values, stage.source, field, tests))
+        if texts:
             name = dotted(field.path, field.column.name)
-            example = quoted(min(value for (value,) in values))
-            kind = "a number" if read.type == "decimal" else "a date"
+            example = quoted(min(text for (text,) in texts))
+            kind, remedy = _MISREAD[value.type]
             yield (
                 f"{name} has text such as {example} that was not read as {kind}, so the result"
-                " may be wrong. Convert such text first, with replace or to_date."
+                f" may be wrong. Use {remedy}."
             )
 
 
-def _reading(node: Call) -> tuple[Ref, Node] | None:
-    """A field of text, and the value that `node` takes it for."""
-    fields = set(refs_in(node))
-    field = fields.pop() if len(fields) == 1 else None
-    if field is None or field.type != "text" or contains(node, (Aggregate, Window, Own)):
-        return None
-    if node.op in ("parse_number", "parse_wall"):
-        # Where a formula picks its rows or its part of the text, a null may be meant.
-        is_picked = any(is_call(each, "case", "nullif", "json_member") for each in walk(node))
-        return (field, node) if node.args[0] == field or not is_picked else None
-    if node.op in ("lt", "le", "gt", "ge") and node.args[0] == field:
-        written = written_value(node.args[1])
-        if isinstance(written, str) and moment_type([written]):
-            return field, call("parse_wall", "wall", field)
-    return None
+def _readings(node: Node, conditions: tuple[Node, ...]) -> Iterator[_Reading]:
+    """Not those that a `case` picks, since a field may hold many kinds of value."""
+    if isinstance(node, Own):
+        node = node.aggregate
+    if isinstance(node, Aggregate):
+        conditions += tuple(conjuncts(node.condition))
+    field = only_field(node) if is_call(node, *_READERS, *_ORDERINGS) else None
+    if field and field.type == "text" and not contains(node, (Aggregate, Window, Own)):
+        value = _taken_for(node, field)
+        if value:
+            yield _Reading(field, value, conditions)
+    for each in node.args[:1] if is_call(node, "case") else node.args:
+        yield from _readings(each, conditions)
+
+
+def _taken_for(node: Node, field: Ref) -> Node | None:
+    if is_call(node, *_READERS):
+        may_be_null = any(is_call(each, "case", "nullif", "json_member") for each in walk(node))
+        return None if may_be_null else node
+    written = written_value(node.args[1])
+    is_beside_a_date = isinstance(written, str) and moment_type([written])
+    return call("parse_wall", "wall", field) if is_beside_a_date and node.args[0] == field else None
 
 
 def _some_values(

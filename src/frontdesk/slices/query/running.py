@@ -8,7 +8,8 @@ from typing import Any
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.building.layers import Statement
-from frontdesk.slices.query.building.statements import compiled, count_statement, rows_statement
+from frontdesk.slices.query.building.statements import count_statement, rows_statement
+from frontdesk.slices.query.dialects.fragments import compiled
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.dialects.sqlite import SqliteSpelling
 from frontdesk.slices.query.dialects.sqlite_functions import add_functions
@@ -64,7 +65,7 @@ class Runner:
         spelling = self._spelling(self._zone, fenced)
         too_complex = BadArguments("The query is too complex. Split it, and use compute.")
         try:
-            return self.session.fetch(*compiled(build(spelling), spelling))
+            return self.session.fetch(*compiled(build(spelling), spelling.dialect))
         except RecursionError:
             raise too_complex from None
         except sqlite3.OperationalError as error:

@@ -66,7 +66,7 @@ def _quantified(check: "Checker", tree: exp.Expr, test: Callable[[Node, Node], N
 
 def _items(check: "Checker", tree: exp.Expr) -> list[Node]:
     if not isinstance(tree, exp.Array) or not tree.expressions:
-        raise BadArguments("A list is needed, as in any (array['a', 'b']) or tags @> array['a'].")
+        raise BadArguments("Write any (array['a', 'b']), tags @> array['a'] or doc->>'a' = 'b'.")
     return [check(each) for each in tree.expressions]
 
 

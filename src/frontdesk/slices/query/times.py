@@ -4,7 +4,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from frontdesk.slices.arguments import BadArguments
-from frontdesk.slices.query.calendar import DAY_SECONDS, Span, add_months, start_of
+from frontdesk.slices.query.calendar import DAY_SECONDS, Span, add_months, parse_span, start_of
 from frontdesk.slices.query.casts import exact
 from frontdesk.slices.query.conversions import (
     as_moment,
@@ -15,7 +15,14 @@ from frontdesk.slices.query.conversions import (
     mismatch,
     wall,
 )
-from frontdesk.slices.query.nodes import MOMENTS, Node, Value, call, whole, written_value
+from frontdesk.slices.query.nodes import (
+    MOMENTS,
+    Node,
+    Value,
+    call,
+    whole,
+    written_value,
+)
 
 DAY_UNITS = ("year", "quarter", "month", "week", "day")
 _DAY_PARTS = (*DAY_UNITS, "dow", "isodow", "doy", "isoyear")
@@ -27,7 +34,8 @@ def arithmetic(op: str, left: Node, right: Node) -> Node:
     if op in ("add", "multiply") and right.type in MOMENTS:
         return _shifted(op, right, left)
     if left.type in MOMENTS or right.type in MOMENTS:
-        if op == "subtract" and right.type in (*MOMENTS, "text"):
+        is_span = right.type == "text" and parse_span(written_value(right) or "")
+        if op == "subtract" and right.type in (*MOMENTS, "text") and not is_span:
             return _between(as_moment(left), as_moment(right))
         return _shifted(op, left, right)
     if op in ("add", "subtract") and left.type in ("text", "null"):
@@ -167,7 +175,9 @@ def _of_interval(unit: str, node: Node) -> Node:
 
 def part_of_age(written_unit: Node, later: Node, earlier: Node) -> Node:
     """Whole years, or the whole months after them."""
-    unit = unit_in(written_unit, ("year", "month"))
+    unit = unit_in(written_unit, ("year", "month", "day", "epoch"))
+    if unit in ("day", "epoch"):
+        raise BadArguments(f"For {unit}, subtract the dates in place of age.")
     ends = [_in_months(day_of(as_moment(each))) for each in (later, earlier)]
     months = call("truncate", "integer", call("subtract", "decimal", *ends, scale=2))
     if unit == "month":

@@ -21,8 +21,8 @@ from frontdesk.slices.query.nodes import (
     is_call,
     mapped,
     not_null,
-    refs_in,
     whole,
+    written_value,
 )
 from frontdesk.slices.query.relations import Relation, dotted
 from frontdesk.slices.query.stages import Stage
@@ -40,7 +40,9 @@ _VALUE_CHARS = 100
 
 class _Sought(NamedTuple):
     relation: Relation
-    field: Ref
+    name: str
+    values: Node
+    """The field, or a member of its JSON."""
     test: Node
     """As a condition on `relation` alone."""
     text: str
@@ -66,16 +68,20 @@ def _sought(stage: Stage, skip_required: bool) -> Iterator[_Sought]:
         if test.op not in ("eq", "ne", "in", "like", "ilike"):
             continue
         subject, *options = test.args
-        field = subject.args[0] if is_call(subject, "lower", "upper", "trim") else subject
+        values = subject.args[0] if is_call(subject, "lower", "upper", "trim") else subject
+        field = values.args[0] if is_call(values, "json_member") else values
         if not isinstance(field, Ref) or field.type != "text" or field.column.declared:
             continue
         if test in required and test.op != "ne" and len(options) == 1:
             continue
         op = test.op if test.op in ("like", "ilike") else "eq"
+        keys = [f"->>{quoted(str(written_value(each)))}" for each in values.args[1:]]
+        name = dotted(field.path, field.column.name) + "".join(keys)
+        relation = relation_at(stage.source, field.path)
         for option in options:
             if isinstance(option, Value) and option.value:
                 alone = call(op, "boolean", _at_start(subject), option)
-                yield _Sought(relation_at(stage.source, field.path), field, alone, option.value)
+                yield _Sought(relation, name, _at_start(values), alone, option.value)
 
 
 def _at_start(node: Node) -> Node:
@@ -84,19 +90,21 @@ def _at_start(node: Node) -> Node:
 
 def _statement(sought: _Sought, matching: bool) -> Any:
     def build(spelling: Spelling) -> Statement:
-        (field,) = refs_in(sought.test)
-        test = sought.test if matching else not_null(field)
+        test = sought.test if matching else not_null(sought.values)
         rows = Joined(scope_of(sought.relation, spelling, [test]))
         if matching:
             return rows.select([]).limit(1)
-        return rows.select([rows.sql(start_of_value(field))]).distinct().limit(_COMPARED_VALUES)
+        return (
+            rows.select([rows.sql(start_of_value(sought.values))])
+            .distinct()
+            .limit(_COMPARED_VALUES)
+        )
 
     return build
 
 
 def _note(sought: _Sought, values: list[str]) -> str:
-    name = dotted(sought.field.path, sought.field.column.name)
-    problem = f"No {name} matches {quoted(sought.text)}."
+    problem = f"No {sought.name} matches {quoted(sought.text)}."
     near = _nearest(sought.text.replace("%", " "), values)
     if near:
         return f"{problem} The nearest values are {', '.join(map(quoted, near))}."
@@ -132,5 +140,5 @@ def quoted(text: str) -> str:
     return "'" + text[:_VALUE_CHARS].replace("'", "''") + "'"
 
 
-def start_of_value(field: Ref) -> Node:
+def start_of_value(field: Node) -> Node:
     return call("substr", "text", field, whole(1), whole(_VALUE_CHARS))

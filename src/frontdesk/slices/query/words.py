@@ -7,7 +7,16 @@ from typing import Any
 
 from frontdesk.slices.query.calendar import Clock
 from frontdesk.slices.query.casts import field_at
-from frontdesk.slices.query.nodes import TRUE, Aggregate, Call, Node, Ref, Value, is_call, refs_in
+from frontdesk.slices.query.nodes import (
+    TRUE,
+    Aggregate,
+    Call,
+    Node,
+    Ref,
+    Value,
+    is_call,
+    only_field,
+)
 from frontdesk.slices.query.ranges import as_ranges, written_instant
 from frontdesk.slices.query.relations import dotted
 from frontdesk.slices.query.stages import Stage
@@ -132,10 +141,9 @@ def _written(node: Node, clock: Clock) -> Any:
 
 
 def _field(node: Node) -> str | None:
-    fields = set(refs_in(node))
-    if len(fields) == 1:  # As its declared type, a field is a formula of the column.
-        (field,) = fields
-        node = field if node == field_at(field.path, field.column) else node
+    field = only_field(node)
+    if field and node == field_at(field.path, field.column):
+        node = field  # As its declared type, a field is a formula of the column.
     while is_call(node, "instant", "to_float", "parse_wall", "from_epoch", "to_date", "wall"):
         node = node.args[0]
     if not isinstance(node, Ref):

@@ -113,7 +113,7 @@ class MySqlSession(Session):
 
     def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
         names = ", ".join(map(self.quoted, columns))
-        start = f"EXPLAIN SELECT found.* FROM (SELECT {names} FROM ("
+        start = f"EXPLAIN FORMAT=TRADITIONAL SELECT found.* FROM (SELECT {names} FROM ("
         joined = (start, *statement, "\n) AS every LIMIT 2) AS keyed")
         joined += self.joined_on(statement, columns)
         with self._in_time():

@@ -9,7 +9,7 @@ from sqlalchemy import Select
 
 from frontdesk.slices.query.building.grouping import grouped
 from frontdesk.slices.query.building.joins import Joined, Scope
-from frontdesk.slices.query.building.layers import Layer, Statement
+from frontdesk.slices.query.building.layers import Layer
 from frontdesk.slices.query.building.shortcuts import (
     as_stored,
     before_the_join,
@@ -54,11 +54,6 @@ def repeats_statement(
         rows.conditions.append(fill("({0}) IN ({1})", listed(columns), (values,)))
     groups = rows.select([]).group_by(Expression(listed(columns)))
     return groups.having(Expression(("count(*) > 1",))).limit(1)
-
-
-def compiled(statement: Statement, spelling: Spelling) -> tuple[str, dict[str, Any]]:
-    done = statement.compile(dialect=spelling.dialect)
-    return done.string, dict(done.params)
 
 
 def scope_of(relation: Relation, spelling: Spelling, conditions: Sequence[Node] = ()) -> Scope:

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ClauseElement, ColumnElement, TableClause
+from sqlalchemy import ClauseElement, ColumnElement, Dialect, TableClause
 from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import limits
@@ -15,6 +14,7 @@ from frontdesk.slices.query import limits
 Sql = tuple[str | ClauseElement, ...]
 """Flat, since SQLAlchemy's own tree of operators costs several times as much to compile."""
 
+_APART = "frontdesk_subqueries"
 _PLACE = re.compile(r"\{(\d)\}")
 
 
@@ -70,5 +70,20 @@ def _expression(element: Expression | Rows, compiler: Any, **_: Any) -> str:
 
 
 @compiles(Rows)
-def _rows(element: Rows, compiler: SQLCompiler, **_: Any) -> str:
+def _rows(element: Rows, compiler: Any, **_: Any) -> str:
     return f"({_expression(element, compiler)}) AS {element.name}"
+
+
+@compiles(Rows, "sqlite")
+def _rows_apart(element: Rows, compiler: Any, **_: Any) -> str:
+    """SQLite parses only about ten subqueries within one another, but any number in a WITH."""
+    name = f"frontdesk_{element.name}"  # It must hide no table of the host's.
+    sql = _expression(element, compiler)
+    vars(compiler).setdefault(_APART, {})[name] = sql
+    return f"{name} AS {element.name}"
+
+
+def compiled(statement: ClauseElement, dialect: Dialect) -> tuple[str, dict[str, Any]]:
+    done: Any = statement.compile(dialect=dialect)
+    apart = ", ".join(f"{name} AS ({sql})" for name, sql in vars(done).get(_APART, {}).items())
+    return f"WITH {apart} {done.string}" if apart else done.string, dict(done.params)
