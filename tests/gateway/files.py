@@ -39,6 +39,27 @@ def docx(text):
     return _saved(document)
 
 
+def docx_from_a_template():
+    """A German Word's heading, a content control, and a text box."""
+    from docx import Document
+    from docx.oxml import parse_xml
+    from docx.oxml.ns import nsdecls
+
+    document = Document()
+    document.styles["Heading 2"].style_id = "berschrift2"
+    document.add_heading("Fristen", 2)
+    names = f'{nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    line = "<w:p><w:r><w:t>{}</w:t></w:r></w:p>".format
+    box = f"<w:txbxContent>{line('Boxed')}</w:txbxContent>"
+    twice = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    for xml in (
+        f"<w:sdt {names}><w:sdtContent>{line('45 days')}</w:sdtContent></w:sdt>",
+        f"<w:p {names}><w:r><mc:AlternateContent>{twice}</mc:AlternateContent></w:r></w:p>",
+    ):
+        document.element.body.sectPr.addprevious(parse_xml(xml))
+    return _saved(document)
+
+
 def xlsx(text):
     from openpyxl import Workbook
 

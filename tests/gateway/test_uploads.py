@@ -1,14 +1,14 @@
 """Files as people save them, and what the gateway is given for each."""
 
 import json
-from base64 import b64decode
+from base64 import b64decode, encodebytes
 
 import pytest
 
 from frontdesk import DeskError
 from frontdesk.core import attachments
 from frontdesk.gateway import uploads
-from tests.gateway.files import attached, docx, pdf, xlsx
+from tests.gateway.files import attached, docx, docx_from_a_template, pdf, xlsx
 
 
 def file(name, data):
@@ -24,6 +24,17 @@ def file(name, data):
         ("produto;preço\nPão;3\n", "cp1252"),
         pytest.param("1,abc\n" * 90_000 + "2,Königlich Essen\n", "cp1252", id="late"),
         ("«\xa0été\xa0»… ———— Größe", "cp1252"),
+        ("nombre;ciudad\r\nJosé Muñoz;Málaga\r\n", "cp1252"),
+        ("item,price\r\nTent,£45\r\nStove,£12\r\n", "cp1252"),
+        ("nazwa;miasto\r\nŁukasz Wójcik;Łódź\r\nMałgorzata;Gdańsk\r\n", "cp1250"),
+        ("jméno;obec\r\nJiří Dvořák;Plzeň\r\nTomáš Černý;Brno\r\n", "cp1250"),
+        ("ad;il\r\nAyşe Yılmaz;İstanbul\r\nÇağrı Öztürk;Muğla\r\n", "cp1254"),
+        ("vārds;vieta\r\nJānis Bērziņš;Rīga\r\nLīga;Liepāja\r\n", "cp1257"),
+        ("товар;цена\nяблоко;12\n", "cp1251"),
+        pytest.param("id,name\n" + "1,Store\n" * 900 + "2,Иван Петров\n", "cp1251", id="sparse"),
+        ("商品,価格\nりんご,120\n", "cp932"),
+        ("名称,价格\n苹果,12\n", "gbk"),
+        pytest.param("{" + '"a": 1, ' * 50_000 + '"b": "é"}', "utf-8", id="one line"),
         ("Zoë;1\r\n", "utf-8-sig"),
         ("Zoë\t1\r\n", "utf-16"),
     ],
@@ -37,6 +48,8 @@ def test_a_csv_reads_the_same_in_any_usual_encoding(text, encoding):
 def test_word_and_excel_files_give_their_text_and_tables():
     word = attachments.text_of(file("policy.docx", docx("Zoë decides.")))
     assert word == "# Returns\n\nZoë decides.\n\nDays,30"
+    form = attachments.text_of(file("form.docx", docx_from_a_template()))
+    assert form == "## Fristen\n\n45 days\n\nBoxed"
     excel = attachments.text_of(file("sales.xlsx", xlsx("Tents, large")))
     assert excel == '# Sheet: May\n"Tents, large",2026-05-04,,0.3,10452\n\n# Sheet: June\n,last'
 
@@ -46,13 +59,11 @@ def test_word_and_excel_files_give_their_text_and_tables():
     [
         ("broken.xlsx", b"PK\x03\x04 cut short", "broken.xlsx cannot be read. It may be damaged"),
         ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as XLSX."),
-        ("ru.csv", "товар;цена\nяблоко;12\n".encode("cp1251"), "Save it as UTF-8."),
-        ("ja.csv", "商品,価格\nりんご,120\n".encode("cp932"), "Save it as UTF-8."),
-        ("zh.csv", "名称,价格\n苹果,12\n".encode("gbk"), "Save it as UTF-8."),
+        ("mixed.csv", "Zoë\n".encode() * 900 + b"Zo\xeb", "Save it as UTF-8."),
         ("scan.pdf", pdf(""), "scan.pdf has no text in it."),
         ("photo.png", b"\x89PNG", "photo.png is a picture"),
     ],
-    ids=["damaged", "old", "Russian", "Japanese", "Chinese", "scan", "picture"],
+    ids=["damaged", "old", "mixed", "scan", "picture"],
 )
 def test_a_file_without_text_is_refused_in_a_plain_sentence(name, data, words):
     with pytest.raises(DeskError) as refusal:
@@ -66,6 +77,20 @@ def test_bytes_that_the_gateway_might_take_for_text_with_a_path_are_refused():
     assert uploads.prepared([odd], guarded=False) == [odd]
     with pytest.raises(DeskError, match=r"notes\.unknown"):
         uploads.prepared([odd], guarded=True)
+
+
+def test_base64_may_be_wrapped_and_must_be_whole():
+    data = bytes(range(256)) * 2001
+    wrapped = encodebytes(data).decode()
+
+    def decoded(text):
+        given = attachments.AttachmentInput(name="a.bin", data=text)
+        return attachments.decode([given], attachments.FileLimits())[0].data
+
+    assert decoded(wrapped) == data
+    for damaged in (wrapped.strip()[:-1], "*" + wrapped[1:]):
+        with pytest.raises(DeskError, match="not valid base64"):
+            decoded(damaged)
 
 
 def test_a_large_file_is_sent_whole():

@@ -4,6 +4,7 @@ import binascii
 import mimetypes
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -13,6 +14,8 @@ from frontdesk.core import file_text, limits
 from frontdesk.core.errors import Invalid
 from frontdesk.core.events import Attachment
 from frontdesk.core.wire import Line, Name, Wire, new_id
+
+_PIECE_CHARS = 256 * 1024
 
 MediaType = Annotated[str, StringConstraints(max_length=200, pattern=r"^([\w.+-]+/[ -~]+)?$")]
 
@@ -100,7 +103,7 @@ def _decode(item: AttachmentInput, allowed: FileLimits) -> File:
     if encoded.startswith("data:"):
         encoded = encoded.partition(",")[2]
     try:
-        data = binascii.a2b_base64("".join(encoded.split()), strict_mode=True)
+        data = _from_base64(encoded)
     except ValueError:
         raise refused(f"{name} is not valid base64.") from None
     if not data:
@@ -110,6 +113,20 @@ def _decode(item: AttachmentInput, allowed: FileLimits) -> File:
         raise refused(f"{name} is too large: the limit for each {kind} is {_size(most)}.")
     about = Attachment(id=new_id(), kind=kind, name=name, media_type=media_type, size=len(data))
     return File(about, data)
+
+
+def _from_base64(encoded: str) -> bytes:
+    """In pieces, since each call holds up every other thread."""
+    data = BytesIO()
+    rest = ""
+    for start in range(0, len(encoded), _PIECE_CHARS):
+        piece = rest + "".join(encoded[start : start + _PIECE_CHARS].split())
+        whole_groups = len(piece) - len(piece) % 4
+        data.write(binascii.a2b_base64(piece[:whole_groups], strict_mode=True))
+        rest = piece[whole_groups:]
+    if rest:
+        raise ValueError("the last group is incomplete")
+    return data.getvalue()
 
 
 def _is_web_url(url: str) -> bool:

@@ -1,11 +1,10 @@
 """The text in a file, as people save it. All of this blocks, so call it in a thread."""
 
-import codecs
 import csv
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, time
 from io import BytesIO, StringIO
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 from zipfile import ZipFile
@@ -14,10 +13,27 @@ from frontdesk.core.limits import MIB
 
 _MOST_CELLS = 20_000_000
 _MOST_UNPACKED = 200 * MIB
-# One code page only: beside any other, a file of numbers with a few accents is often misread.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# No Western text looks like this, and nearly all of another script does when it is read as such.
-_GARBLED = re.compile(r"([^\x00-\x7f\xa0])(?!\1)[^\x00-\x7f\xa0]{3}|ƒ.ƒ")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ALPHABETS = (
+    "cp874",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp1257",
+)
+_EAST_ASIAN = ("cp932", "cp949", "gb18030", "big5hkscs")
+_WESTERN = "cp1252"
+# A few accents fit several code pages about as well. Within this share of the best, it is Western.
+_AS_LIKELY = 0.6
+_SAMPLE_LINES = 500
+# Word saves a text box twice, once as a fallback for its older versions.
+_SHOWN_RUNS = (
+    ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
+)
 _OLD_FORMATS = {".xls": "XLSX", ".ods": "XLSX", ".doc": "DOCX", ".odt": "DOCX"}
 
 
@@ -26,7 +42,7 @@ class Unreadable(ValueError):
 
 
 def read_text(name: str, data: bytes) -> str:
-    """The text of a PDF, a Word or Excel file, or a text file in Unicode or Windows-1252.
+    """The text of a PDF, a Word or Excel file, or text in Unicode or a Windows code page.
 
     A form feed ends each page of a PDF, headings are Markdown's, and tables are CSV.
     """
@@ -51,21 +67,36 @@ def is_office(name: str) -> bool:
 
 
 def plain_text(name: str, data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
+    encoding = _encoding(data)
+    if encoding is None:
         newer = _OLD_FORMATS.get(_suffix(name))
         fix = f"Save it as {newer}." if newer else "Text, PDF, DOCX and XLSX files can be."
         raise Unreadable(f"{name} is not a kind of file that can be read. {fix}")
-    unknown = Unreadable(f"The encoding of {name} is not known. Save it as UTF-8.")
     try:
-        text = data.decode(found["encoding"])
+        return data.decode(encoding)
     except UnicodeDecodeError:
-        raise unknown from None
-    if codecs.lookup(found["encoding"]).name == "cp1252" and _GARBLED.search(text):
-        raise unknown
-    return text
+        raise Unreadable(f"The encoding of {name} is not known. Save it as UTF-8.") from None
+
+
+def _encoding(data: bytes) -> str | None:
+    """None if it is no text."""
+    import chardet
+
+    # Rows of plain ASCII tell nothing, and many of them drown the few that do.
+    lines = BytesIO(data)
+    heading = lines.readline()
+    telling = (line for line in lines if 0 in line or not line.isascii())
+    sample = b"".join([heading, *islice(telling, _SAMPLE_LINES)])
+    found = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        max_bytes=len(sample) or 1,
+        compat_names=False,
+        include_encodings=_UNICODE + _ALPHABETS + _EAST_ASIAN,
+    )
+    least = found[0]["confidence"] * _AS_LIKELY
+    likely = [each["encoding"] for each in found if each["confidence"] >= least]
+    return _WESTERN if _WESTERN in likely else likely[0]
 
 
 def _suffix(name: str) -> str:
@@ -109,25 +140,32 @@ def _pages(data: bytes) -> Iterator[str]:
 def _paragraphs(data: bytes) -> Iterator[str]:
     from docx import Document
 
-    yield from _blocks(Document(_unpackable(data)))
+    document = Document(_unpackable(data))
+    # python-docx passes over what lies in a content control, as much of a form or template does.
+    for content in document.element.xpath(".//w:sdtContent"):
+        for child in list(content):
+            content.getparent().addprevious(child)
+    # A style's id is in the language of its author's Word. Its name is always English.
+    names = {style.style_id: style.name for style in document.styles}
+    yield from _blocks(document, names)
 
 
-def _blocks(container: Any) -> Iterator[str]:
+def _blocks(container: Any, style_names: Mapping[str, str]) -> Iterator[str]:
     from docx.table import Table
 
     for block in container.iter_inner_content():
         if isinstance(block, Table):
             for row in block.rows:
-                yield _line("".join(_blocks(cell)).strip() for cell in row.cells)
+                yield _line("".join(_blocks(cell, style_names)).strip() for cell in row.cells)
             yield "\n"
         else:
             # Paragraph.text leaves out tracked insertions and the text of form fields.
-            runs = block._p.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]")
-            yield _heading_mark(block._p.style) + "".join(run.text for run in runs) + "\n\n"
+            text = "".join(run.text for run in block._p.xpath(_SHOWN_RUNS))
+            yield _heading_mark(style_names.get(block._p.style)) + text + "\n\n"
 
 
-def _heading_mark(style_id: str | None) -> str:
-    level = (style_id or "").removeprefix("Heading")
+def _heading_mark(style_name: str | None) -> str:
+    level = (style_name or "").removeprefix("Heading ")
     return "#" * int(level) + " " if level in tuple("123456") else ""
 
 
