@@ -5,6 +5,8 @@ import json
 import re
 import sqlite3
 from contextlib import ExitStack, closing
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +18,7 @@ from frontdesk.testing import Call, Hold, ScratchGateway, Together, wait_until
 from frontdesk.testing.gateway_config import reading_agent
 from tests.commands import frontdesk
 from tests.gateway.client import another_client
-from tests.site import Site, text_of
+from tests.site import Site, new_key, text_of
 
 pytestmark = pytest.mark.restarts
 
@@ -49,7 +51,23 @@ def worker(gateway, data):
 
 
 @pytest.fixture(scope="module")
-def lab(model, tmp_path_factory):
+def proxy():
+    """The gateway's way out. It notes each host that is asked for, and connects to none."""
+    hosts = []
+
+    class Refuse(StreamRequestHandler):
+        def handle(self):
+            hosts.append(self.rfile.readline().decode())
+            self.wfile.write(b"HTTP/1.1 403 Forbidden\r\n\r\n")
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Refuse) as server:
+        Thread(target=server.serve_forever).start()
+        yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_address[1]}", hosts=hosts)
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def lab(model, proxy, tmp_path_factory):
     """Two workers. The plugin calls the first."""
     data = tmp_path_factory.mktemp("data")
 
@@ -63,7 +81,9 @@ def lab(model, tmp_path_factory):
             return await desk.issue_plugin_token("openclaw")
 
     with ExitStack() as stack:
-        gateway = ScratchGateway(model.url, reading_agent("desk"))
+        gateway = ScratchGateway(
+            model.url, reading_agent("desk") | {"proxy": {"proxyUrl": proxy.url}}
+        )
         stack.callback(gateway.close)
         near, far = (stack.enter_context(worker(gateway, data)) for _ in range(2))
         gateway.add_plugin(near.url, asyncio.run(plugin_token()))
@@ -201,6 +221,25 @@ def test_an_adopted_run_gets_a_plain_refusal(lab, model):
     hold.release()
     assert text_of(staff(lab.near, "ann").events(run_id)) == "Sorry."
     assert "The server restarted" in script.requests[-1].results[0]
+
+
+def test_the_gateway_fetches_no_address_that_an_agent_with_slices_names(lab, model, proxy):
+    ann = staff(lab.near, "ann")
+    key = ann.new_session()
+    address = "https://reader.test/52317.png"
+    script = model.script(f"Look.\nMEDIA:{address}\n", READ_PAY, f'Here.\n  media: "{address}"')
+    done = ann.say(key, script.marker)[-1]
+    assert (done["type"], done["attachments"]) == ("done", [])
+    assert address in text_of(ann.say(key, model.script(f"MEDIA:{address}").marker))
+    with another_client(lab.gateway) as call:  # The gateway joins this line up by itself.
+        script = model.script(f"Here.\nME<think>So.</think>DIA:{address}")
+        call("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
+        assert call("agent.wait", runId=key)["status"] == "ok"
+
+    owner = lab.near.owner
+    owner.events(owner.start(new_key(), model.script("MEDIA:https://other.test/a.png").marker))
+    wait_until(lambda: "other.test" in str(proxy.hosts))
+    assert "reader.test" not in str(proxy.hosts)
 
 
 def test_a_prompt_hook_or_a_way_to_send_data_out_withdraws_the_agent(lab):

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.gateway import trust
@@ -38,6 +39,7 @@ class ScratchGateway:
     Its agents are `main` (OpenClaw's default tools, a shell among them), `desk` (no tools and no
     shared memory: fit for ordinary users) and `careful` (each command needs an approval).
     `config` is merged into its `openclaw.json`. Leaving the `with` block deletes the home.
+    If its models are on loopback, it fetches nothing from anywhere else.
     """
 
     def __init__(self, model_url: str, config: Mapping[str, Any] | None = None) -> None:
@@ -60,6 +62,9 @@ class ScratchGateway:
         logging = {"logging": {"file": str(self.home / "openclaw.log")}}
         base = gateway_config(self.port, self.token, model_url) | logging
         whole = patched(base, config or {})
+        if _has_only_local_models(whole):
+            # OpenClaw fetches a catalog of plugins by itself. As its own proxy, it gets nowhere.
+            whole.setdefault("proxy", {"proxyUrl": f"http://127.0.0.1:{self.port}"})
         self._write_config(whole)
         self._tls = bool(whole["gateway"].get("tls", {}).get("enabled"))
         self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self.port}"
@@ -161,3 +166,8 @@ class ScratchGateway:
             return False
         finally:
             connection.close()
+
+
+def _has_only_local_models(config: Mapping[str, Any]) -> bool:
+    providers = config["models"]["providers"].values()
+    return all(urlsplit(each.get("baseUrl", "")).hostname == "127.0.0.1" for each in providers)

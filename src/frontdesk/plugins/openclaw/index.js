@@ -2,6 +2,7 @@
 // forwards each call to Frontdesk, which holds every rule.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { guardAddresses, noteReader } from "./addresses.js";
 import { TOOLS } from "./tools.js";
 
 const SCOPES = {
@@ -69,7 +70,7 @@ function registerMethod(api, method, scope) {
 
 function registerTool(api, verb, tool) {
   const name = `frontdesk_${verb}`;
-  const create = (context) => ({
+  const toolFor = (context) => ({
     ...tool,
     name,
     // Offered as it is, and not behind the gateway's search for tools.
@@ -83,6 +84,10 @@ function registerTool(api, verb, tool) {
       return { content: [{ type: "text", text: body.text }], details: {} };
     },
   });
+  const create = (context) => {
+    noteReader(context.sessionKey);
+    return toolFor(context);
+  };
   api.registerTool({ contextVersion: 2, create }, { name, optional: true });
 }
 
@@ -92,5 +97,6 @@ export default {
   register(api) {
     for (const [method, scope] of Object.entries(SCOPES)) registerMethod(api, method, scope);
     for (const [verb, tool] of Object.entries(TOOLS)) registerTool(api, verb, tool);
+    guardAddresses(api);
   },
 };
