@@ -51,6 +51,14 @@ def test_an_answer_after_a_restart_belongs_to_the_question_before_it():
     assert (reply.run_id, reply.text(), reply.outcome) == ("ours", "Begun.\n\nEnded.", Done())
 
 
+@pytest.mark.parametrize("rest", ["", "\n\nIt is fine."])
+def test_a_stop_after_a_tool_call_does_not_repeat_what_came_before_it(rest):
+    stop = agent(f"I will look.{rest}") | {"openclawAbort": {"aborted": True}}
+    assert shown(agent("I will look.", stop="toolUse"), stop) == [
+        ("assistant", f"I will look.{rest}")
+    ]
+
+
 def test_what_an_agent_says_unasked_is_a_message_of_its_own():
     assert shown(user("Hello"), agent("Hi"), agent("A reminder.", "b"))[1:] == [
         ("assistant", "Hi"),

@@ -120,6 +120,11 @@ def _entry(role: Literal["user", "assistant"], row: Row, run_id: str | None) -> 
 
 def _add_text(entry: Entry, row: Row) -> None:
     text = text_of(row.get("content"))
+    if row.get("openclawAbort"):
+        # A stop writes all that the run has streamed, also what earlier rows already hold.
+        for run_id, earlier in entry.parts:
+            if run_id == meta(row).get("runId"):
+                text = text.removeprefix(earlier.strip()).lstrip("\n")
     if text and (entry.role == "user" or not is_silent(text)):
         entry.parts.append((meta(row).get("runId"), text))
         entry.truncated |= bool(meta(row).get("truncated")) or text.endswith(_CUT_MARK)
