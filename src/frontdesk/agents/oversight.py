@@ -60,10 +60,11 @@ class Oversight:
             (each for each in await gateway.approvals() if each.id == approval_id), None
         )
         detail: dict[str, Any] = {"id": approval_id, "decision": decision}
+        chat = None
         if approval:
             if approval.session_key:
                 try:
-                    await self._place(actor, approval.session_key)
+                    chat = (await self._place(actor, approval.session_key)).conversation
                 except NotFound:
                     raise NotFound("approval") from None
             if decision not in approval.decisions:
@@ -71,7 +72,14 @@ class Oversight:
             detail |= {"command": self._commons.redact(approval.command)}
             detail |= {"sessionKey": approval.session_key}
         await gateway.answer_approval(approval_id, decision)
-        await self._commons.teams.record(actor, "approval.answer", detail)
+        # The command is the model's text, so it is hidden and erased as that chat's replies are.
+        await self._commons.teams.record(
+            actor,
+            "approval.answer",
+            detail,
+            conversation_id=chat.id if chat else None,
+            after=chat.details.drew_on if chat else (),
+        )
 
     async def commands(self, actor: Actor, agent_id: str | None) -> shapes.CommandList:
         gateway = await self._gateway(actor)
