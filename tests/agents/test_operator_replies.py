@@ -187,10 +187,10 @@ def test_a_second_message_is_queued_and_then_gets_its_own_answer(owner, model):
     assert text_of(owner.events(b)) == "B answered."
 
 
-def test_a_message_waits_for_another_clients_run(owner, model, gateway):
+def test_a_message_waits_for_another_clients_run(owner, model, gateway_calls):
     hold, key = Hold(), new_key()
     theirs, ours = model.script(hold, "Theirs."), model.script("Ours.")
-    gateway.call("chat.send", {"sessionKey": key, "message": theirs.marker, "idempotencyKey": key})
+    gateway_calls("chat.send", sessionKey=key, message=theirs.marker, idempotencyKey=key)
     run_id = owner.start(key, ours.marker)
     with owner.stream("GET", f"/api/runs/{run_id}/events") as sse:
         assert any(event.get("phase") == "queued" for _, event in frames(sse))
@@ -229,6 +229,11 @@ def test_operators_keep_their_commands(owner, model):
     owner.events(run_id, until="Working.")
     owner.ok("POST", path(key), {"message": "stop"})
     assert owner.events(run_id)[-1]["type"] == "stopped"
+
+
+def test_a_word_that_the_gateway_takes_for_a_stop_still_gets_an_answer(owner):
+    reply = owner.ok("POST", path(new_key("desk")), {"message": "Do not do that."})
+    assert reply["message"]["content"] == "You said: Do not do that."
 
 
 def test_only_a_whole_message_is_a_command_with_or_without_context(owner, model):

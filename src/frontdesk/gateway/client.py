@@ -12,7 +12,7 @@ from frontdesk.core.errors import Conflict, Forbidden, GatewayError, NotFound
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.gateway import http, keys, listings, sessions, trust, uploads
 from frontdesk.gateway.changes import Changes
-from frontdesk.gateway.commands import Command
+from frontdesk.gateway.commands import JOINER, Command, is_stop
 from frontdesk.gateway.device import Device
 from frontdesk.gateway.errors import ARCHIVED, Refused, reads_answers
 from frontdesk.gateway.examiner import Examiner
@@ -164,7 +164,14 @@ class Gateway:
         return [listings.command(row) for row in answer["commands"]]
 
     async def send(self, key: str, text: str, run_id: str, files: Sequence[File]) -> bool:
-        """False if the gateway took the text as a stop command, and so started no run."""
+        """False if the text was a stop command, and so started no run."""
+        started = await self._send(key, text, run_id, files)
+        if started or is_stop(text):
+            return started
+        # The gateway takes dozens of words for a stop, such as "exit", and would answer none.
+        return await self._send(key, JOINER + text, run_id, files)
+
+    async def _send(self, key: str, text: str, run_id: str, files: Sequence[File]) -> bool:
         encode = partial(uploads.send_params, key, text, run_id, files)
         params = await asyncio.to_thread(encode) if files else encode()
         try:

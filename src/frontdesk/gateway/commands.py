@@ -80,4 +80,4 @@ def is_command(text: str, known: Sequence[Command] | None) -> bool:
 
 
 def is_stop(text: str) -> bool:
-    return text.strip().lower() in _STOP
+    return text.strip().rstrip(".!").lower() in _STOP
