@@ -47,6 +47,7 @@ class SocketReply:
         self._written: str | None = None if turn.feed.chars else ""
         self._tools: dict[str, Tool] = {}
         self._rows: list[transcript.Row] = []
+        self._row_heard = asyncio.Event()
         self._silent = False
         self._heard_at = time.monotonic()
 
@@ -112,6 +113,7 @@ class SocketReply:
         if event == "session.message":
             if len(self._rows) < _HEARD_ROWS:
                 self._rows.append(payload.get("message") or {})
+            self._row_heard.set()
             return
         if payload.get("runId") != self._state.writer:
             if event in (DISCONNECTED, "chat"):
@@ -201,6 +203,7 @@ class SocketReply:
         run = self._turn.run
         state = self._state
         if state.phase is Phase.FOLLOWING and state.ended and state.ended.text:
+            await self._await_reply_row()
             heard = heard_page(self._rows, run.memo.after, run.id)
             if heard and heard.entries[-1].text().strip() == state.ended.text.strip():
                 return heard
@@ -208,6 +211,14 @@ class SocketReply:
         if self._turn.stop_requested and not state.ended:
             await self._gateway.abort(self._key, state.writer)
         return await History(self._gateway.socket, self._key).since(run.memo.after, run.id)
+
+    async def _await_reply_row(self) -> None:
+        """It may trail the run's end. A read would queue behind it, and delay it too."""
+        asked = [transcript.question_key(row) for row in self._rows] == [self._turn.run.id]
+        if asked and not commands.may_be_command(self._turn.prompt):
+            self._row_heard.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._row_heard.wait(), _DOUBT_SECONDS)
 
     def _sent(self) -> steps.Sent:
         turn = self._turn
