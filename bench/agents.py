@@ -3,7 +3,9 @@
 import asyncio
 import time
 from base64 import b64encode
+from contextlib import ExitStack
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import aiohttp
@@ -12,33 +14,63 @@ from bench import servers
 from bench.bystander import with_bystander
 from bench.client import Client, clients, timed
 from bench.report import compare
+from frontdesk import Desk
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.limits import MIB
 from frontdesk.core.wire import new_id
 from frontdesk.gateway.device import Device, new_seed
 from frontdesk.gateway.socket import GatewaySocket
-from frontdesk.testing import Say, ScratchGateway, ScriptedModel, eventually
+from frontdesk.testing import Call, Say, ScratchGateway, ScriptedModel, eventually
+from frontdesk.testing.gateway_config import reading_agent
+from frontdesk.testing.model_request import ModelRequest
+from frontdesk.testing.steps import Step
 
 SESSIONS = "/api/openclaw/sessions"
 KEY = "agent:desk:history"
 _TURNS = 40
+_READS = 10
+_OWN_TOOL = Call("get_goal")
 _SETTLE_SECONDS = 0.3
 
 
 async def agents(rounds: int) -> None:
-    """Lists, history, bytes per reply and the largest files, on a real gateway."""
-    with ScriptedModel(record=False) as model, ScratchGateway(model.url) as gateway:
-        variables = {"OPENCLAW_BASE_URL": gateway.url, "OPENCLAW_AUTH_TOKEN": gateway.token}
-        with servers.frontdesk(model.url, **variables) as server:
-            async with clients(server) as client, aiohttp.ClientSession() as http:
-                ours = client("ann", OPERATOR)
-                theirs = client(url=gateway.url, token=gateway.token)
-                elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
-                await _lists(ours, theirs, elsewhere)
-                await _turns(ours, client("bob"), elsewhere)
-                await _bytes(model, ours, theirs)
-                await _files(server.port, ours)
-                await elsewhere.close()
+    """Lists, history, turns, reads, bytes per reply and the largest files, on a real gateway."""
+    with ExitStack() as stack:
+        model = stack.enter_context(ScriptedModel(record=False))
+        gateway, server = await _start(stack, model.url)
+        async with clients(server) as client, aiohttp.ClientSession() as http:
+            ours = client("ann", OPERATOR)
+            theirs = client(url=gateway.url, token=gateway.token)
+            elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
+            await _lists(ours, theirs, elsewhere)
+            await _turns(ours, client("bob"), elsewhere)
+            await _reads(model, server.port, client("cleo"))
+            await _bytes(model, ours, theirs)
+            await _files(server.port, ours)
+            await elsewhere.close()
+
+
+async def _start(stack: ExitStack, model_url: str) -> tuple[ScratchGateway, servers.Server]:
+    folder = stack.enter_context(TemporaryDirectory())
+    desk = Desk(data_dir=folder, openclaw={"enabled": False})
+    async with desk.lifespan():
+        token = await desk.issue_plugin_token("openclaw")
+    config = reading_agent("reader")
+    config["agents"]["entries"]["reader"]["tools"]["allow"].append(_OWN_TOOL.name)
+    gateway = ScratchGateway(model_url, config)
+    stack.callback(gateway.close)
+    gateway.add_plugin("", token)
+    gateway.start()
+    variables = {
+        "OPENCLAW_BASE_URL": gateway.url,
+        "OPENCLAW_AUTH_TOKEN": gateway.token,
+        "FRONTDESK_DATA_DIR": folder,
+        "FRONTDESK_AGENT_SLICES": '{"reader": ["ledger"]}',
+        "LEDGER": "1",
+    }
+    server = stack.enter_context(servers.frontdesk(model_url, **variables))
+    gateway.add_plugin(server.url, token)
+    return gateway, server
 
 
 async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None:
@@ -118,6 +150,39 @@ async def _turns(ours: Client, user: Client, gateway: GatewaySocket) -> None:
             times[name].append((time.perf_counter() - began) * 1000)
             await asyncio.sleep(_SETTLE_SECONDS)
     compare("A short turn", "ms", {name: each[1:] for name, each in times.items()})
+    await socket.ws.close()
+
+
+async def _reads(model: ScriptedModel, port: int, user: Client) -> None:
+    """From the model's call until it is asked again with the result."""
+    socket = await user.socket("compact-deltas")
+
+    async def round_trip(call: Call) -> float:
+        moments: list[float] = []
+
+        def note(request: ModelRequest) -> list[Step]:
+            assert "error" not in str(request.results), request.results
+            moments.append(time.perf_counter())
+            return []
+
+        created = await socket.call("currychat.sessions.create", agentId="reader")
+        message = model.script(note, call, note, "Done.").marker
+        await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], message=message)
+        await socket.until_final()
+        await asyncio.sleep(_SETTLE_SECONDS)
+        return (moments[1] - moments[0]) * 1000
+
+    calls = {"a tool of the gateway's own": _OWN_TOOL}
+    for rows in (5, 2_000, 20_000):
+        read = {"slice": "ledger", "arguments": {"rows": rows}}
+        calls[f"{rows:,} rows"] = Call("frontdesk_read", read)
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for _ in range(_READS + 1):
+        for name, call in calls.items():
+            times[name].append(await round_trip(call))
+    compare("An agent's tool call", "ms", {name: each[1:] for name, each in times.items()})
+    largest = partial(round_trip, calls["20,000 rows"])
+    await with_bystander(port, "A turn that reads 20,000 rows", largest)
     await socket.ws.close()
 
 
