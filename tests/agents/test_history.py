@@ -82,10 +82,26 @@ def test_a_retry_takes_the_failed_attempts_place_with_the_text_as_typed(user, mo
     assert failed[-1]["type"] == "error"
     user.say(key, "Something else")
     script.steps = ["Now it works."]
-    retry = user.rpc("chat.send", sessionKey=key, retryOf=failed[0]["runId"])
+    retry = user.rpc("chat.send", sessionKey=key, retryOf=failed[0]["runId"], mayFork=True)
+    assert retry["sessionKey"] == key  # A fork would lose the turn that came after.
     assert text_of(user.events(retry["runId"])) == "Now it works."
     assert "sk-qqq" in script.requests[-1].text  # The gateway shortens a key by itself.
     assert texts(history(user, key))[::2] == ["Something else", f"[redacted] {script.marker}"]
+
+
+def test_a_retry_that_may_fork_shows_the_model_the_question_once(user, model):
+    first, script = user.new_session(), model.script(Fail(400, "The request was invalid."))
+    failed = user.say(first, script.marker, attachments=[attached("plan.txt", b"By ferry")])
+    script.steps = ["Now it works."]
+    retry = {"sessionKey": first, "retryOf": failed[0]["runId"], "mayFork": True}
+    sent = user.rpc("chat.send", **retry, idempotencyKey="r")
+    user.events(sent["runId"])
+    second = sent["sessionKey"]
+    asked = str(script.requests[-1].body["messages"])
+    assert (asked.count(script.marker), asked.count("By ferry")) == (1, 1)
+    assert texts(history(user, second)) == [script.marker, "Now it works."]
+    assert listed(user) == [second]
+    assert user.rpc("chat.send", **retry, idempotencyKey="r")["runId"] == sent["runId"]
 
 
 def test_a_cancelled_message_stands_after_the_answer_that_it_waited_for(site, user, owner, model):

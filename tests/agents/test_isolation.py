@@ -56,6 +56,19 @@ def test_an_agent_that_gains_a_tool_is_withdrawn_unless_the_host_names_it(
     assert "x.md" not in str([events, socket.frames, history])
 
 
+def test_an_agent_is_withdrawn_from_a_chat_whose_model_runs_on_codex(site, gateway, agent, model):
+    user, script = site.user(), model.script("Never asked.")
+    key = user.new_session(agent, model=SECOND_MODEL)
+    on_codex = {"models": {SECOND_MODEL: {"agentRuntime": {"id": "codex"}}}}
+    gateway.configure({"agents": {"entries": {agent: on_codex}}})
+    wait_until(lambda: user.refusal("currychat.chat.send", sessionKey=key, message="Hi")[0] != 200)
+    assert user.refusal("chat.send", sessionKey=key, message=script.marker) == NOT_ALLOWED
+    assert agent in offered(user)  # Its own model is still safe.
+    gateway.configure({"agents": {"entries": {agent: {"model": SECOND_MODEL}}}})
+    wait_until(lambda: agent not in offered(user))
+    assert script.requests == []
+
+
 def test_an_agent_that_reads_its_memory_or_its_owners_profile_is_withdrawn(site, gateway, agent):
     user = site.user()
     user.say(user.new_session(agent), "Hello")  # The gateway now fills its workspace.

@@ -37,18 +37,28 @@ def test_a_session_is_titled_renamed_found_and_archived(owner, model):
     assert key not in listed(owner, archived=False)
 
 
+def test_an_edit_leaves_one_row_unless_others_may_write_to_the_session(owner):
+    ours = owner.ok("POST", SESSIONS, {"agentId": "desk"})["session"]["id"]
+    for key, stays in ((ours, False), (new_key("desk"), True)):
+        run_id = owner.start(key, "Hello")
+        owner.events(run_id)
+        edit = owner.ok("POST", f"{SESSIONS}/{key}/messages", {"editOf": f"{run_id}:user"})
+        rows = listed(owner, archived=False)
+        assert (key in rows, edit["sessionId"] in rows) == (stays, True)
+
+
 @pytest.mark.parametrize("field", ["agentId", "model"])
 def test_an_unknown_agent_or_model_is_refused_by_name(owner, field):
     response = owner.post(SESSIONS, json={field: "nonesuch"})
     assert (response.status_code, response.json()["error"].split(":")[0]) == (400, field)
 
 
-def test_the_list_and_history_notice_a_message_sent_elsewhere(owner, gateway, model):
+def test_the_list_and_history_notice_a_message_sent_elsewhere(owner, gateway_calls, model):
     key, whole = new_key(), "A long answer. " * 1000 + "The end."
     assert owner.messages(key) == []
     assert key not in listed(owner)
     script = model.script(Say(whole))
-    gateway.call("chat.send", {"sessionKey": key, "message": script.marker, "idempotencyKey": key})
+    gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
     wait_until(lambda: [each["content"] for each in owner.messages(key)] == [script.marker, whole])
     assert key in listed(owner)
 
@@ -69,7 +79,7 @@ def test_history_pages_back_to_the_first_message(owner):
     assert owner.messages(key, limit=2, before=whole[6]["id"]) == whole[4:6]
 
 
-def test_jobs_show_their_schedule_and_not_their_payload(owner, gateway):
+def test_jobs_show_their_schedule_and_not_their_payload(owner, gateway_calls):
     name = f"Digest {new_id()}"
     job = {
         "name": name,
@@ -79,7 +89,7 @@ def test_jobs_show_their_schedule_and_not_their_payload(owner, gateway):
         "wakeMode": "now",
         "payload": {"kind": "agentTurn", "message": "A private prompt"},
     }
-    gateway.call("cron.add", job)
+    gateway_calls("cron.add", **job)
     jobs = owner.ok("GET", "/api/openclaw/jobs")["jobs"]
     assert [each["schedule"] for each in jobs if each["name"] == name] == ["every 2 h"]
     assert "private prompt" not in str(jobs)
@@ -92,10 +102,10 @@ def test_a_spawned_task_is_listed_as_a_subagent(owner, model):
     wait_until(lambda: label in str(owner.ok("GET", "/api/openclaw/subagents")["subagents"]))
 
 
-def pending(owner, model, command):
+def pending(owner, model, command, key=None):
     """A run that waits for the approval of `command`, and that approval."""
     script = model.script(Call("exec", {"command": command}), lambda asked: asked.results[0])
-    run_id = owner.start(new_key("careful"), script.marker)
+    run_id = owner.start(key or new_key("careful"), script.marker)
 
     def approvals():
         return [e for e in owner.ok("GET", APPROVALS)["approvals"] if e["command"] == command]
@@ -117,6 +127,16 @@ def test_the_first_answer_to_an_approval_wins_and_is_audited(site, owner, model)
     assert "denied" in text_of(owner.events(denied_run)).lower()
     audit = [e["detail"] for e in owner.ok("GET", "/api/admin/audit")["entries"]]
     assert [e["decision"] for e in audit if word in str(e)] == ["deny", "allow-once"]
+
+
+def test_an_approved_command_is_erased_with_the_chat_that_it_came_from(owner, model):
+    word, key = new_id(), owner.new_session("careful")
+    run_id, approval = pending(owner, model, f"echo {word}", key)
+    owner.ok("POST", approval, {"decision": "deny"})
+    owner.events(run_id)
+    assert word in str(owner.ok("GET", "/api/admin/audit"))
+    owner.rpc("currychat.sessions.delete", sessionKey=key)
+    assert word not in str(owner.ok("GET", "/api/admin/audit"))
 
 
 def test_search_finds_other_clients_messages_and_nothing_hidden(owner, gateway_calls, model):

@@ -119,7 +119,7 @@ def test_a_send_that_the_gateway_puts_off_is_tried_again(relay, relayed, model):
 
 @pytest.mark.restarts
 def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
-    relay, relayed, gateway, model
+    relay, relayed, gateway, gateway_calls, model
 ):
     owner, hold, key = relayed.owner, Hold(), new_key()
     theirs, ours = model.script(hold, "Theirs."), model.script("Ours.")
@@ -130,11 +130,11 @@ def test_a_message_in_the_queue_of_a_gateway_that_dies_is_still_answered(
             return frame | {"payload": frame["payload"] | {"sessionInfo": {}, "inFlightRun": None}}
         return frame
 
-    gateway.call("chat.send", {"sessionKey": key, "message": theirs.marker, "idempotencyKey": key})
+    gateway_calls("chat.send", sessionKey=key, message=theirs.marker, idempotencyKey=key)
     wait_until(lambda: hold.reached)
     relay.down = hide_their_run_once
     run_id = owner.start(key, ours.marker)
-    wait_until(lambda: gateway.call("chat.history", {"sessionKey": key})["pendingInputs"]["total"])
+    wait_until(lambda: gateway_calls("chat.history", sessionKey=key)["pendingInputs"]["total"])
     gateway.kill()
     hold.release()
     gateway.start()

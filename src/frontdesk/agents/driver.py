@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from frontdesk.agents import access, policy, sent_files, wording
 from frontdesk.agents.reading import Reading
-from frontdesk.agents.sending import stored_files
 from frontdesk.agents.socket_reply import SocketReply
 from frontdesk.agents.tool_calls import ToolCalls
 from frontdesk.commons import Commons
@@ -19,6 +18,7 @@ from frontdesk.gateway import Gateway, Gateways, commands, keys, uploads
 from frontdesk.gateway.errors import Refused
 from frontdesk.runs import Turn, View
 from frontdesk.runs.worker import INTERRUPTED
+from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation, Run
 from frontdesk.store.usage import CHARS_PER_TOKEN
 
@@ -88,7 +88,9 @@ class _Delivery:
         # Who sends to an absent gateway hears of it soon. Other messages outlast a restart.
         was_connected = socket.hello is not None
         away_since = None
-        files = await stored_files(self._commons.database, turn.run)
+        files: list[File] = []
+        if turn.run.request.attachments:
+            files = await self._commons.database.read(run_rows.copies_of_files, turn.run)
         while True:
             try:
                 return await self._attempt(files)

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from frontdesk.agents import sending
 from frontdesk.agents.place import Place
+from frontdesk.agents.reply_steps import Found
 from frontdesk.agents.sending import Outgoing
-from frontdesk.core.errors import Conflict, DeskError, Forbidden, Invalid
+from frontdesk.core.errors import Conflict, DeskError, Forbidden, GatewayError, Invalid
 from frontdesk.core.messages import Accepted
+from frontdesk.gateway import keys
+from frontdesk.gateway.history import History
 from frontdesk.gateway.sessions import Session
 from frontdesk.gateway.transcript import Entry
 from frontdesk.runs.conversations import Change
@@ -54,9 +57,35 @@ async def send_version(place: Place, message_id: str, outgoing: Outgoing) -> Acc
     version_of = submission.request.version_of
     fork = Fork(key=key, conversation_id=child.id, version_of=version_of, first_key=place.key)
     await commons.database.write(sessions.add_fork, child, fork)
-    if parent.kind == "agent":  # So that the user's list still has one row for the chat.
+    # So that a list still has one row for the chat. A channel or a job may write to any other.
+    if parent.kind == "agent" or parent.details.inherits or keys.is_ours(place.key):
         await commons.conversations.change(parent, Change(archived=True, pinned=False))
     return accepted
+
+
+async def retries_in_a_fork(place: Place, outgoing: Outgoing) -> bool:
+    """Whether a fork would leave out the attempt that `outgoing` retries, and nothing else."""
+    if not outgoing.retry_of:
+        return False
+    repeated = await sending.sent_before(place, outgoing)
+    if repeated:
+        return repeated.request.version_of is not None
+    database = place.commons.database
+    last = await database.read(sessions.ended_runs, place.bound, 1)
+    if not last or last[0].id != outgoing.retry_of or last[0].status == "completed":
+        return False
+    full = len(place.bound.details.forks) >= _MOST_FORKS
+    if full or await database.read(run_rows.active, place.bound.id):
+        return False
+    try:
+        history = History(await place.gateway.require_socket(), place.key)
+        page = await history.since(last[0].memo.after, last[0].id)
+    except GatewayError:
+        return False
+    found = Found.of(page, last[0].id)
+    # An agent that forgot a tool call might do the same thing twice.
+    has_acted = bool(found.reply and found.reply.tools)
+    return found.question is not None and found.open and not page.busy and not has_acted
 
 
 async def _as_before(place: Place, run: Run) -> Accepted:

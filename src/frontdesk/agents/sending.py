@@ -15,12 +15,11 @@ from frontdesk.core.access import may
 from frontdesk.core.attachments import AttachmentInput, File
 from frontdesk.core.errors import Conflict, GatewayError, Invalid
 from frontdesk.core.messages import Accepted, Context, Sender
-from frontdesk.core.wire import new_id, now_ms
+from frontdesk.core.wire import now_ms
 from frontdesk.gateway import commands, http, uploads
 from frontdesk.runs import Submission
 from frontdesk.slices.zones import zone
 from frontdesk.store import conversations, run_rows, sessions, users
-from frontdesk.store.database import Database
 from frontdesk.store.records import Run
 from frontdesk.store.state import Request
 
@@ -97,7 +96,7 @@ async def prepare(
     if not repeated:
         files = await decode_files(place, outgoing.attachments)
         if earlier and not files:
-            files = [_copy(file) for file in await stored_files(commons.database, earlier)]
+            files = await commons.database.read(run_rows.copies_of_files, earlier)
     if request.guarded and not repeated:
         # If the gateway is away, the message is kept all the same, and the driver checks.
         with suppress(GatewayError):
@@ -132,14 +131,6 @@ async def decode_files(place: Place, inputs: Sequence[AttachmentInput] | None) -
     for given, text in zip(files, ready, strict=True):
         if text is not given and len(text.data) > allowed.file_bytes:
             raise attachments.refused(f"{given.about.name} holds too much text. Send a part of it.")
-    return files
-
-
-async def stored_files(database: Database, run: Run) -> list[File]:
-    files = []
-    for about in run.request.attachments:
-        found = await database.read(run_rows.file, about.id) if about.id else None
-        files.append(File(about, found[1] if found else b""))
     return files
 
 
@@ -193,7 +184,3 @@ async def _prompt(place: Place, message: str, context: Context | None) -> str:
         return message
     # A user could ask their agent to repeat an operator's context.
     return commands.guard_prose(compose(message, None if place.as_guest else context))
-
-
-def _copy(file: File) -> File:
-    return File(file.about.model_copy(update={"id": file.about.id and new_id()}), file.data)

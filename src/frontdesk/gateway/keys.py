@@ -7,6 +7,7 @@ from frontdesk.core.wire import new_id
 
 _FULL = re.compile(r"agent:([^:]+):(.+)")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f]")
+_OURS = "frontdesk:"
 _SCRATCH = "frontdesk-scratch:"
 _OF_NO_AGENT = ("global", "unknown")
 
@@ -26,7 +27,12 @@ def agent_of(key: str) -> str | None:
 
 
 def new_key(agent_id: str, name: str | None = None) -> str:
-    return f"agent:{agent_id}:frontdesk:{name or new_id()}".lower()
+    return f"agent:{agent_id}:{_OURS}{name or new_id()}".lower()
+
+
+def is_ours(key: str) -> bool:
+    """Whether `new_key` made it."""
+    return key.split(":", 2)[-1].startswith(_OURS)
 
 
 def scratch_key(agent_id: str, name: str) -> str:
