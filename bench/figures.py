@@ -5,7 +5,7 @@ import time
 
 from bench.report import compare
 from frontdesk.slices.figures import check
-from tests.figures.labelled import scores
+from tests.figures.labelled import SETS, scores
 from tests.figures.tables import read
 
 _SEEDS = range(20)
@@ -13,11 +13,11 @@ _SEEDS = range(20)
 
 def figures(rounds: int) -> None:
     """The share of true and of false figures that are tied, and the CPU that a check takes."""
-    for name in ("tuning", "unseen"):
+    for name in SETS:
         for language, score in scores(name, _SEEDS).items():
             false = sum(score.seen[kind] for kind in score.false_kinds)
             print(
-                f"{name}, {language}: {score.share('true'):.1%} of {score.seen['true']:,} true "
+                f"Set {name}, {language}: {score.share('true'):.1%} of {score.seen['true']:,} true "
                 f"and {score.share(*score.false_kinds):.2%} of {false:,} false figures tied"
             )
     by_rows = {f"{rows:,} rows": _cost(rows, 100, rounds) for rows in (200, 2000, 20_000)}

@@ -27,6 +27,7 @@ from frontdesk.slices.figures import check
 from tests.figures import trades  # noqa: F401 (registers its tables)
 from tests.figures.tables import reads_for
 
+SETS = ("1", "2", "3", "4")
 FIELD = re.compile(r"\{(\w+)(?:\[(-?\d+)\]|\.(best|worst))?\.([^:}]+)(?::([^}]+))?\}")
 FORM = re.compile(r"([a+]?)([kmps]?)(\d)")
 SCALES = {"k": Decimal("0.001"), "m": Decimal("0.000001"), "p": 100}

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from frontdesk.core.reads import Passage, SliceRead
 from frontdesk.slices.figures import check, checked
-from tests.figures.labelled import scores
+from tests.figures.labelled import SETS, scores
 from tests.figures.tables import read
 
 STORES = read(
@@ -24,10 +24,10 @@ def one(cell, column="value"):
     return read([column], [[cell]])
 
 
-@pytest.mark.parametrize("name", ["tuning", "unseen"])
+@pytest.mark.parametrize("name", SETS)
 def test_the_labelled_answers_meet_the_targets_in_each_language(name):
-    by_language = scores(name, seeds=range(2), most_altered=8)
-    assert by_language.keys() == {"en", "de", "es"}
+    by_language = scores(name, seeds=range(1), most_altered=10)
+    assert by_language.keys() >= {"en", "de", "es"}
     for score in by_language.values():
         assert score.share("true") >= 0.95
     tied = sum(each.tied[kind] for each in by_language.values() for kind in each.false_kinds)

@@ -40,6 +40,9 @@ def assert_marked(marked, *reads, question=""):
         "In week 14, ranked #1, North had [+86] orders. Step 2 is on 12/25.",
         "```\nlimit = 99\n```\nNorth had `[+86]` orders.",
         "North took [+$26,190.60], which is [?$7,740.35] more than South.",
+        "South ging dagegen um [+5,2 %] auf [+18.450,25] € zurück.",
+        "South answered within [?30] ms. East had [+17] orders.",
+        "South tuvo [+41] pedidos, mientras que East tuvo [?41].",
         "| Store | Margin (%) |\n|-|-|\n| North | [+31.4] |\n| East | [?0.12] |",
     ],
 )
@@ -80,6 +83,41 @@ def test_a_number_of_the_question_is_a_figure_where_it_is_its_rows_cell():
 def test_an_id_names_its_row():
     orders = read(["order_id", "freight"], [[10248, 4.2], [10249, 11.61]], "orders")
     assert_marked("Order 10248 had freight of [?$11.61], and order 10249 of [+$11.61].", orders)
+
+
+def test_a_bare_id_is_called_by_its_tables_name():
+    orders = read(["id", "freight"], [[77, 4.2], [78, 11.61]], "orders")
+    assert_marked("Order 77 had freight of [?$11.61], and order 78 of [+$11.61].", orders)
+
+
+def test_what_a_figure_is_set_against_is_not_its_column():
+    rows = [["Anna", 120.5, 440, 9000, -350], ["Will", 80.5, 210, 7000, 125]]
+    staff = read(["name", "hours", "rate", "budget", "variance"], rows)
+    assert_marked("Anna bills [+$440]/hr. Will bills [+$210] per hour.", staff)
+    assert_marked("Anna is [+$350] under budget. Will worked [?210] hours.", staff)
+    assert_marked("It is [+$210] an evening. That is Will's.", staff, question="And Will?")
+
+
+def test_a_part_and_its_whole_each_have_a_column():
+    flats = read(["house", "units", "vacant"], [["Elm", 150, 7], ["Oak", 39, 14]])
+    assert_marked("Units:\n- Elm: [+7] of [+150] vacant\n- Oak: [+14]/[?150] vacant", flats)
+
+
+def test_a_band_of_numbers_names_its_row():
+    ages = read(["days", "owed"], [["0-30", 120.5], ["31-60", 340.5], ["90+", 77.25]])
+    assert_marked("- 0–30 days: [+$120.50]\n- 31–60 days: [?$120.50]\n- 90+: [?$340.50]", ages)
+
+
+def test_a_fiscal_year_names_its_row():
+    years = read(["fiscal_year", "bookings"], [[2024, 120.5], [2025, 340.5]])
+    assert_marked("We booked [+$340.50] in FY25 and [?$340.50] in FY2024.", years)
+
+
+def test_the_names_of_a_long_column_are_found_in_full_and_by_a_rare_word():
+    rows = [[f"Shop {row} Ltd", row + 0.25] for row in range(1000, 1500)]
+    shops = read(["shop", "revenue"], [*rows, ["Margaret Peacock Ltd", 7.25]])
+    assert_marked("Shop 1400 Ltd took [+$1,400.25]. Shop 1401 Ltd took [?$1,400.25].", shops)
+    assert_marked("Peacock took [+$7.25]. Peacock took [?$1,400.25].", shops)
 
 
 def test_only_the_newest_of_many_large_recalled_tables_count():

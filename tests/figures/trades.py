@@ -168,3 +168,61 @@ def clinicas(dice):
     ]
     columns = ["especialidad", "consultas", "dias_de_espera", "coste_medio"]
     return read(columns, ranked(rows, 1), "citas")
+
+
+@table
+def dishes(dice):
+    names = ["Margherita", "Caesar Salad", "Fish & Chips", "Pad Thai", "Crème Brûlée"]
+    rows = [
+        [name, dice.randint(40, 900), money(dice, 7, 24), dice.uniform(0.2, 0.42)] for name in names
+    ]
+    return read(["dish", "covers", "menu_price", "food_cost_pct"], ranked(rows, 1), "menu")
+
+
+@table
+def hiring(dice):
+    rows = [
+        [name, dice.randint(40, 600), dice.randint(12, 39), dice.randint(2, 11), days]
+        for name in ["Backend Engineer", "Account Executive", "Product Designer", "Data Analyst"]
+        for days in [round(dice.uniform(18, 70), 1)]
+    ]
+    return read(["role", "applicants", "interviews", "offers", "days_to_hire"], rows, "hiring")
+
+
+@table
+def turbines(dice):
+    rows = [
+        [f"WT-{number:02}", money(dice, 200, 990), dice.uniform(0.85, 0.999), dice.randint(2, 30)]
+        for number in range(1, 9)
+    ]
+    return read(["turbine", "energy_mwh", "availability", "faults"], rows, "wind_farm")
+
+
+@table
+def claims(dice):
+    rows = [
+        [kind, status, dice.randint(11, 420), money(dice, 2e4, 9e5)]
+        for kind in ["Motor", "Home", "Travel"]
+        for status in ["Open", "Settled"]
+    ]
+    return read(["line", "status", "n", "reserve"], rows, "claims")
+
+
+@table
+def rides(dice):
+    rows = [
+        [str(date(2026, 6, 1) + timedelta(7 * each)), dice.randint(3000, 19_000), minutes]
+        for each in range(8)
+        for minutes in [round(dice.uniform(9, 26), 1)]
+    ]
+    return read(["week_start", "trips", "median_minutes"], rows, "bikes")
+
+
+@table
+def versus(dice):
+    rows = []
+    for name, factor in [("Outdoor", 1.2), ("Footwear", 0.85), ("Kids", 1.05)]:
+        before = money(dice, 5e4, 4e5)
+        now = round(before * (factor + dice.uniform(-0.04, 0.04)), 2)
+        rows.append([name, now, before, now / before - 1])
+    return read(["category", "this_year", "last_year", "yoy"], rows, "compute")

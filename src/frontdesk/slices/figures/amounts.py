@@ -19,6 +19,8 @@ _HEDGES = {
     "about": re.compile(any_of(vocabulary.ABOUT) + _JUST_BEFORE),
 }
 _DIRECTION = re.compile(f"(?P<fall>{any_of(vocabulary.FALLS)})|{any_of(vocabulary.RISES)}")
+# In "ging um 5 % auf 80 € zurück" the direction comes only at the end of the sentence.
+_UNTOLD = re.compile(rf"{any_of('ging gingen geht gehen')}\D*um[ *]*$")
 _FROM = re.compile(rf"{any_of('from von desde')}[ *]*$")
 _LEVEL = re.compile(rf"{any_of('to from auf von hasta')}[ *]*$")
 _SIGNS = {"+": (1,), "-": (-1,), "": (1, -1)}
@@ -96,7 +98,7 @@ class Amount:
     def _may_fall(self) -> bool:
         said = self._near_directions() or _directions(self._lead)[-1:] or _directions(self._tail)
         is_bracketed = self._lead.endswith("(") and not self._tail
-        return any(said) or is_bracketed
+        return any(said) or is_bracketed or bool(_UNTOLD.search(self._lead))
 
     def _near_directions(self) -> list[bool]:
         head = _HEDGES["below"].sub("", self._head) if self._hedge == "below" else self._head

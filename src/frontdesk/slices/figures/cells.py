@@ -79,7 +79,7 @@ class Cells:
         kind = claim.numeral.kind
         rivals = [each for each in grid.columns if each is not column and each.factors[kind]]
         if claim.unit and column.is_whole and claim.numeral.is_whole:
-            rivals = [each for each in rivals if each.is_whole]
+            rivals = [each for each in rivals if each.is_whole or each.terms <= claim.unit]
         if not rivals:
             return False
         line = claim.statement.line
@@ -135,9 +135,12 @@ class Cells:
         is_vague = claim.amount.size < 10 or not claim.unit
         if is_small and is_vague and not hit.is_exact and not hit.is_named:
             return False
+        is_repeated = (claim.statement.span, hit.column, hit.row) in self._stated
+        if is_repeated and hit.is_exact and _EARLIER.search(claim.clause):
+            return False
         if len(rows) == 1:
             return True
-        if hit.rows.by and (claim.statement.span, hit.column, hit.row) in self._stated:
+        if is_repeated and hit.rows.by:
             return not hit.is_exact
         value_of = hit.column.values
         is_extreme = value_of[hit.row] in (value_of[rows[0]], value_of[rows[-1]])

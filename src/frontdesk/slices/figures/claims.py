@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from typing import Literal
 
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.amounts import Amount
@@ -24,6 +25,8 @@ _FAR = 100
 _MOST_OUTER_WORDS = 60
 _UNIT = re.compile(r"[ *_+$€£-]*(?:[^\W\d]+[ *_-]*){1,2}")
 _BINDER = re.compile(rf"[ *_]*{any_of(vocabulary.BINDERS)}")
+_OF = rf"{any_of('of out_of von de sur')}(?: {any_of(vocabulary.OWNERS)})?"
+_OUT_OF = re.compile(rf"[ *]*(?:/|(?:[^\W\d]+ )?{_OF})[ *]*")
 _SCALE_IN_HEADER = re.compile(
     rf"({SCALE_WORD})|(?:(?<=[($€£])|(?<=[$€£] )|(?<=in ))([kmb])\b|\b([kmt])(?=[$€£]|eur|usd)"
 )
@@ -43,6 +46,8 @@ class Claim:
     unit: Terms
     """What it counts: the words straight after it."""
     own: Span
+    share: Literal["part", "whole"] | None
+    """What it is in "7 of 150 vacant", whose words are not each figure's own."""
     context: "_Context"
 
     @property
@@ -60,8 +65,11 @@ class Claim:
 
     def column_terms(self) -> Iterator[Terms]:
         """Where to look for its column, nearest first."""
-        yield self.unit
-        yield self.terms
+        if self.share != "whole":
+            yield self.unit
+            yield self.terms
+        if self.share:
+            return
         outer = self.statement.outer[3:] if self.statement.captions else self.statement.outer
         yield from map(self.context.terms_in, (self.context.opening, *outer))
 
@@ -96,12 +104,16 @@ class Claims:
         self._names: dict[Span, dict[str, Name]] = {}
         self._terms: dict[Span, Terms] = {}
         self._asked_about = question.names() if question else {}
-        for named_family in {mention.family for mention in self._mentions}:
-            for family in PARTS if named_family in PARTS else [named_family]:
-                self._asked_about.pop(family, None)
+        for mention in self._mentions if self._asked_about else ():
+            asked = self._asked_about.get(mention.family)
+            if mention.family in PARTS:
+                for part in PARTS:
+                    self._asked_about.pop(part, None)
+            elif asked and asked.keys != mention.keys:
+                del self._asked_about[mention.family]
 
     def names(self) -> dict[str, Name]:
-        """What a question names holds for an answer that names nothing of that family."""
+        """What a question names holds for an answer that names nothing else of that family."""
         named = self._names_in((0, len(self._folded)))
         return {family: Name(name.keys, _FAR, is_near=False) for family, name in named.items()}
 
@@ -122,8 +134,10 @@ class Claims:
             return False
         place = bisect_right(self._statements, numeral.start, key=lambda each: each.span[0])
         captions = self._statements[place - 1].captions
-        measured = terms_of(self._answer.words.keys_between(*captions[0]) if captions else [])
-        return "year" in measured or measured.isdisjoint(COUNTS | MONEY) or len(captions) < 2
+        if len(captions) < 2:
+            return True
+        measured = terms_of(self._answer.words.keys[self._answer.words.between(*captions[0])])
+        return "year" in measured or measured.isdisjoint(COUNTS | MONEY)
 
     def _dates(self, years: list[Numeral]) -> Iterator[Mention]:
         for start, end, parts in self._answer.dates:
@@ -155,7 +169,8 @@ class Claims:
 
     def _terms_in(self, span: Span) -> Terms:
         if span not in self._terms:
-            terms = terms_of(self._answer.words.keys_between(*span)[:_MOST_OUTER_WORDS])
+            words = self._answer.words.between(*span)
+            terms = terms_of(self._answer.marked_keys[words][:_MOST_OUTER_WORDS])
             if self._months:  # So that "January" finds a column called `jan`.
                 months = self._mentions_in(span).get("month", ())
                 terms |= {f"month {month}" for mention in months for month in mention.keys}
@@ -179,6 +194,7 @@ class Claims:
         captions = " ".join([folded[slice(*span)][:_REACH] for span in statement.captions])
         corner = folded[slice(*statement.corner)][:_REACH]
         clauses = list(self._clauses(statement.span, figures, sentence.breaks))
+        shares = self._shares(figures)
         context = _Context(sentence, (start, figures[0].start), clauses[0], self._terms_in)
         for index, (figure, clause) in enumerate(zip(figures, clauses, strict=True)):
             names = outer_names.copy()
@@ -199,8 +215,18 @@ class Claims:
                 clause=f"{head} {tail}",
                 unit=self._unit(figure, clause),
                 own=clause,
+                share=shares.get(figure.start),
                 context=context,
             )
+
+    def _shares(self, figures: Sequence[Numeral]) -> dict[int, Literal["part", "whole"]]:
+        shares: dict[int, Literal["part", "whole"]] = {}
+        for part, whole in pairwise(figures):
+            is_less = (part.value or 0) <= (whole.value or 0) and part.kind == whole.kind
+            if is_less and _OUT_OF.fullmatch(self._folded, part.end, whole.start):
+                shares[part.start] = "part"
+                shares[whole.start] = "whole"
+        return shares
 
     def _unit(self, figure: Numeral, clause: Span) -> Terms:
         unit = figure.kind == "plain" and _UNIT.match(self._folded, figure.end, clause[1])

@@ -17,6 +17,7 @@ from frontdesk.slices.figures.terms import (
     meanings,
     name_keys,
     terms_of,
+    with_bases,
 )
 
 Sorted = list[int]
@@ -42,7 +43,8 @@ def _meaning(name: str) -> _Meaning:
     months = [parts["month"] for parts in map(stored_parts, keys) if parts and "month" in parts]
     is_understood = bool(keys) and all(map(is_known, keys))
     return _Meaning(
-        terms=terms_of(keys) | {f"month {month}" for month in months},
+        terms=terms_of(key for key in with_bases(name_keys(name)) if key not in _SCALES)
+        | {f"month {month}" for month in months},
         is_understood=is_understood,
         is_counted=is_understood and all(meanings(key) & UNITS for key in keys),
         scale=next((_SCALES[key] for key in name_keys(name) if key in _SCALES), 1),

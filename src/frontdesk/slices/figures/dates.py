@@ -42,6 +42,7 @@ _FORMS = (
     rf"(?:(?P<early>{_YEAR})[- ]?)?(?<!{LETTER})[qt](?P<quarter>[1-4])(?!\d){_OF_YEAR}",
     rf"(?P<quarter>[1-4])(?:\.|st|nd|rd|th|er|e|\.?º) {_QUARTER}{_OF_YEAR}",
     rf"(?P<ordinal>{any_of(' '.join(vocabulary.ORDINALS))})[ -]{_QUARTER}{_OF_YEAR}",
+    rf"(?:fy|gj) ?'?(?P<fiscal>(?:20)?\d\d){_ENDS}(?![/–-]\d)",
     rf"(?P<weekday>{_WEEKDAY})",
     r"(?P<hour>\d\d?)(?:[:.h]\d\d)?(?P<range>[-–]\d\d?)? ?"
     r"(?:(?P<half>[ap])(?:\.m\.|m\b)|uhr\b)",
@@ -58,6 +59,7 @@ _DATE_WORDS = [
     *vocabulary.WEEKDAYS,
     *vocabulary.ORDINALS,
     vocabulary.BEFORE_A_DAY,
+    "fy gj",
 ]
 _OPENINGS = openings_of(" ".join(_DATE_WORDS))
 _JOINS_A_RANGE = re.compile(rf"[.,]? ?(?:[-–—]|{any_of(vocabulary.UNTIL)}) ?(?:{LETTER}+,? )?")
@@ -95,6 +97,8 @@ def _parts(match: re.Match[str]) -> Parts:
         return {}
     if "weekday" in found:
         return {"weekday": _place(found["weekday"], _WEEKDAYS) - 1}
+    if "fiscal" in found:
+        return {"year": 2000 + int(found["fiscal"]) % 100}
     if "hour" in found:
         hour = int(found["hour"])
         return {"hour": hour % 12 + 12 * (found["half"] == "p") if "half" in found else hour}

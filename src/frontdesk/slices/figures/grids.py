@@ -131,7 +131,8 @@ class Grid:
             self.columns.append(Column(index, name, format, numbers))
         self._texts[index] = texts
         if named:
-            self._add_names(name, named, texts)
+            # So that "order 77" names a row of the orders.
+            self._add_names(f"{self.read.id} id" if keys == ("id",) else name, named, texts)
 
     def _add_names(self, column: str, named: dict[int, str], texts: set[str]) -> None:
         """`named` has each row's text or id. Only `texts` can be dates or amounts."""

@@ -19,6 +19,7 @@ LONGEST_LABEL = 100
 _MOST_NAMESAKES = 5
 _FEW = 100
 _SHORT = 3
+_BAND = re.compile(r"\d+ ?[-–—] ?\d+")
 _INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.,]\d")
 _COMMON = re.compile(
     any_of(
@@ -48,6 +49,7 @@ class Labels:
         self._by_word: dict[str, set[Label]] = defaultdict(set)
         self._lower_case_ends: set[str] = set()
         self._short_spellings: set[str] = set()
+        """Also those that start with a number. Such names must be written as they are stored."""
         self._by_meaning: dict[str, set[Label]] = defaultdict(set)
         self._nouns: dict[str, frozenset[str]] = {}
         self.column_words: set[str] = set()
@@ -74,7 +76,7 @@ class Labels:
         is_wanted = spoken.issuperset(label)
         if is_wanted:
             self._longest[label[0]] = max(len(label), self._longest.get(label[0], 0))
-        if len(spelling) <= _SHORT:
+        if len(spelling) <= _SHORT or label[0].isdigit():
             self._short_spellings.add(spelling)
         for word in spoken if len(label) > 1 else ():
             if len(self._by_word[word]) <= _MOST_NAMESAKES:
@@ -118,7 +120,9 @@ class Labels:
             start = words.starts[index]
             end = words.ends[done - 1]
             families: Iterable[str] = ()
-            if "".join(label).isdigit():
+            if "".join(label).isdigit() and self._is_a_band(answer, start, end):
+                families = self._families[label]
+            elif "".join(label).isdigit():
                 number = numbers.get(end)
                 if number and number.is_whole and number.start == start:
                     families = self._numbered(answer, index, label)
@@ -139,6 +143,13 @@ class Labels:
             return False
         written = answer.text[start:end]
         return len(written) > _SHORT or not written.isascii() or written in self._short_spellings
+
+    def _is_a_band(self, answer: Reading, start: int, end: int) -> bool:
+        """As "31-60" or "90+", where a row is called so."""
+        if _BAND.fullmatch(answer.folded, start, end):
+            return not _INSIDE_A_NUMBER.match(answer.folded, end)
+        with_a_sign = (answer.text[start - 1 : end], answer.text[start : end + 1])
+        return any(each in self._short_spellings and not each.isdigit() for each in with_a_sign)
 
     def _numbered(self, answer: Reading, index: int, label: Label) -> Iterator[str]:
         """A small id is a name only as "store 3", as "#3" or at the head of a row."""

@@ -15,8 +15,8 @@ _HEADING = re.compile(r" {0,3}(?P<marks>#{1,6}) |\*\*[^*]+\*\*:?\s*$")
 _ITEM = re.compile(r"(?P<indent>[ \t>]*)(?:[-*+•]|\d{1,4}[.)]) ")
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|[*_)\"”]*\s+(?=[*_¿¡(\"“]*(?P<next>\w)))")
 _SHORTENED = re.compile(
-    any_of("vs ca approx aprox no nr bzw ggu inkl mio mrd tsd mill st inc ltd co mr mrs ms dr")
-    + r"$|(?<![^ ])[^\W\d]$"
+    any_of("vs ca approx aprox no nr bzw ggu inkl mio mrd tsd mill st inc ltd co mr mrs dr")
+    + r"$|(?<!\d )(?<![^ ])(?:ms|[^\W\d])$"  # An initial, but not the unit in "12 s".
 )
 _RANK_COLUMN = re.compile(rf"[ *]*(?:#|n\.?[o°]|pos\.?|{any_of(vocabulary.RANKS)}\.?)[ *]*")
 _DEEPEST = 8

@@ -19,7 +19,7 @@ _MOST_NAMES = 12
 _MARKS = r"[ *_`\"“”„«»$€£.]*"
 _ARTICLE = rf"(?:{any_of('the der die das dem den el la los las le les')} )?"
 _AND = any_of(vocabulary.AND)
-_UNIT = rf"(?:(?!{_AND})[^\W\d]+{_MARKS})??"
+_UNIT = rf"(?:(?!{_AND})(?:/|per |pro )?[^\W\d]+{_MARKS})??"
 _ASIDE = r"(?:\([^()]*\) )?"
 _CONTRAST = re.compile(any_of(vocabulary.CONTRASTS))
 _NAME_GLUE = re.compile(rf"{_MARKS}(?:,? ?{_AND}|[,/&、])?{_MARKS}{_ARTICLE}{_MARKS}")
@@ -35,7 +35,10 @@ _FIGURE_FOLLOWS = re.compile(
     rf"(?:[:(=]|,? ?{any_of('with at mit con avec')}|, (?:which|who|where) \w+)?{_MARKS}"
     rf"(?:{any_of(vocabulary.ABOUT + ' only just nur solo')}{_MARKS})?"
 )
-_YARDSTICK = re.compile(rf"{any_of(vocabulary.COMPARISONS)} (?:in |im |en )?{_ARTICLE}{_MARKS}$")
+_NOT_WHILE = "(?<!mientras )(?<!tandis )(?<!alors )"  # After these, "que" is no "than".
+_YARDSTICK = re.compile(
+    rf"{_NOT_WHILE}{any_of(vocabulary.COMPARISONS)} (?:in |im |en )?{_ARTICLE}{_MARKS}$"
+)
 _EARLIER_DATE = re.compile(
     r"(?:%|\b(?:up|down|rose|fell))[ *]*(?:up |down |higher |lower )?(?:from|on|zum?|sobre) $"
 )

@@ -128,7 +128,8 @@ def _quotes(source: Text) -> Iterator[Quote]:
     breaks = sorted(stops + reading.breaks)
 
     def terms(start: int, end: int) -> Terms:
-        return terms_of(key for key in reading.words.keys_between(start, end) if not key.isdigit())
+        words = reading.words.between(start, end)
+        return terms_of(key for key in reading.marked_keys[words] if not key.isdigit())
 
     for index, numeral in enumerate(numerals):
         if numeral.value is None:

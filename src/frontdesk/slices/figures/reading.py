@@ -7,7 +7,7 @@ from functools import cached_property
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.dates import dates_in
 from frontdesk.slices.figures.numerals import Numeral, numerals_in
-from frontdesk.slices.figures.terms import UNITS, meanings
+from frontdesk.slices.figures.terms import BASE, UNITS, meanings, with_bases
 from frontdesk.slices.figures.words import (
     LETTER,
     Phrases,
@@ -58,6 +58,7 @@ _RECENT_PERIOD = re.compile(
 _BREAKING_MARK = re.compile("[,;()—、|–-](?:(?<![–-])|(?<= .)(?= ))")
 _BREAKING_WORDS = Phrases(vocabulary.BREAKS)
 _LINKING_WORDS = Phrases(vocabulary.LINKS)
+_SLASH = re.compile("/(?=[a-z])")
 _BEFORE_A_YEAR = re.compile(
     any_of("in for of the our your its all year fy fiscal im jahr fur en del ano") + r"[ *]*$"
 )
@@ -89,6 +90,15 @@ class Reading:
         starts = self.words.starts
         places = [starts[near] for index in self.words.with_digits for near in (index - 1, index)]
         return _blanked(rest, [each.span() for each in matches_at(_NO_FIGURE, rest, places)])
+
+    @cached_property
+    def marked_keys(self) -> list[str]:
+        """The keys of its words, with `BASE` before those that a figure is set against."""
+        keys = list(with_bases(self.words.keys))
+        for slash in _SLASH.finditer(self.folded):
+            index = self.words.between(slash.end(), slash.end()).start
+            keys[index] = BASE + self.words.keys[index]
+        return keys
 
     @cached_property
     def breaks(self) -> list[int]:

@@ -4,15 +4,17 @@ A term is a measure from the lists below, such as "revenue", or else a word as i
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from frontdesk.slices.figures import vocabulary
 from frontdesk.slices.figures.words import WORD, fold, singular
 
 Terms = frozenset[str]
 NAMES_REMEMBERED = 2048
+BASE = "/"
+"""Before a word that a figure is set against, such as the hour of "$40 per hour"."""
 
 # A stem with `*` is also found inside a word, as in "Gesamtumsatz". A word may have two meanings.
 _MONEY = {
@@ -73,6 +75,11 @@ _OTHERS = {
     "south": "south southern sud suden sur",
     "east": "east eastern ost osten",
     "west": "west western westen oeste ouest",
+    "hectare": "hectare ha hektar hectarea",
+    "kilogram": "kilogram kilo kg",
+    "kilometre": "kilometre kilometer kilometro km",
+    "litre": "litre liter litro",
+    "millisecond": "millisecond ms",
     "reorder": "reorder meldebestand* mindestbestand* nachbestell* reposicion",
 }
 MONEY = frozenset(_MONEY)
@@ -105,6 +112,7 @@ _STEM = _any_stem()
 _LISTED = frozenset(_TERMS_OF_WORD)
 _KNOWN = frozenset(_MEASURES)
 FILLERS = frozenset(singular(vocabulary.FILLERS).split())
+_BASES = frozenset(vocabulary.BASES.split())
 _INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
 
 
@@ -112,6 +120,8 @@ _INSIDE_A_NAME = re.compile(r"(?<=[a-z])(?=[A-Z\d]{2}|[A-Z][a-z]|[A-Z]$)")
 def meanings(key: str) -> frozenset[str]:
     if key in FILLERS:
         return frozenset()
+    if key.startswith(BASE):
+        return frozenset(BASE + term for term in meanings(key[1:]))
     listed = _TERMS_OF_WORD.get(key) or {
         term for stem in _STEM.findall(key) for term in _TERMS_OF_WORD[f"{stem}*"]
     }
@@ -120,8 +130,15 @@ def meanings(key: str) -> frozenset[str]:
 
 def terms_of(keys: Iterable[str]) -> Terms:
     words = frozenset(keys) - FILLERS
-    listed = words if _STEM.search(" ".join(words)) else words & _LISTED
+    joined = " ".join(words)
+    listed = words if BASE in joined or _STEM.search(joined) else words & _LISTED
     return (words - listed).union(*map(meanings, listed)) if listed else words
+
+
+def with_bases(keys: Sequence[str]) -> Sequence[str]:
+    if _BASES.isdisjoint(keys):
+        return keys
+    return [BASE + key if before in _BASES else key for before, key in pairwise(["", *keys])]
 
 
 @lru_cache(NAMES_REMEMBERED)

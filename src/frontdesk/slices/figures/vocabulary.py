@@ -72,6 +72,9 @@ EARLIER = (
     "previous* prior earlier before last_year last_month last_week"
     " vorjahr* vormonat* vorwoche vorquartal zuvor anterior* precedent*"
 )
+BASES = "per pro por par over under above below uber unter"
+"""The next word is what a figure is set against, and not what it measures: $40 per hour."""
+OWNERS = "the your our all den ihren los las sus les vos"
 BINDERS = (
     "in for at on by from im fur bei am aus auf en para de del a au pour chez per nel em no na"
 )

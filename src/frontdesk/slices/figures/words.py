@@ -71,8 +71,9 @@ class Words:
         self._openings = [word[:_OPENING] for word in written]
         self._any_opening = set(self._openings)
 
-    def keys_between(self, start: int, end: int) -> list[str]:
-        return self.keys[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
+    def between(self, start: int, end: int) -> slice:
+        """Where in the lists the words are that start between two places."""
+        return slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
 
     def opening_with(self, openings: frozenset[str]) -> list[int]:
         if openings.isdisjoint(self._any_opening):
