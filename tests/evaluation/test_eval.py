@@ -114,6 +114,7 @@ def test_it_asks_as_each_user_scores_repeats_and_leaves_the_real_store_alone(mon
         ("Together $27,090.60.", {"figures": 27090.6}, ["Has unchecked figures: $27,090.60."]),
         ("Together $27,090.60.", {"figures": 27090.6, "allow_unchecked": True}, []),
         ("**North** won", {"says": "north won", "never_says": "WON"}, ['Says "WON".']),
+        ("In Köln, “A‑1” won", {"says": 'Ko\u0308ln, "a-1"'}, []),
         ("No.", {"reads": "pay", "never_reads": "sales"}, ["Did not read pay.", "Read sales."]),
         ("South took $900.", {"refused": True}, ["Was not refused: it has $900; Sales."]),
     ],

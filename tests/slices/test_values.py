@@ -92,11 +92,23 @@ def test_a_frame_arrives_with_its_missing_values(frame):
         ({"a": "\ud800"}, '{"a":"\ufffd"}'),
         (Decimal("-Infinity"), "-inf"),
         (Decimal("1E-30"), 1e-30),
+        (12_345_678_901_234.56, 12_345_678_901_234.56),
+        (pandas.Timestamp("2026-05-04").to_datetime64().astype("datetime64[D]"), "2026-05-04"),
     ],
     ids=ascii,
 )
 def test_an_unusual_value_keeps_its_meaning(value, cell):
     assert stored(Table([{"value": value}])).rows == [[cell]]
+
+
+def test_a_series_keeps_labels_that_are_numbers():
+    assert Table(pandas.Series([5, 3, 3]).value_counts()).rows == [[3, 2], [5, 1]]
+    assert Table(pandas.Series([5, 3])).rows == [[5], [3]]
+
+
+def test_other_names_for_an_id_and_an_amount_of_a_year():
+    ids = dict.fromkeys(["invoice_num", "yearMonth", "barcode", "PLZ", "Kundennummer"], 202603)
+    assert Table([ids | {"num": 2500, "year_sales": 2500}]).formats == ["id"] * 5 + [None] * 2
 
 
 def test_a_label_made_of_digits_is_not_an_amount():

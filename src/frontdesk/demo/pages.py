@@ -42,12 +42,9 @@ def _ordered(view: View, *, is_open: bool) -> Rows:
 
 def _trend(view: View, now: Rows, name: str) -> str:
     first, last = view.period
-    if (
-        not first
-        or not last
-        or first.year < 2000
-        or not 0 <= (last - first).days < records.DAYS // 2
-    ):
+    if not first or not last or first.year < 2000:
+        return ""
+    if not 0 <= (last - first).days < records.DAYS // 2:
         return ""
     earlier = Period(first - (last - first) - timedelta(1), first - timedelta(1))
     before = sum(_sold_by(replace(view, period=earlier), "day").column(name))

@@ -1,6 +1,5 @@
 """Sets the demo up in a scratch folder. The user's own OpenClaw and data are never touched."""
 
-import secrets
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
@@ -13,6 +12,7 @@ from starlette.applications import Starlette
 
 from frontdesk.config import load_settings
 from frontdesk.core.settings import GatewaySettings, Settings
+from frontdesk.core.wire import new_secret
 from frontdesk.demo import records
 from frontdesk.demo.dashboard import routes
 from frontdesk.demo.sign_in import SignIn
@@ -80,7 +80,7 @@ def staged(url: str) -> Iterator[Stage]:
     with ExitStack() as stack:
         shop = _Shop(stack)
         gateway = _start_gateway(stack, shop, f"{url}/desk")
-        sign_in = SignIn(shop.own.token or secrets.token_urlsafe(24))
+        sign_in = SignIn(shop.own.token or new_secret())
         openclaw = GatewaySettings(enabled=False)
         if gateway:
             openclaw = gateway.settings.model_copy(update={"label": "Demo gateway"})

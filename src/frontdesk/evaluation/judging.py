@@ -1,5 +1,6 @@
 """What is wrong with an answer, by what its case expects."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,6 +10,8 @@ from frontdesk.core.reads import SliceRead, TableData
 from frontdesk.core.sources import cell_of
 from frontdesk.evaluation.cases import Case
 from frontdesk.slices.figures import check
+
+_AS_TYPED = str.maketrans("‘’“”\u2010", "''\"\"-", "*")
 
 
 @dataclass
@@ -63,4 +66,5 @@ def _has_data(read: SliceRead) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.replace("*", "").replace("’", "'").casefold().split())
+    composed = unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
+    return " ".join(composed.casefold().split())

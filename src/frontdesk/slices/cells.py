@@ -18,6 +18,7 @@ from frontdesk.slices.intervals import Interval, interval_text, parse_interval
 NUMERIC: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
 
 _EXACT_IN_JAVASCRIPT = 2**53
+_CENTS_NEED_16_DIGITS = 1e13
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TYPES: dict[type, ColumnType] = {
     str: "text",
@@ -89,6 +90,8 @@ def _from_library(value: Any) -> Any:
 
 def _from_numpy(value: Any) -> Any:
     kind = value.dtype.kind
+    if value.dtype.name == "datetime64[D]":
+        return value.tolist()
     if kind in "Mm":  # In nanoseconds, a time would become a bare integer.
         return value.astype(f"{kind}8[us]").tolist()
     if kind == "f" and not value.shape:  # Widened as it is, a float32's 0.1 gains digits.
@@ -139,8 +142,9 @@ def _decimal_cell(value: Decimal) -> float | str:
 def _float_cell(value: float) -> float | str:
     if not math.isfinite(value):
         return str(value)
-    # Fifteen digits drop the noise that sums of floats gather. A whole number has none.
-    return value if value.is_integer() else float(f"{value:.15g}")
+    if value.is_integer() or abs(value) >= _CENTS_NEED_16_DIGITS:
+        return value
+    return float(f"{value:.15g}")  # This drops the noise that sums of floats gather.
 
 
 _WRITERS: dict[type, Callable[[Any], Cell]] = {

@@ -11,6 +11,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _LABELS = frozenset(
     {"id", "pk", "key", "code", "no", "nr", "number", "ref", "sku", "ean", "upc", "isbn", "pin"}
     | {"zip", "zipcode", "postcode", "phone", "fax", "extension", "port", "version"}
+    | {"uid", "barcode", "gtin", "serial", "postalcode", "plz", "mobile", "tel"}
 )
 _YEARS = frozenset({"year", "yr", "fy", "jahr", "année", "año", "ano", "anno"})
 _PERIODS = frozenset({"quarter", "month", "week", "weekday", "day", "hour"})
@@ -48,8 +49,12 @@ def _is_whole(number: Any) -> bool:
 def _is_label(words: list[str], numbers: Sequence[Any]) -> bool:
     if _COUNTS.intersection(words):
         return False
+    if "".join(words[-2:]) in ("yearmonth", "yyyymm"):
+        return True
     if _YEARS.intersection(words):
-        return all(1000 <= number <= 2999 for number in numbers)
+        is_an_amount = words[-1] in _MONEY | _NOT_MONEY
+        return not is_an_amount and all(1000 <= number <= 2999 for number in numbers)
     if len(words) == 1 and words[0] in _PERIODS:
         return True
-    return words[-1] in _LABELS
+    is_numbered = len(words) > 1 and words[-1] == "num"  # Alone, it is a count.
+    return words[-1] in _LABELS or is_numbered or words[-1].endswith("nummer")

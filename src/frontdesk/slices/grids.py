@@ -54,10 +54,13 @@ def _opened_polars(source: Any, most: int) -> tuple[list[Any], Iterable[Any]]:
 
 
 def _opened_pandas(frame: Any) -> tuple[list[Any], Iterable[Any]]:
+    # After a groupby the index holds the labels. Unnamed numbers are only a frame's positions,
+    # but they are the labels of a series such as `value_counts()`.
+    has_labels = any(frame.index.names) or frame.index.dtype.kind not in "iu"
     if frame.ndim == 1:
+        has_labels = has_labels or list(frame.index) != list(range(len(frame)))
         frame = frame.to_frame("value" if frame.name is None else frame.name)
-    # After a groupby the index holds the labels. Unnamed numbers are only positions.
-    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+    if has_labels:
         frame = frame.reset_index(allow_duplicates=True)
     names = [
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else name
