@@ -7,6 +7,13 @@ from tests.datasets.shop import Shop
 from tests.rigs.mariadb import ScratchMariaDb
 
 
+@pytest.fixture(autouse=True)
+def time_for_notes(monkeypatch):
+    """So that a busy machine drops none."""
+    monkeypatch.setattr("frontdesk.slices.query.notes._SECONDS_OTHERWISE", 60)
+    monkeypatch.setattr("frontdesk.slices.query.notes._SECONDS_WHEN_EMPTY", 60)
+
+
 @pytest.fixture(scope="session")
 def mariadb():
     with ScratchMariaDb() as server:

@@ -59,7 +59,9 @@ def test_of_a_table_too_large_to_check_the_rows_that_are_reached_are(keyless, mo
 def test_a_link_that_cannot_be_checked_in_time_is_not_trusted(new_database, caplog):
     database = new_database("postgres")
     database.run("CREATE TABLE sales AS SELECT 1 AS owner_id, 10 AS price")
-    endless = "SELECT generate_series(1, 1e10::bigint) AS id, 'Ada' AS name"
+    endless = "SELECT owner_id AS id, 'Ada' AS name FROM sales WHERE pg_sleep(600) IS NOT NULL"
+    for id in ("owners", "sales"):  # Their columns are learned with time to spare.
+        linked(database, endless).describe(id)
     with pytest.raises(BadArguments, match="no time to check"):
         linked(database, endless, seconds=1).run("sales", BY_NAME)
     assert "id of owners, which needs a unique index" in caplog.text

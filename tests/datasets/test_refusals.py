@@ -118,6 +118,7 @@ def test_a_link_through_a_forbidden_field_does_not_exist(shops):
         description="",
         links={"customer": ("customer_id", "customers.id")},
         fields={"CUSTOMER_ID": Field(role="finance")},
+        measures={"strays": "count(*) filter (where customer is null)"},
     )
     datasets = view([sales, shops("sqlite").datasets[1]], CLERK)
     assert "customer" not in datasets.describe("sales")

@@ -32,19 +32,13 @@ class _Known:
 
 def check_links(runner: Runner, stage: Stage, paths: Iterable[Path]) -> None:
     """Raises if a link that the stage follows leads to several rows."""
-    checked = set()
     for path in sorted(paths, key=len):
         key = near_keys(path) if path[-1].many else far_keys(path)
         target = relation_at(stage.source, key[0].path)
         assert isinstance(target, Visible)
-        names = tuple(each.column.sql_name for each in key)
-        learn = partial(_learn, runner, target, names)
-        known = knowledge.remembered(target.source, names, True, learn)
-        if known.is_constrained or (target, names) in checked:
-            continue
-        fields = f"{', '.join(names)} of {target.name}"
+        fields = f"{', '.join(each.column.name for each in key)} of {target.name}"
         try:
-            has_repeats = _has_repeats(runner, stage, key, known)
+            has_repeats = _has_repeats(runner, stage, target, key)
         except TimeoutError:
             _log.error("A link leads to %s, which needs a unique index", fields)
             raise BadArguments(
@@ -57,19 +51,21 @@ def check_links(runner: Runner, stage: Stage, paths: Iterable[Path]) -> None:
                 f"{path[-1].name} cannot be followed, since several rows have the same {fields}."
                 " Read the datasets apart, and join them in compute."
             )
-        if not known.is_large:
-            checked.add((target, names))
 
 
 def _learn(runner: Runner, target: Visible, names: Sequence[str]) -> _Known:
     return _Known(runner.session.is_key(target.statement, names))
 
 
-def _has_repeats(runner: Runner, stage: Stage, key: Sequence[Ref], known: _Known) -> bool:
+def _has_repeats(runner: Runner, stage: Stage, target: Visible, key: Sequence[Ref]) -> bool:
     """Among all rows if that is quick, and else among those that the stage reaches."""
     session = runner.session
+    names = tuple(each.column.sql_name for each in key)
+    known = knowledge.remembered(target.source, names, True, partial(_learn, runner, target, names))
+    if known.is_constrained:
+        return False
     state = session.hold_still()
-    if state is not None and state == known.unique_in:
+    if state == known.unique_in:
         return False
     if not known.is_large:
         try:

@@ -187,7 +187,8 @@ class Visible(Relation):
             if among(last, [*known, relation.name, "*"]):
                 continue
             is_counted = getattr(column.parent, "name", "") == f"{CALL}count"
-            if is_counted or callable(relation.dataset.sql):
+            may_be_link = is_counted or isinstance(column.parent, exp.Is)
+            if may_be_link or callable(relation.dataset.sql):
                 return False
             near = " or ".join(nearest(last, known)) or "another"
             raise ValueError(

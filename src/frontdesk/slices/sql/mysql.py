@@ -1,6 +1,6 @@
 """MySQL and MariaDB: a read-only session, and the server's limit on a statement's time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from itertools import islice
@@ -61,7 +61,7 @@ class MySqlSession(Session):
         self._connection = connection
         self.is_mariadb = "MariaDB" in connection.get_server_info()
         self._limit = 0
-        self._is_held = False
+        self._transaction: Hashable = None
         self._run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         self._run("SET SESSION group_concat_max_len = 16777216")
 
@@ -76,9 +76,9 @@ class MySqlSession(Session):
             self._set(zone_name=f"{offset[:3]}:{offset[3:5]}")
 
     def end(self) -> None:
-        if self._is_held:
+        if self._transaction:
             self._run("ROLLBACK")
-            self._is_held = False
+            self._transaction = None
 
     def close(self) -> None:
         self._connection.close()
@@ -106,10 +106,11 @@ class MySqlSession(Session):
             self.reusable = more < COUNTED_ROWS
             return Found(columns, rows, more)
 
-    def hold_still(self) -> None:
-        if not self._is_held:
+    def hold_still(self) -> Hashable:
+        if not self._transaction:
             self._run("START TRANSACTION WITH CONSISTENT SNAPSHOT")
-            self._is_held = True
+            self._transaction = object()  # MySQL does not tell whether anything was written.
+        return self._transaction
 
     def is_key(self, statement: Statement, columns: Sequence[str]) -> bool:
         names = ", ".join(map(self.quoted, columns))

@@ -62,7 +62,7 @@ class Session(ABC):
     def hold_still(self) -> Hashable:
         """From here on, all statements see the same rows.
 
-        It gives a value that is the same for as long as nothing is written, or else None.
+        It gives a value that can be equal to an earlier one only if nothing was written between.
         """
 
     @abstractmethod
