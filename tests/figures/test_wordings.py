@@ -88,6 +88,10 @@ def test_an_id_names_its_row():
 def test_a_bare_id_is_called_by_its_tables_name():
     orders = read(["id", "freight"], [[77, 4.2], [78, 11.61]], "orders")
     assert_marked("Order 77 had freight of [?$11.61], and order 78 of [+$11.61].", orders)
+    doubled = read(["id", "twice"], [[77, 8.4], [78, 23.22]], "compute")
+    assert_marked(
+        "For order 77 it is [+$8.40].", orders, doubled.model_copy(update={"label": "Orders"})
+    )
 
 
 def test_what_a_figure_is_set_against_is_not_its_column():

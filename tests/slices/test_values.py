@@ -1,6 +1,7 @@
 """No value from a host's data is dropped, changed or fatal."""
 
 import csv
+import gc
 import io
 import sqlite3
 from contextlib import closing
@@ -158,3 +159,16 @@ def test_a_csv_has_every_row_in_the_order_asked_for():
     expected = ["12345678901234567.89", *map(str, range(1009, 9, -1)), "9.5", ""]
     assert column(0, descending=True) == expected
     assert column(1, descending=False)[:3] == ["Store 9.5", "Store 10", "Store 11"]
+
+
+def test_a_large_table_is_masked_to_its_end_cut_at_a_row_and_spares_the_collector():
+    rows = [{"n": n, "note": f"row {n}"} for n in range(2500)]
+    rows[-1]["note"] = "sk-proj-" + "Ab1" * 10
+    table = Table(rows, max_rows=2500)
+    whole = bounded_table(table, Redactor())
+    assert list(whole.data.rows[-1]) == [2499, "[redacted]"]
+    gc.collect()
+    assert not any(map(gc.is_tracked, whole.data.rows))
+    cut = bounded_table(table, Redactor(), whole.chars - 1)
+    assert (len(cut.data.rows), cut.partial) == (2499, True)
+    assert not bounded_table(table, Redactor(), whole.chars).partial

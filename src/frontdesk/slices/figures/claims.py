@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import Literal
@@ -15,7 +15,7 @@ from frontdesk.slices.figures.dates import PARTS
 from frontdesk.slices.figures.labels import Labels, Mention
 from frontdesk.slices.figures.layout import Statement, statements_in
 from frontdesk.slices.figures.naming import Name, Sentence, is_yardstick, keys_named
-from frontdesk.slices.figures.numerals import SCALE_WORD, Numeral, scale_of
+from frontdesk.slices.figures.numerals import Numeral, under_header
 from frontdesk.slices.figures.reading import Reading
 from frontdesk.slices.figures.terms import COUNTS, MONEY, Terms, terms_of
 from frontdesk.slices.figures.words import Span, any_of
@@ -27,9 +27,6 @@ _UNIT = re.compile(r"[ *_+$€£-]*(?:[^\W\d]+[ *_-]*){1,2}")
 _BINDER = re.compile(rf"[ *_]*{any_of(vocabulary.BINDERS)}")
 _OF = rf"{any_of('of out_of von de sur')}(?: {any_of(vocabulary.OWNERS)})?"
 _OUT_OF = re.compile(rf"[ *]*(?:/|(?:[^\W\d]+ )?{_OF})[ *]*")
-_SCALE_IN_HEADER = re.compile(
-    rf"({SCALE_WORD})|(?:(?<=[($€£])|(?<=[$€£] )|(?<=in ))([kmb])\b|\b([kmt])(?=[$€£]|eur|usd)"
-)
 
 
 @dataclass(slots=True)
@@ -202,7 +199,7 @@ class Claims:
                 name = named[index]
                 if name:
                     names[family] = name
-            numeral = _under_header(figure, captions, corner) if captions else figure
+            numeral = under_header(figure, captions, corner) if captions else figure
             lead = f"{captions} {folded[max(start, figure.start - _REACH) : figure.start]}"
             head = f"{captions} {folded[clause[0] : figure.start]}"
             tail = folded[figure.end : clause[1]]
@@ -252,16 +249,3 @@ def _first_from(places: list[int], start: int, end: int) -> int:
     """The first of `places` between the two, or else `end`."""
     index = bisect_left(places, start)
     return places[index] if index < len(places) and places[index] < end else end
-
-
-def _under_header(numeral: Numeral, captions: str, corner: str) -> Numeral:
-    """A header such as "Revenue (k€)" or "Share (%)" gives its cells their scale and kind."""
-    if numeral.value is None:
-        return numeral
-    if numeral.kind == "plain" and "%" in captions + corner:
-        return replace(numeral, kind="percent")
-    found = _SCALE_IN_HEADER.search(f"{captions} {corner}")
-    if not found or numeral.scale != 1 or numeral.kind == "percent":
-        return numeral
-    scale = scale_of(next(filter(None, found.groups())))
-    return replace(numeral, scale=scale, value=numeral.value * scale, step=numeral.step * scale)

@@ -49,10 +49,10 @@ _FORMS = (
     r"(?P<hour>\d\d?)[:h]\d\d(?::\d\d)?(?!\d)",
 )
 # One pattern cannot have a group's name twice, so each takes its form's number: `year0`.
-_NUMBERED_FORMS = [
+_ANY_FORM = "|".join(
     re.sub(r"\(\?P<\w+", rf"\g<0>{number}", form) for number, form in enumerate(_FORMS)
-]
-_DATE = re.compile(rf"(?<![\d$€£])(?<!\d[.,])(?:{'|'.join(_NUMBERED_FORMS)})")
+)
+_DATE = re.compile(rf"(?<![\d$€£])(?<!\d[.,])(?!\d++,\d)(?:{_ANY_FORM})")
 _PART_OF_GROUP = {name: name.rstrip("0123456789") for name in _DATE.groupindex}
 _DATE_WORDS = [
     *vocabulary.MONTHS,

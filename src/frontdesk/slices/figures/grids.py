@@ -16,7 +16,7 @@ from frontdesk.slices.figures.words import WORD
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
 _WORDS_IN_A_NAME = 3
 _MOST_COLUMNS = 200
-_AMOUNT = re.compile(r"[^$€£%]*+.|[\d\s.,'-]*[.,'][\d\s]*\Z")
+_AMOUNT = re.compile(r"[$€£%]|\A[\d\s.,'-]*[.,'][\d\s]*\Z")
 _ID_ENDINGS = frozenset(["id", "no", "nr", "number", "code", "zip", "postcode", "sku", "plz"])
 _NUMBERED = frozenset(["week", "kw", "woche", "semana"])
 _DATE_NUMBERS = {
@@ -95,6 +95,8 @@ class Grid:
     def among(self, rows: Rows, column: Column) -> Sorted:
         if rows.named is None:
             return column.sorted
+        if len(rows.named) == 1:
+            return list(filter(column.values.__contains__, rows.named))
         key = (rows.by, column.index)
         if key not in self._sorted:
             with_a_value = sorted(column.values.keys() & rows.named)
@@ -111,8 +113,7 @@ class Grid:
     def _add(self, index: int, name: str, format: Format | None, cells: Sequence[Cell]) -> None:
         keys = name_keys(name)
         self._labels.column_words.update(keys)
-        kinds = set(map(type, cells))
-        spelled = {cell for cell in cells if isinstance(cell, str)} if str in kinds else set()
+        spelled = {cell for cell in cells if isinstance(cell, str)}
         texts = {text for text in spelled if not _NUMBER.fullmatch(text)}
         numbers = {
             row: float(cell)
@@ -132,7 +133,7 @@ class Grid:
         self._texts[index] = texts
         if named:
             # So that "order 77" names a row of the orders.
-            self._add_names(f"{self.read.id} id" if keys == ("id",) else name, named, texts)
+            self._add_names(f"{self.read.label} id" if keys == ("id",) else name, named, texts)
 
     def _add_names(self, column: str, named: dict[int, str], texts: set[str]) -> None:
         """`named` has each row's text or id. Only `texts` can be dates or amounts."""
@@ -167,14 +168,13 @@ class Grid:
 
 
 def _is_label(text: str) -> bool:
-    return len(text) <= LONGEST_LABEL and not _AMOUNT.match(text)
+    return len(text) <= LONGEST_LABEL and not _AMOUNT.search(text)
 
 
 def _is_prose(text: str) -> bool:
     """It is no number, date or short name."""
-    is_a_name = (
-        text[0].isalpha() and _is_label(text) and len(WORD.findall(text)) <= _WORDS_IN_A_NAME
-    )
+    is_short = _is_label(text) and len(WORD.findall(text)) <= _WORDS_IN_A_NAME
+    is_a_name = is_short and text[0].isalpha()
     return not (is_a_name or _NUMBER.fullmatch(text) or stored_parts(text))
 
 

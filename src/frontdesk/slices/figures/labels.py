@@ -6,6 +6,7 @@ Columns that hold the same kind of name, in whichever read, are one family: stor
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import compress, count
 from typing import NamedTuple
 
 from frontdesk.slices.figures import vocabulary
@@ -63,9 +64,8 @@ class Labels:
             if label and (self._index(spelling, label) or are_few):
                 labels[spelling] = label
                 self._families.setdefault(label, {})[family] = None
-        for label in _translatable(set(labels.values())) if are_few else ():
-            for meaning in meanings(label[0]):
-                self._by_meaning[meaning].add(label)
+        if are_few:
+            self._index_meanings(set(labels.values()))
         return family, labels
 
     def _index(self, spelling: str, label: Label) -> bool:
@@ -85,6 +85,14 @@ class Labels:
                 if word == label[-1] and spelling.rpartition(" ")[2].islower():
                     self._lower_case_ends.add(word)
         return is_wanted
+
+    def _index_meanings(self, labels: set[Label]) -> None:
+        """Where most of a column's names are words for measures, they can be translated."""
+        known = {label for label in labels if all(map(is_known, label))}
+        if len(known) > 1 and 2 * len(known) > len(labels):
+            for label in known:
+                for meaning in meanings(label[0]):
+                    self._by_meaning[meaning].add(label)
 
     def _family(self, column: str, spellings: set[str]) -> str:
         keys = name_keys(column)
@@ -107,9 +115,9 @@ class Labels:
         naming = self._longest.keys() | self._by_word.keys()
         if self._by_meaning:
             naming.update(filter(is_known, set(words.keys)))
-        numbers = {each.end: each for each in answer.numerals}
+        whole_numbers = {(each.start, each.end) for each in answer.numerals if each.is_whole}
         done = 0
-        for index in [index for index, key in enumerate(words.keys) if key in naming]:
+        for index in compress(count(), map(naming.__contains__, words.keys)):
             if index < done:
                 continue
             label = self._longest_at(words.keys, index)
@@ -120,14 +128,12 @@ class Labels:
             start = words.starts[index]
             end = words.ends[done - 1]
             families: Iterable[str] = ()
-            if "".join(label).isdigit() and self._is_a_band(answer, start, end):
+            if not "".join(label).isdigit():
+                families = self._families[label] if self._is_meant(answer, start, end) else ()
+            elif self._is_a_band(answer, start, end):
                 families = self._families[label]
-            elif "".join(label).isdigit():
-                number = numbers.get(end)
-                if number and number.is_whole and number.start == start:
-                    families = self._numbered(answer, index, label)
-            elif self._is_meant(answer, start, end):
-                families = self._families[label]
+            elif (start, end) in whole_numbers:
+                families = self._numbered(answer, index, label)
             for family in families:
                 yield Mention(start, end, family, frozenset([label]))
 
@@ -186,9 +192,3 @@ class Labels:
         is_common = is_common or bool(_COMMON.fullmatch(answer.folded, start, end))
         is_name = answer.text[start].isupper() or key in self._lower_case_ends
         return labels if is_name and not is_common else set()
-
-
-def _translatable(labels: set[Label]) -> set[Label]:
-    """Those made of words for measures, where most of a column's names are."""
-    known = {label for label in labels if all(map(is_known, label))}
-    return known if len(known) > 1 and 2 * len(known) > len(labels) else set()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -13,12 +13,13 @@ Kind = Literal["plain", "money", "percent"]
 Point = Literal[".", ","]
 
 _LONGEST = 40
-_LONGEST_PREFIX = len("-us$ -.")
-_DIGIT = re.compile("[0-9]")
+_LONGEST_PREFIX = len("-us")
 _NO_DIGIT = re.compile("[^0-9]")
-_SYMBOL = "[$€£¥₹₩₽]"
+_SYMBOLS = "$€£¥₹₩₽"
+_SYMBOL = f"[{_SYMBOLS}]"
+_DIGIT_OR_SYMBOL = re.compile(f"[0-9{_SYMBOLS}]")
 _CURRENCY = any_of(vocabulary.CURRENCIES)
-SCALE_WORD = any_of(" ".join(vocabulary.SCALES.values()))
+_SCALE_WORD = any_of(" ".join(vocabulary.SCALES.values()))
 _SCALES = {factor: re.compile(any_of(words)) for factor, words in vocabulary.SCALES.items()}
 _SCALE_LETTERS = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e3}
 _NUMERAL = re.compile(
@@ -28,9 +29,12 @@ _NUMERAL = re.compile(
     rf"(?<![\d_])(?<!{LETTER})"
     r"(?P<digits>\d{1,3}(?: \d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:(?:[.,']|\{[.,]\})\d+)*"
     r"|(?<![\w.)*%])\.\d+)"
-    rf"(?: ?(?P<scale>{SCALE_WORD})"
+    rf"(?: ?(?P<scale>{_SCALE_WORD})"
     rf"|(?P<letter>[kmb](?!{LETTER}|\d)| [kmt](?= ?{_SYMBOL})| [km](?!\w)))?"
     r"(?P<percent> ?\\?%)?"
+)
+_SCALE_IN_HEADER = re.compile(
+    rf"({_SCALE_WORD})|(?:(?<=[($€£])|(?<=[$€£] )|(?<=in ))([kmb])\b|\b([kmt])(?=[$€£]|eur|usd)"
 )
 _PERCENT_AFTER = re.compile(rf"[ -]?{any_of(vocabulary.PERCENT)}")
 _MONEY_AFTER = re.compile(rf"[.*]{{0,3}} ?(?:de |d')?(?:{_SYMBOL}(?! ?\d)|{_CURRENCY})")
@@ -92,15 +96,28 @@ def _matches(folded: str) -> Iterator[re.Match[str]]:
     """As `finditer`, but it leaps over the words between numbers."""
     done = 0
     while True:
-        digit = _DIGIT.search(folded, done)
-        match = digit and _NUMERAL.search(folded, max(done, digit.start() - _LONGEST_PREFIX))
+        sign = _DIGIT_OR_SYMBOL.search(folded, done)
+        match = sign and _NUMERAL.search(folded, max(done, sign.start() - _LONGEST_PREFIX))
         if not match:
             return
         yield match
         done = match.end()
 
 
-def scale_of(word: str) -> float:
+def under_header(numeral: Numeral, captions: str, corner: str) -> Numeral:
+    """A header such as "Revenue (k€)" or "Share (%)" gives its cells their scale and kind."""
+    if numeral.value is None:
+        return numeral
+    if numeral.kind == "plain" and "%" in captions + corner:
+        return replace(numeral, kind="percent")
+    found = _SCALE_IN_HEADER.search(f"{captions} {corner}")
+    if not found or numeral.scale != 1 or numeral.kind == "percent":
+        return numeral
+    scale = _scale_of(next(filter(None, found.groups())))
+    return replace(numeral, scale=scale, value=numeral.value * scale, step=numeral.step * scale)
+
+
+def _scale_of(word: str) -> float:
     if word in _SCALE_LETTERS:
         return _SCALE_LETTERS[word]
     return next(factor for factor, words in _SCALES.items() if words.fullmatch(word))
@@ -127,7 +144,7 @@ def _numerals(match: re.Match[str], text: str) -> list[Numeral]:
     if percent or _PERCENT_AFTER.match(folded, end):
         kind = "percent"
     sign = "-" if sign == "–" else sign or late_sign
-    return [Numeral(start, end, digits, sign, kind, scale_of(scale) if scale else 1, points)]
+    return [Numeral(start, end, digits, sign, kind, _scale_of(scale) if scale else 1, points)]
 
 
 def _listed(digits: str, start: int) -> list[Numeral]:
