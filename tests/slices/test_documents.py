@@ -94,6 +94,28 @@ def test_a_file_that_is_read_in_blocks_keeps_its_headings_and_hides_its_keys(tmp
     assert search("MIIEvQIBADANBgkqhkiG9w0BAQEFAASC").passages == []
 
 
+def test_a_passage_links_to_its_headings_own_anchor_under_a_plain_title(tmp_path):
+    page = "<title>Travel</title><svg><title>Logo</title></svg><h2 id='per-diem'>Meals</h2>Zebra"
+    (tmp_path / "a.html").write_text(page)
+    notes = "# Notes {#top}\n## **New** things {#faq}\nOtter\n## [Links](/x) to `code`\nNewt"
+    (tmp_path / "b.md").write_text(notes)
+    slice = document_slice("docs", tmp_path, description="Rules.", href="/{stem}#{anchor}")
+    found = SliceTester([slice], CLERK).read("docs", query="travel otter newt notes").passages
+    assert sorted((each.title, each.href) for each in found) == [
+        ("Notes › Links to code", "/b#links-to-code"),
+        ("Notes › New things", "/b#faq"),
+        ("Travel › Meals", "/a#per-diem"),
+    ]
+
+
+def test_a_passage_deep_in_a_spreadsheet_has_the_names_of_its_columns(tmp_path):
+    rows = "".join(f"thing{number};{number}\n" for number in range(300))
+    (tmp_path / "prices.csv").write_text(f"Price list;\nitem;price\n{rows}Lantern;25,50\n")
+    (passage,) = searcher(tmp_path)("lantern").passages
+    assert passage.text.startswith("item;price\nthing")
+    assert passage.text.endswith("Lantern;25,50")
+
+
 def test_a_pdf_is_cited_by_page_and_a_file_that_cannot_be_read_is_named(tmp_path):
     (tmp_path / "terms.pdf").write_bytes(pdf("Welcome", "Returns are taken for 30 days"))
     (tmp_path / "broken.docx").write_bytes(b"PK not a document")

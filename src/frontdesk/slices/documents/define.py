@@ -13,7 +13,7 @@ from frontdesk.core.reads import Passage
 from frontdesk.slices.contract import Passages, Role, Slice, SliceContext, define_slice
 from frontdesk.slices.documents.folders import listing
 from frontdesk.slices.documents.index import Found, Hit, Indexes, Source
-from frontdesk.slices.documents.passages import anchor
+from frontdesk.slices.documents.passages import anchor, shown
 from frontdesk.slices.links import (
     PathValue,
     check_link,
@@ -121,7 +121,7 @@ def _passage(hit: Hit, template: str | None, query: str) -> Passage:
         "anchor": anchor(hit.heading),
         "page": hit.page,
     }
-    place = [hit.title, hit.heading, hit.page and f"p. {hit.page}"]
+    place = [hit.title, shown(hit.heading), hit.page and f"p. {hit.page}"]
     title = " › ".join(str(part) for part in dict.fromkeys(place) if part)
     return Passage(title=title, text=hit.text, href=hit.href or fill_link(template, values))
 
@@ -133,5 +133,5 @@ def _note(found: Found) -> str | None:
         notes.append(f"Nothing matched. Try other words. Among the documents are: {titles}.")
     if found.unread:
         causes = " ".join(found.unread[:_NAMED])
-        notes.append(f"{len(found.unread)} files could not be searched. {causes}")
+        notes.append(f"Files that could not be searched: {len(found.unread)}. {causes}")
     return " ".join(notes) or None

@@ -21,6 +21,7 @@ from frontdesk.slices.documents.passages import own_title, split
 _INDEXES = 16
 _WAIT_SECONDS = 15
 _BATCH = 150
+_TABLES = (".csv", ".tsv", ".xlsx")
 _SCHEMA = f"""
     PRAGMA journal_mode = MEMORY;
     CREATE TABLE passages (
@@ -163,9 +164,11 @@ class _Index:
             Redactor()(each) if "PRIVATE KEY-----" in each else each for each in blocks or [""]
         ]
         self._last_number += 1
-        title = storable((key.path and own_title(blocks[0])) or key.title)
+        is_table = (key.path or "").lower().endswith(_TABLES)
+        own = own_title(blocks[0]) if key.path and not is_table else None
+        title = storable(own or key.title)
         names = f"{key.title} {title}" if title != key.title else title
-        rows = (_row(self._last_number, names, *part) for part in split(blocks))
+        rows = (_row(self._last_number, names, *part) for part in split(blocks, is_table=is_table))
         for batch in iter(lambda: list(islice(rows, _BATCH)), []):
             # One statement for many rows, since each one gives up the GIL and waits for it.
             values = ", ".join(["(NULL, ?, ?, ?, ?, ?, ?)"] * len(batch))

@@ -18,6 +18,9 @@ _TITLE = re.compile(r"^title:(.{1,200})", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\r?\n")
 _SPACE = re.compile("[ \n]")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
+_OWN_ANCHOR = re.compile(r" ?\{#([^\s{}]+)\}$")
+_MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\*\*|`")
+_HEADER = re.compile(r"^(?=.{0,300}$).*?[^,;\t\n][,;\t]+[^,;\t\n].*", re.MULTILINE)
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]")
 _STRETCH_CHARS = 100_000
 
@@ -28,20 +31,24 @@ class Part(NamedTuple):
     text: str
 
 
-def split(blocks: list[str]) -> Iterator[Part]:
+def split(blocks: list[str], *, is_table: bool = False) -> Iterator[Part]:
     """By Markdown's headings, then by paragraphs. A form feed starts a page.
 
     A heading with nothing under it is a passage itself, so that its words can be found.
+    Each passage of a table starts with the names of its columns.
     """
     title = own_title(blocks[0])
     for heading, sections in groupby(_sections(blocks), attrgetter("heading")):
         is_bare = True
+        header = None
         for section in sections:
             for piece in _pieces(section.text):
+                yield section._replace(text=f"{header[0]}\n{piece}" if header else piece)
+                if is_table and is_bare:
+                    header = _HEADER.search(piece)
                 is_bare = False
-                yield section._replace(text=piece)
-        if is_bare and heading and heading != title:
-            yield section._replace(text=heading)
+        if is_bare and heading and shown(heading) != title:
+            yield section._replace(text=shown(heading))
 
 
 def _sections(blocks: list[str]) -> Iterator[Part]:
@@ -74,7 +81,7 @@ def own_title(text: str) -> str | None:
     start = front_matter.end() if front_matter else 0
     opening = _MARK.match(next(_stretches(text, start), "").lstrip())
     if opening and (opening[0].startswith("# ") or opening[0].rstrip().endswith("===")):
-        return _heading(opening)
+        return shown(_heading(opening))
     return None
 
 
@@ -82,9 +89,15 @@ def _heading(mark: re.Match[str]) -> str:
     return _CLOSING_MARKS.sub("", mark["hashed"] or mark["underlined"]).strip()
 
 
+def shown(heading: str) -> str:
+    """Without its marks, and without an anchor of its own such as `{#leave}`."""
+    return _MARKUP.sub(r"\1", _OWN_ANCHOR.sub("", heading))
+
+
 def anchor(heading: str) -> str:
-    """As GitHub and most Markdown sites name a heading."""
-    return _NOT_IN_ANCHOR.sub("", heading.lower()).replace(" ", "-")
+    """Its own, or else as GitHub and most Markdown sites name a heading."""
+    own = _OWN_ANCHOR.search(heading)
+    return own[1] if own else _NOT_IN_ANCHOR.sub("", shown(heading).lower()).replace(" ", "-")
 
 
 def _stretches(text: str, start: int) -> Iterator[str]:
