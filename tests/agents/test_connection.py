@@ -212,6 +212,19 @@ def test_a_later_turn_costs_the_isolation_check_and_the_send_alone(relay, relaye
     assert ["config.get", "sessions.describe", "tools.effective", "chat.send"] in costs, costs
 
 
+def test_history_that_has_not_changed_asks_the_gateway_nothing(relay, relayed, gateway_calls):
+    owner, key = relayed.owner, new_key("desk")
+    owner.events(owner.start(key, "Hello"))
+
+    def opened():
+        relay.sent.clear()
+        return owner.ok("GET", f"{SESSIONS}/{key}/messages")["session"]
+
+    wait_until(lambda: opened() and not relay.sent)
+    gateway_calls("sessions.patch", key=key, model=SECOND_MODEL)
+    wait_until(lambda: opened()["model"] == SECOND_MODEL)
+
+
 def test_a_team_can_have_its_own_gateway(relay, gateway):
     with Site(openclaw=gateway.settings, gateways={"north": relay.settings()}) as site:
         south = site.user("ann", team="south")

@@ -79,6 +79,11 @@ def test_bytes_that_the_gateway_might_take_for_text_with_a_path_are_refused():
         uploads.prepared([odd], guarded=True)
 
 
+def test_no_path_in_a_long_file_escapes_the_guard():
+    notes = file("notes.txt", b"a.\x0cpng " * 200_000)
+    assert uploads.prepared([notes], guarded=True)[0].data == "a.\u2060png ".encode() * 200_000
+
+
 def test_base64_may_be_wrapped_and_must_be_whole():
     data = bytes(range(256)) * 2001
     wrapped = encodebytes(data).decode()

@@ -74,8 +74,8 @@ async def retries_in_a_fork(place: Place, outgoing: Outgoing) -> bool:
     last = await database.read(sessions.ended_runs, place.bound, 1)
     if not last or last[0].id != outgoing.retry_of or last[0].status == "completed":
         return False
-    full = len(place.bound.details.forks) >= _MOST_FORKS
-    if full or await database.read(run_rows.active, place.bound.id):
+    under_way = await database.read(run_rows.active, place.bound.id)
+    if under_way or len(place.bound.details.forks) >= _MOST_FORKS:
         return False
     try:
         history = History(await place.gateway.require_socket(), place.key)
@@ -127,7 +127,7 @@ async def _first_run_after(place: Place, question: Entry) -> int:
 async def _fork(place: Place, question: Entry) -> Session:
     gateway = place.gateway
     await gateway.restore(place.key)
-    model = (await gateway.describe(place.key)).model
+    model = (await gateway.session(place.key)).model
     forked = await gateway.fork(place.key, question.id)
     return forked if forked.model == model else await gateway.set_model(forked.key, model)
 

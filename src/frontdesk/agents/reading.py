@@ -18,6 +18,7 @@ from frontdesk.core.wire import Line, Wire
 from frontdesk.gateway import Gateway, keys
 from frontdesk.runs import Turn
 from frontdesk.runs.feed import Feed
+from frontdesk.slices import figures
 from frontdesk.slices.contract import SliceContext, context_now
 from frontdesk.slices.offers import DESCRIBE, READ
 from frontdesk.slices.query.shape import COMPUTE_GUIDE, GUIDE
@@ -95,9 +96,7 @@ class Reading:
         earlier = {}
         with suppress(StoreError):  # A finished reply is not failed for that.
             earlier = await self._recalled()
-        return await asyncio.to_thread(
-            _check, turn.text(), turn.run.message, _reads_in(turn.feed), earlier
-        )
+        return await figures.checked(turn.text(), turn.run.message, _reads_in(turn.feed), earlier)
 
     async def _recalled(self) -> dict[str, list[SliceRead]]:
         """The earlier reads that the asker may still see."""
@@ -261,11 +260,3 @@ def _noting(touched: Iterable[str], named: int) -> Callable[[Conversation], None
 
 def _reads_in(feed: Feed) -> list[SliceRead]:
     return [mark for _, mark in feed.marks if isinstance(mark, SliceRead)]
-
-
-def _check(
-    answer: str, question: str, reads: list[SliceRead], earlier: dict[str, list[SliceRead]]
-) -> Done:
-    from frontdesk.slices.figures import check  # Slow to import.
-
-    return check(answer, question, reads, earlier)

@@ -103,17 +103,13 @@ class Gateway:
             await self.socket.call("sessions.list", limit=1)
         return await self.index.all()
 
+    @reads_answers
     async def session(self, key: str) -> Session:
         """One that the gateway does not have is described as empty."""
         if await self.on_socket():
-            return self.index.known(key) or await self.describe(key)
+            return await self.index.one(key)
         known = (each for each in await self.sessions() if each.key == key)
         return next(known, sessions.session({"key": key}))
-
-    @reads_answers
-    async def describe(self, key: str) -> Session:
-        answer = await self.socket.call("sessions.describe", key=key, includeDerivedTitles=True)
-        return sessions.session(answer.get("session") or {"key": key})
 
     async def history(self, key: str) -> History:
         return History(self.socket if await self.on_socket() else self.http, key)
@@ -126,11 +122,11 @@ class Gateway:
         choice = {"agentId": keys.agent_of(key), "model": model}
         given = {name: value for name, value in choice.items() if value}
         await (await self.require_socket()).call("sessions.create", key=key, **given)
-        return await self._described(key)
+        return await self._changed(key)
 
     async def set_model(self, key: str, model: str | None) -> Session:
         await (await self.require_socket()).call("sessions.patch", key=key, model=model)
-        return await self._described(key)
+        return await self._changed(key)
 
     async def delete_session(self, key: str) -> None:
         socket = await self.require_socket()
@@ -145,16 +141,16 @@ class Gateway:
         """Take a session out of the gateway's archive, where it puts idle ones by itself."""
         row = (await self.socket.call("sessions.describe", key=key)).get("session")
         if row and row.get("archived"):
-            self.index.touch(key)
             same = {"key": key, "expectedSessionId": row["sessionId"]}
             await self.socket.call("sessions.patch", **same, archived=False)
+            self.index.touch(key)
 
     @reads_answers
     async def fork(self, key: str, entry_id: str) -> Session:
         """A new session with all that came before the question `entry_id`."""
         socket = await self.require_socket()
         forked = await socket.call("sessions.fork", sessionKey=key, entryId=entry_id)
-        return await self._described(forked["sessionKey"])
+        return await self._changed(forked["sessionKey"])
 
     @reads_answers
     async def commands(self, agent_id: str) -> list[Command]:
@@ -262,6 +258,6 @@ class Gateway:
                 raise NotFound("approval") from None
             raise
 
-    async def _described(self, key: str) -> Session:
+    async def _changed(self, key: str) -> Session:
         self.index.touch(key)
-        return await self.describe(key)
+        return await self.session(key)

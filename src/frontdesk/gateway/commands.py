@@ -17,6 +17,8 @@ _OPENERS = re.compile(rf"(?<![A-Za-z0-9/<.~])/(?=[^\s/])|\$(?=[a-z])|{_MARKERS}"
 _PICTURE_DOT = re.compile(rf"\.(?=(?i:{PICTURE_ENDINGS}))")
 # The gateway drops these first, so one of them could hide a command or a path from the guard.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+# It ends before a character that no picture's ending has.
+_PIECE = re.compile(r".{1,65536}[^ ,\n]*", re.DOTALL)
 _FOLDERS = "app|bin|data|dev|etc|home|lib|mnt|opt|root|srv|tmp|usr|var|workspace"
 _INLINE_COMMAND = re.compile(rf"(?<!\S)/(?!(?:{_FOLDERS})(?:\s|$))(?=[\w.-]+(?:[\s:]|$))")
 _COMMAND = re.compile(r"(/[\w-]+):?(?:\s+(.*))?", re.DOTALL)
@@ -40,7 +42,9 @@ def guard(text: str) -> str:
 
 
 def guard_pictures(text: str) -> str:
-    return _PICTURE_DOT.sub(f".{JOINER}", _CONTROLS.sub("", text))
+    """In pieces, since each call holds up every other thread."""
+    plain = (_CONTROLS.sub("", piece[0]) for piece in _PIECE.finditer(text))
+    return "".join(_PICTURE_DOT.sub(f".{JOINER}", piece) for piece in plain)
 
 
 def guard_prose(text: str) -> str:

@@ -1,8 +1,10 @@
 """The list of all of a gateway's sessions, kept current by its events."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any, NamedTuple
+
+from cachetools import LRUCache
 
 from frontdesk.gateway import keys
 from frontdesk.gateway.commands import unguard
@@ -10,6 +12,7 @@ from frontdesk.gateway.socket import DISCONNECTED, GatewaySocket
 
 _PAGE = 200
 _DESCRIBED_AT_ONCE = 20
+_SINGLES = 256
 
 
 class Session(NamedTuple):
@@ -64,6 +67,9 @@ class SessionIndex:
         self._sessions: dict[str, Session] | None = None
         self._listed: list[Session] | None = None
         self._stale: set[str] = set()
+        self._singles: MutableMapping[str, Session] = LRUCache(_SINGLES)
+        """Those that were asked for alone, until they change."""
+        self._changes = 0
         self._resets = 0
         self._subscribed = False
         self._loading = asyncio.Lock()
@@ -76,11 +82,17 @@ class SessionIndex:
 
     def touch(self, key: str) -> None:
         if self._subscribed:
-            self._stale.add(key)
+            self._hear("sessions.changed", {"sessionKey": key})
 
-    def known(self, key: str) -> Session | None:
-        """A session, if the list has it and it has not changed since."""
-        return None if self._sessions is None or key in self._stale else self._sessions.get(key)
+    async def one(self, key: str) -> Session:
+        """One that the gateway does not have is described as empty."""
+        if key in self._singles:
+            return self._singles[key]
+        changes = self._changes if self._subscribed else None
+        found = await self._described(key) or session({"key": key})
+        if changes == self._changes and found.key == key:  # Events do not name an alias.
+            self._singles[key] = found
+        return found
 
     async def all(self) -> list[Session]:
         """Newest first. It is the same list object until something changes."""
@@ -98,7 +110,7 @@ class SessionIndex:
             if sessions is None or len(stale) > _DESCRIBED_AT_ONCE:
                 sessions = await read_all(self._list)
             else:
-                await asyncio.gather(*(self._describe(key, sessions) for key in stale))
+                await asyncio.gather(*(self._refresh(key, sessions) for key in stale))
             listed = newest_first(sessions)
             if resets == self._resets:
                 self._sessions = sessions
@@ -108,17 +120,25 @@ class SessionIndex:
     async def _list(self, **page: Any) -> Any:
         return await self._socket.call("sessions.list", archived="all", **page)
 
-    async def _describe(self, key: str, sessions: dict[str, Session]) -> None:
-        answer = await self._socket.call("sessions.describe", key=key, includeDerivedTitles=True)
+    async def _refresh(self, key: str, sessions: dict[str, Session]) -> None:
+        found = await self._described(key)
         sessions.pop(key, None)
-        row = answer.get("session")
-        if row:
-            sessions[row["key"]] = session(row)
+        if found:
+            sessions[found.key] = found
+
+    async def _described(self, key: str) -> Session | None:
+        answer = await self._socket.call("sessions.describe", key=key, includeDerivedTitles=True)
+        return session(answer["session"]) if answer.get("session") else None
 
     def _hear(self, event: str, payload: dict[str, Any]) -> None:
         if event not in ("sessions.changed", DISCONNECTED):
             return
         key = payload.get("sessionKey")
+        self._changes += 1
+        if key:
+            self._singles.pop(key, None)
+        else:
+            self._singles.clear()
         if key and len(self._stale) <= _DESCRIBED_AT_ONCE:
             self._stale.add(key)
         else:

@@ -1,7 +1,6 @@
 """The real OpenClaw gateway, under a scratch home and on loopback."""
 
 import json
-import secrets
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +11,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from frontdesk.core.settings import GatewaySettings
+from frontdesk.core.wire import new_secret
 from frontdesk.gateway import trust
 from frontdesk.gateway.exposure import PLUGIN_ID
 from frontdesk.testing.gateway_config import gateway_config, patched
@@ -46,7 +46,7 @@ class ScratchGateway:
         self._command = [node(), openclaw_modules() / "openclaw" / "openclaw.mjs"]
         self._child: Child | None = None
         self.port = free_port()
-        self.token = secrets.token_hex(24)
+        self.token = new_secret()
         self.home = Path(tempfile.mkdtemp(prefix="frontdesk-gateway-")).resolve()
         self.state_dir = self.home / ".openclaw"
         self.config_path = self.state_dir / "openclaw.json"
