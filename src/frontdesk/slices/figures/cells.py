@@ -112,12 +112,13 @@ class Cells:
         self, claim: Claim, grid: Grid, column: Column, rows: Rows
     ) -> tuple[float, int] | None:
         """Of equal values, the one in the row that is expected."""
-        row = self._expected_row(claim, grid, column)
+        candidates = grid.among(rows, column)
+        row = self._expected_row(claim, grid, column) if len(candidates) > 1 else None
         if row in column.values and (rows.named is None or row in rows.named):
             found = _match(claim, column, [row])
             if found:
                 return found
-        return _match(claim, column, grid.among(rows, column))
+        return _match(claim, column, candidates)
 
     def _expected_row(self, claim: Claim, grid: Grid, column: Column) -> int | None:
         """The row that its line is about already, or the next one of a list."""

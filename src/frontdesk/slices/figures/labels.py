@@ -88,7 +88,7 @@ class Labels:
 
     def _index_meanings(self, labels: set[Label]) -> None:
         """Where most of a column's names are words for measures, they can be translated."""
-        known = {label for label in labels if all(map(is_known, label))}
+        known = [each for each in labels if is_known(each[-1]) and all(map(is_known, each))]
         if len(known) > 1 and 2 * len(known) > len(labels):
             for label in known:
                 for meaning in meanings(label[0]):

@@ -41,10 +41,10 @@ _MONEY_AFTER = re.compile(rf"[.*]{{0,3}} ?(?:de |d')?(?:{_SYMBOL}(?! ?\d)|{_CURR
 _CODES = "|".join(code for code in vocabulary.CURRENCIES.split() if re.fullmatch("[a-z]{3}", code))
 _MONEY_BEFORE = re.compile(rf"(?<=(?<!{LETTER})(?:{_CODES}) )|(?<=(?<!{LETTER})kr )|(?<=euro )")
 _RANGE = re.compile(rf" ?(?:[-–~]|{any_of('to bis a')}) ?")
-_NOTATIONS = {
-    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d{1,3}(?:[ ']\d{3})+)(?:\.\d+)?"),
-    ",": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|\d{1,3}(?:[ ']\d{3})+)(?:,\d+)?"),
-}
+_WITH_A_POINT = re.compile(
+    r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d{1,3}(?:[ ']\d{3})+)(?:\.\d+)?"
+)
+_WITH_A_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|\d{1,3}(?:[ ']\d{3})+)(?:,\d+)?")
 _LANGUAGES: dict[Point | None, Phrases] = {
     ".": Phrases(vocabulary.POINT_LANGUAGES),
     ",": Phrases(vocabulary.COMMA_LANGUAGES),
@@ -171,7 +171,8 @@ def _join_as_a_range(first: Numeral, second: Numeral) -> None:
 def _points(digits: str) -> str:
     if digits.isdigit():
         return ".,"
-    return "".join([point for point, notation in _NOTATIONS.items() if notation.fullmatch(digits)])
+    point = "." if _WITH_A_POINT.fullmatch(digits) else ""
+    return f"{point}," if _WITH_A_COMMA.fullmatch(digits) else point
 
 
 def _decimal_point(numerals: list[Numeral], folded: str, words: Words) -> Point | None:

@@ -88,7 +88,7 @@ class Reading:
         items = _LIST_NUMBER.finditer(f"\n{rest}")
         rest = _blanked(rest, [(item.start(1) - 1, item.end(1) - 1) for item in items])
         starts = self.words.starts
-        places = [starts[near] for index in self.words.with_digits for near in (index - 1, index)]
+        places = {starts[near] for index in self.words.with_digits for near in (index - 1, index)}
         return _blanked(rest, [each.span() for each in matches_at(_NO_FIGURE, rest, places)])
 
     @cached_property

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate, compress
+from operator import itemgetter
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which a word's end cannot be seen. Each character counts as a word."""
@@ -21,7 +22,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _PLURAL_IES = re.compile(r"ies(?<=\S{5})(?!\S)")
 _PLURAL_S = re.compile(r"s(?<=\S\S[^\ss]s)(?!\S)")
 _ASCII_GAPS = {code: " " for code in range(1, 128) if not chr(code).isalnum()}
-_OPENING = 3
+_opening_of = itemgetter(slice(3))
 _BATCH = 500
 _SPACES = "\u00a0\u2007\u2009\u202f"
 _PLAIN = {"’": "'", "−": "-", "‑": "-", "٫": ".", "٬": ",", "٪": "%"} | dict.fromkeys(_SPACES, " ")
@@ -68,7 +69,7 @@ class Words:
         self.ends = edges[1::2]
         self.keys = singular(" ".join(written)).split()
         self.with_digits = [index for index, word in enumerate(written) if not word.isalpha()]
-        self._openings = [word[:_OPENING] for word in written]
+        self._openings = list(map(_opening_of, written))
         self._any_opening = set(self._openings)
 
     def between(self, start: int, end: int) -> slice:
@@ -86,7 +87,7 @@ class Words:
 
 
 def openings_of(listed: str) -> frozenset[str]:
-    return frozenset(WORD.findall(phrase)[0][:_OPENING] for phrase in fold(listed).split())
+    return frozenset(_opening_of(WORD.findall(phrase)[0]) for phrase in fold(listed).split())
 
 
 def matches_at(
