@@ -1,4 +1,5 @@
 // Builds the pages, the drawer and the Kitchen tab into the Python package.
+import { globSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, type InlineConfig, type Rolldown } from "vite";
 
@@ -10,13 +11,37 @@ const target = ["chrome123", "firefox125", "safari17.5"];
 const shared: InlineConfig = { root, base: "./", configFile: false, logLevel: "warn" };
 
 /** One classic script, for a host that loads it with a plain script tag. */
-function script(entry: string, outDir: string, file: string, define = {}) {
+function script(entry: string, outDir: string, file: string, more: InlineConfig) {
   const lib = { entry, name: "frontdesk", formats: ["iife" as const], fileName: () => file };
   return build({
     ...shared,
-    define,
+    ...more,
     publicDir: false,
     build: { target, outDir, emptyOutDir: false, lib },
+  });
+}
+
+/** Modules that stand alone, for src/kitchen/parts.ts to fetch. */
+function kitchenParts() {
+  const input = [
+    "src/markdown/highlight.ts",
+    "src/markdown/typeset.ts",
+    ...globSync("src/words/languages/*.json", { cwd: root }),
+  ];
+  return build({
+    ...shared,
+    publicDir: false,
+    json: { namedExports: false },
+    build: {
+      target,
+      outDir: KITCHEN,
+      emptyOutDir: false,
+      rolldownOptions: {
+        input: input.map((file) => resolve(root, file)),
+        preserveEntrySignatures: "strict",
+        output: { entryFileNames: "part-[name].js" },
+      },
+    },
   });
 }
 
@@ -44,6 +69,9 @@ const drawer = pages.output.find((file) => file.type === "chunk" && file.name ==
 if (!drawer) throw new Error("The build made no drawer module.");
 
 await script("src/drawer/element.ts", STATIC, "embed.js", {
-  DRAWER_MODULE: JSON.stringify(drawer.fileName),
+  define: { DRAWER_MODULE: JSON.stringify(drawer.fileName) },
 });
-await script("src/kitchen/tab.tsx", KITCHEN, "tab.js");
+await script("src/kitchen/tab.tsx", KITCHEN, "tab.js", {
+  resolve: { alias: { "../parts": resolve(root, "src/kitchen/parts.ts") } },
+});
+await kitchenParts();

@@ -487,6 +487,7 @@ export interface SendParams {
   filters?: Record<string, unknown> | null;
   appUserId?: string | null;
   sessionKey: string;
+  mayFork?: boolean;
   senderId?: string | null;
   senderName?: string | null;
   senderEmail?: string | null;

@@ -1,7 +1,8 @@
 // Loaded with the first message: the Markdown parser, tables and charts are in no empty chat.
-import { CheckedAnswer, type Recall } from "../data/Figures";
+import { CheckedAnswer } from "../data/Figures";
 import { Reads } from "../data/Reads";
 import { isUnfinished } from "../state/messages";
+import type { Recall } from "../state/recall";
 import type { Kind } from "../surfaces/surface";
 import type { Message } from "../types";
 import { Tools } from "./Tools";

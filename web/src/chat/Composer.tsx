@@ -12,6 +12,7 @@ import { plural, t } from "../words/words";
 import { Attached } from "./Attachments";
 import { Choices } from "./Choices";
 import { useCompletion } from "./completion";
+import { useAnswerCode } from "./Message";
 
 interface Props {
   chat: Chat;
@@ -33,6 +34,8 @@ export function Composer({ chat, thread, mostChars, autoFocus, children }: Props
   // Stop appears where Send was, and a double tap must not press both.
   const stoppable = useSettled(run?.placeholder.runId ?? run?.placeholder.id ?? "");
   const completion = useCompletion(chat);
+  // Fetched while the question is typed, so that its answer need not wait.
+  useAnswerCode(text !== "");
   const disabled = Boolean(outage || thread.problem.value?.missing);
   const sendable = (written: string) =>
     !disabled && written.trim() !== "" && excessOf(written, mostChars) <= 0;

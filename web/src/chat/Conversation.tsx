@@ -67,10 +67,12 @@ export function Conversation({ chat, me, autoFocus = true, cards, controls, onAs
       )}
       <div class="dock">
         {begun && outage && (
-          <p class="banner" role="alert">
+          <p class="banner warn" role="alert">
             <Icon name="plug" />
             <span>
-              <strong>{outage.title}.</strong> <Hint text={outage.detail} />
+              <strong>{outage.title}</strong>
+              <br />
+              <Hint text={outage.detail} />
             </span>
           </p>
         )}

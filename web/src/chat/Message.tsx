@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Recall } from "../data/Figures";
 import { Sources } from "../data/Sources";
 import { isUnfinished, type Reply } from "../state/messages";
+import type { Recall } from "../state/recall";
 import type { LiveRun } from "../state/run";
 import type { Thread } from "../state/thread";
 import type { Kind } from "../surfaces/surface";

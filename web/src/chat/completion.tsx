@@ -30,6 +30,8 @@ export function useCompletion(chat: Chat) {
     [index],
   );
 
+  useLayoutEffect(() => setDismissed((last) => (last === text ? last : null)), [text]);
+
   const take = ({ name, takesArguments }: Command) => {
     draft.text.value = takesArguments ? `${name} ` : name;
     setDismissed(draft.text.value);

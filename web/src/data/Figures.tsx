@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import type { Cited } from "../markdown/figures";
 import { Markdown } from "../markdown/Markdown";
+import type { Recall } from "../state/recall";
 import type { Figure, Message, SliceRead } from "../types";
 import { Dialog } from "../ui/Dialog";
 import { formatList } from "../ui/format";
@@ -14,9 +15,6 @@ import { labelOf, ReadTitle } from "./Reads";
 import { Sources } from "./Sources";
 
 const MOST_LISTED = 8;
-
-/** Finds a read that an earlier turn made. */
-export type Recall = (runId: string, readId: string) => Promise<SliceRead | undefined>;
 
 interface Props {
   reply: Message;
@@ -32,7 +30,7 @@ export function CheckedAnswer({ reply, streaming, recall }: Props) {
     const own = ownRead(figure);
     // A list of reviews comes without its tables.
     if (own && hasContent(own)) return own;
-    return recall?.(figure.runId ?? reply.runId ?? "", figure.readId ?? "");
+    return recall?.(figure);
   };
   const cite = ({ text, figure }: Cited) => {
     if (!figure.readId) {

@@ -117,8 +117,11 @@ function Chatting({ host, user }: { host: Host; user: User }) {
   const chat = useChat(user, surface, shelf.get("thread"));
   const [listing, setListing] = useState(false);
   const [moved, setMoved] = useState(false);
-  const { id, info } = chat.thread.value;
+  const { id, info, finished } = chat.thread.value;
   useLayoutEffect(() => shelf.set("thread", id.value), [id.value]);
+  useLayoutEffect(() => {
+    if (finished.value) host.callAttention(t("Reply ready"));
+  }, [finished.value]);
 
   const open = (id: string | null) => {
     chat.open(id);
@@ -142,7 +145,12 @@ function Chatting({ host, user }: { host: Host; user: User }) {
       {listing ? (
         <ThreadList chat={chat} onOpen={open} />
       ) : (
-        <Conversation chat={chat} me={me} autoFocus={host.autoFocus || (host.open && moved)} />
+        <Conversation
+          chat={chat}
+          me={me}
+          autoFocus={host.autoFocus || (host.open && moved)}
+          onAsked={() => host.callAttention(t("Answer needed"))}
+        />
       )}
     </>
   );

@@ -134,6 +134,9 @@ class FrontdeskChat extends HTMLElement {
       close: () => {
         this.open = false;
       },
+      callAttention: (reason) => {
+        if (!this.open) this.#launcher.title = reason;
+      },
     };
   }
 
@@ -142,6 +145,7 @@ class FrontdeskChat extends HTMLElement {
     const host = this.#host;
     const hadFocus = this.#root.activeElement !== null;
     this.#label.textContent = host.heading;
+    if (this.open) this.#launcher.removeAttribute("title");
     this.#launcher.hidden = this.open && this.#drawer !== undefined;
     this.#shelf.set("open", this.open || null);
     if (this.#drawer) this.#drawer.update(host);

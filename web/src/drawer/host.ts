@@ -16,6 +16,8 @@ export interface Host {
   shelf: Shelf;
   view(): View;
   close(): void;
+  /** Marks the button of a closed drawer. */
+  callAttention(reason: string): void;
 }
 
 export interface Drawer {

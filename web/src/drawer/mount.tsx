@@ -3,7 +3,7 @@ import { Session } from "../state/session";
 import css from "../styles/drawer.css?inline";
 import { guard } from "../ui/guards";
 import { addStyles } from "../ui/shadow";
-import { speak } from "../words/speak";
+import { speak, stringsAt } from "../words/speak";
 import type { Drawer, Host } from "./host";
 import { Panel } from "./Panel";
 
@@ -11,14 +11,14 @@ export async function createDrawer(root: ShadowRoot, first: Host): Promise<Drawe
   const container = document.createElement("div");
   const session = new Session(first.base, first.token, first.headers);
   let { lang } = first;
-  await speak(container, first.base, lang);
+  await speak(container, lang, stringsAt(first.base));
   container.className = "desk";
   guard(container);
   addStyles(root, css);
   root.append(container);
   return {
     update(host) {
-      if (host.lang !== lang) void speak(container, host.base, host.lang);
+      if (host.lang !== lang) void speak(container, host.lang, stringsAt(host.base));
       lang = host.lang;
       session.useToken(host.token);
       render(<Panel host={host} session={session} />, container);

@@ -8,8 +8,11 @@ import css from "../styles/kitchen.css?inline";
 import type { ConfigReply } from "../types";
 import { Icon } from "../ui/Icon";
 import { mount } from "../ui/mount";
+import { Hint } from "../ui/Notice";
 import { ClientContext, useClient, useRemote } from "../ui/remote";
 import { addStyles } from "../ui/shadow";
+import { type HostsStrings, speak } from "../words/speak";
+import { t } from "../words/words";
 
 interface TabProps {
   teamId: string;
@@ -50,43 +53,47 @@ function Team({ kitchenTeam }: { kitchenTeam: string }) {
   const { value } = useRemote(() => client.get<ConfigReply>("api/concierge/config"), []);
   if (!value) return null;
   const { team, users } = value;
-  const command = `frontdesk plugin install kitchen --team ${kitchenTeam}=default`;
+  const option = `--team ${kitchenTeam}=default`;
+  const nobody = t(
+    "Nobody in that team has used Frontdesk, so changes here affect nobody yet. To manage another team, such as `default`, install the plugin again and add `{option}`.",
+    { option },
+  );
   return (
-    <p class="banner">
+    <p class={users ? "banner" : "banner warn"}>
       <Icon name={users ? "bell" : "alert"} />
       <span>
-        This tab is for the Frontdesk team <strong>{team}</strong>.{" "}
-        {users === 0 && (
-          <>
-            Nobody in that team has used Frontdesk, so changes here affect nobody yet. To manage
-            another team, such as <code>default</code>, run <code>{command}</code>.
-          </>
-        )}
+        <Hint text={t("This tab is for the Frontdesk team `{team}`.", { team })} />{" "}
+        {users === 0 && <Hint text={nobody} />}
       </span>
     </p>
   );
 }
 
+/** Gives the function that takes the tab away again. */
+function show(element: HTMLElement, props: TabProps, view: ComponentChildren): () => void {
+  const root = element.shadowRoot ?? element.attachShadow({ mode: "open" });
+  const container = Object.assign(document.createElement("div"), { className: "desk" });
+  const client = new KitchenClient(props);
+  addStyles(root, css);
+  root.replaceChildren(container);
+  const tab = (
+    <ClientContext.Provider value={client}>
+      <div class="stack">
+        <Team kitchenTeam={props.teamId} />
+        {view}
+      </div>
+    </ClientContext.Provider>
+  );
+  // The browser chooses: Kitchen's own page says that it is in English, whoever reads it.
+  const spoken = speak(container, null, client.get<HostsStrings>("strings.json"));
+  const shown = spoken.then(() => mount(container, tab));
+  return () => void shown.then(() => render(null, container));
+}
+
 function register(tabId: string, view: ComponentChildren): void {
   KitchenPlugin.registerTab("frontdesk", tabId, (props) => {
     const ref = React.useCallback(
-      (element: HTMLElement) => {
-        const root = element.shadowRoot ?? element.attachShadow({ mode: "open" });
-        const container = Object.assign(document.createElement("div"), { className: "desk" });
-        addStyles(root, css);
-        root.replaceChildren(container);
-        const client = new KitchenClient(props);
-        mount(
-          container,
-          <ClientContext.Provider value={client}>
-            <div class="stack">
-              <Team kitchenTeam={props.teamId} />
-              {view}
-            </div>
-          </ClientContext.Provider>,
-        );
-        return () => render(null, container);
-      },
+      (element: HTMLElement) => show(element, props, view),
       [props.teamId],
     );
     return React.createElement("div", { ref, key: props.teamId });

@@ -1,7 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { loadTypesetter } from "../parts";
 import { onDemand } from "../ui/lazy";
 
-const useTypesetter = onDemand(() => import("./typeset"));
+const useTypesetter = onDemand(loadTypesetter);
 
 /** Maths. Its source stands in until the typesetter has come, and if that cannot read it. */
 export function Formula(props: { tex: string; source: string; display: boolean }) {

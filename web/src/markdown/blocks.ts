@@ -41,7 +41,8 @@ export class BlockSplitter {
 /** Closes what the last line left open, for display only, so that no raw marks flash by. */
 export function repair(block: string): string {
   const start = block.lastIndexOf("\n") + 1;
-  const [before, line] = [block.slice(0, start), block.slice(start)];
+  const before = block.slice(0, start);
+  const line = block.slice(start);
   if (block.includes("```")) return block;
   const odd = (text: string, mark: string) => text.split(mark).length % 2 === 0;
   if (odd(line, "`")) return line.endsWith("`") ? block.slice(0, -1) : `${block}\``;

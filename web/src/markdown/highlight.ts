@@ -21,7 +21,6 @@ import typescript from "highlight.js/lib/languages/typescript";
 import xml from "highlight.js/lib/languages/xml";
 import yaml from "highlight.js/lib/languages/yaml";
 import { createLowlight } from "lowlight";
-import { type ComponentChild, h } from "preact";
 
 const lowlight = createLowlight({
   bash,
@@ -46,15 +45,9 @@ const lowlight = createLowlight({
   xml,
   yaml,
 });
-type Node = ReturnType<typeof lowlight.highlight>["children"][number];
+export type Piece = ReturnType<typeof lowlight.highlight>["children"][number];
 
-export function highlight(code: string, language: string): ComponentChild {
-  if (!lowlight.registered(language)) return code;
-  return lowlight.highlight(language, code).children.map(toPreact);
-}
-
-function toPreact(node: Node): ComponentChild {
-  if (node.type !== "element") return node.type === "text" ? node.value : null;
-  const classes = node.properties.className as string[];
-  return h("span", { class: classes.join(" ") }, node.children.map(toPreact));
+export function highlight(code: string, language: string): Piece[] {
+  if (!lowlight.registered(language)) return [{ type: "text", value: code }];
+  return lowlight.highlight(language, code).children;
 }

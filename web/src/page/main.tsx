@@ -1,11 +1,11 @@
 import "../styles/page.css";
 import { Session } from "../state/session";
 import { mount } from "../ui/mount";
-import { speak } from "../words/speak";
+import { speak, stringsAt } from "../words/speak";
 import { App } from "./App";
 import { base } from "./route";
 
 const session = new Session(base);
-void speak(document.documentElement, base, null).then(() => {
+void speak(document.documentElement, null, stringsAt(base)).then(() => {
   mount(document.body.firstElementChild as HTMLElement, <App session={session} />);
 });

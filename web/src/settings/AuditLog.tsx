@@ -1,11 +1,29 @@
 import type { AuditEntry, AuditPage } from "../types";
-import { formatMoment } from "../ui/format";
+import { formatMoment, humanize } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { Blank } from "../ui/Notice";
 import { useClient } from "../ui/remote";
 import { msg, t } from "../words/words";
 import { Paged } from "./Paged";
 import { Person } from "./Person";
+
+const ACTIONS: Record<string, string> = {
+  "slice.read": msg("Read data"),
+  "slice.stuck": msg("Found a slice stuck"),
+  "conversation.read": msg("Read a conversation"),
+  "conversation.delete": msg("Deleted a conversation"),
+  "summaries.read": msg("Read summaries"),
+  "reviews.read": msg("Read reviews"),
+  "settings.change": msg("Changed settings"),
+  "tool.invoke": msg("Called a tool"),
+  "approval.answer": msg("Answered an approval"),
+  "question.answer": msg("Answered a question"),
+  erase: msg("Erased data"),
+};
+const NAMES: Record<string, string> = {
+  slicesOn: msg("Switched on"),
+  slicesOff: msg("Switched off"),
+};
 
 export function AuditLog() {
   const client = useClient();
@@ -21,7 +39,9 @@ export function AuditLog() {
             columns={{
               [msg("Time")]: ({ at }) => <time dateTime={at}>{formatMoment(at)}</time>,
               [msg("User")]: (entry) => <Person id={entry.userId} name={entry.userName} />,
-              [msg("Action")]: (entry) => <span class="badge">{entry.action}</span>,
+              [msg("Action")]: ({ action }) => (
+                <span title={action}>{t(ACTIONS[action] ?? action)}</span>
+              ),
               [msg("Detail")]: detail,
             }}
           />
@@ -31,18 +51,15 @@ export function AuditLog() {
   );
 }
 
-const NAMES: Record<string, string> = {
-  slicesOn: msg("Switched on"),
-  slicesOff: msg("Switched off"),
-};
-
 function detail(entry: AuditEntry) {
-  const given = Object.entries(entry.detail).filter(([, value]) => written(value) !== "");
+  const given = Object.entries(entry.detail).filter(
+    ([, value]) => !["", "{}"].includes(written(value)),
+  );
   return (
     <>
       {given.map(([name, value]) => (
         <span key={name} class="detail">
-          {t(NAMES[name] ?? name)} <code>{written(value)}</code>
+          {t(NAMES[name] ?? humanize(name))} <code>{written(value)}</code>
         </span>
       ))}
       {entry.hidden && <span class="detail">{t("Its arguments are hidden from you.")}</span>}

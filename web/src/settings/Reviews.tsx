@@ -1,8 +1,6 @@
 import { useState } from "preact/hooks";
 import { path } from "../net/client";
-import { findRead } from "../state/recall";
-import { ConciergeSurface } from "../surfaces/concierge";
-import type { Review, ReviewPage } from "../types";
+import type { Figure, Review, ReviewPage, SliceRead } from "../types";
 import { Icon } from "../ui/Icon";
 import { Blank } from "../ui/Notice";
 import { download, useClient } from "../ui/remote";
@@ -60,13 +58,11 @@ export function Reviews() {
 
 function Card({ review }: { review: Review }) {
   const client = useClient();
-  const { runId, kind, conversationId, userId, userName, reasons, question, answer } = review;
+  const { runId, kind, userId, userName, reasons, question, answer } = review;
   const save = () => download(client, path`api/admin/reviews/${runId}/case`);
-  const recall = async (turn: string, readId: string) => {
-    if (!conversationId) return undefined;
-    const load = (before?: string) =>
-      new ConciergeSurface(client).history(conversationId, before, runId);
-    return findRead(turn, readId, await load(), load);
+  const recall = (figure: Figure) => {
+    const index = String(answer.figures.indexOf(figure));
+    return client.get<SliceRead>(path`api/admin/reviews/${runId}/figures/${index}`);
   };
   return (
     <div class="card review">
@@ -77,7 +73,7 @@ function Card({ review }: { review: Review }) {
           </span>
         ))}
         <span class="grow" />
-        {!answer.hidden && (
+        {kind === "concierge" && !answer.hidden && (
           <button type="button" class="button quiet small" onClick={save}>
             <Icon name="download" />
             {t("Export as a test case")}

@@ -139,7 +139,7 @@ function Reading(props: { surface: ConciergeSurface; info: ConversationInfo; out
             messages={page.messages}
             kind="concierge"
             owner={info.userName ?? info.userId}
-            recall={(runId, readId) => findRead(runId, readId, page, load)}
+            recall={(figure) => findRead(figure, page, load)}
           />
         )}
       </Paged>

@@ -1,5 +1,5 @@
 import { MessageView } from "../chat/Message";
-import type { Recall } from "../data/Figures";
+import type { Recall } from "../state/recall";
 import type { Kind } from "../surfaces/surface";
 import type { Message } from "../types";
 import { t } from "../words/words";

@@ -5,7 +5,7 @@ import { FormDialog } from "../ui/Dialog";
 import { formatNumber } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { IconButton } from "../ui/Icon";
-import { Blank } from "../ui/Notice";
+import { Blank, Hint } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
 import { SearchBox } from "../ui/SearchBox";
 import { msg, t } from "../words/words";
@@ -70,7 +70,9 @@ export function Users() {
             )}
           </p>
           <label class="field">
-            {t("Type {id} to confirm", { id: erasing.id })}
+            <span>
+              <Hint text={t("Type {id} to confirm", { id: `\`${erasing.id}\`` })} />
+            </span>
             <input required autocomplete="off" spellcheck={false} pattern={exactly(erasing.id)} />
           </label>
         </FormDialog>

@@ -21,7 +21,7 @@ import {
   withReply,
 } from "./messages";
 import { Outbox, type Outgoing } from "./outbox";
-import { findRead } from "./recall";
+import { findRead, type Recall } from "./recall";
 import { LiveRun, routesOf } from "./run";
 import type { Shelf } from "./shelf";
 import { keepUnsent } from "./unsent";
@@ -160,8 +160,8 @@ export class Thread {
       this.history.value = withOlder(this.history.value, page);
   }
 
-  readonly recall = (runId: string, readId: string) =>
-    findRead(runId, readId, this.history.value, (older) =>
+  readonly recall: Recall = (figure) =>
+    findRead(figure, this.history.value, (older) =>
       this.surface.history(this.id.value ?? "", older, this.version),
     );
 
@@ -205,7 +205,7 @@ export class Thread {
     this.version = undefined;
     batch(() => {
       this.id.value ??= conversationId;
-      if (this.surface.forks && sessionKey && send.replaces && send.replaces.how !== "retry") {
+      if (send.replaces && sessionKey && sessionKey !== this.id.value) {
         this.id.value = sessionKey;
         this.outdated = true;
       }

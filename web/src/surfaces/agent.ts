@@ -88,6 +88,7 @@ export class AgentSurface implements Surface {
 
   send(sessionKey: string, send: Send) {
     const params: SendParams = { sessionKey, ...forAgent(send) };
+    if (params.retryOf) params.mayFork = true;
     return this.rpc<Accepted>("chat.send", params);
   }
 

@@ -61,7 +61,7 @@ export function FormDialog({ verb, danger, onSubmit, children, ...dialog }: Form
       <form class="stack" onSubmit={submit}>
         {children}
         {problem && <Problem message={problem} />}
-        <div class="row end">
+        <div class="row end dialog-foot">
           <button type="button" class="button" onClick={dialog.onClose}>
             {t("Cancel")}
           </button>

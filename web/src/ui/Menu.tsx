@@ -16,7 +16,8 @@ export function Menu(props: { label: string; icon?: IconName; items: MenuItem[] 
   const list = useRef<HTMLDivElement>(null);
 
   useLayoutEffect(() => {
-    const [menu, button] = [list.current, anchor.current?.querySelector("button")];
+    const menu = list.current;
+    const button = anchor.current?.querySelector("button");
     if (!menu || !button) return;
     button.popoverTargetElement = menu;
     if (!open) return;
@@ -44,6 +45,11 @@ export function Menu(props: { label: string; icon?: IconName; items: MenuItem[] 
     buttons.at(next)?.focus();
   };
 
+  // The browser does this by itself, except inside a shadow root.
+  const giveFocusBack = () => {
+    if (list.current?.matches(":focus-within")) anchor.current?.querySelector("button")?.focus();
+  };
+
   return (
     <span class="menu-anchor" ref={anchor}>
       <IconButton
@@ -59,6 +65,7 @@ export function Menu(props: { label: string; icon?: IconName; items: MenuItem[] 
         popover="auto"
         aria-label={props.label}
         onToggle={(event) => setOpen(event.newState === "open")}
+        onBeforeToggle={giveFocusBack}
         onKeyDown={move}
       >
         {open &&

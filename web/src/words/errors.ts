@@ -1,5 +1,6 @@
 import type { ErrorReply } from "../types";
 import { primaryOf } from "./choose";
+import { serverText } from "./server";
 import { language, msg, t, wordingOf } from "./words";
 
 type Code = ErrorReply["code"];
@@ -43,8 +44,10 @@ const BY_CODE: Partial<Record<Code, string>> = {
 
 /** A server's error in the reader's language. The server itself speaks English. */
 export function errorText({ code, message }: { code: Code; message: string }): string {
-  if (wordingOf(message) || primaryOf(language.value.tag) === "en") return t(message);
   const general = BY_CODE[code] ?? FAULT;
+  const exact = serverText(message);
+  if (exact) return exact;
+  if (primaryOf(language.value.tag) === "en" || !wordingOf(general)) return message;
   // Only the server's own words say what to correct.
   return general === REFUSED ? `${t(general)} (${message})` : t(general);
 }

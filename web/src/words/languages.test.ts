@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { choose } from "./choose";
 import { directionOf } from "./direction";
 import { errorText } from "./errors";
-import { language, plural, type Strings, t } from "./words";
+import { BUILT_IN, language, plural, type Strings, t } from "./words";
 
 const SOURCES = import.meta.glob<string>(["../**/*.{ts,tsx}", "!../**/*.test.ts"], {
   eager: true,
@@ -21,9 +21,9 @@ const used = Object.values(SOURCES).flatMap((source) =>
 const keys = [...new Set(used)].sort();
 const placeholders = (text: string) => [...new Set(text.match(/\{\w+\}|`[^`]+`/g))].sort();
 
-test("six languages are built in beside English", () => {
+test("each built-in language has its file", () => {
   const tags = Object.keys(LANGUAGES).map((file) => file.replace(/.*\/|\.json/g, ""));
-  expect(tags).toEqual(["de", "es", "fr", "ja", "pt", "zh"]);
+  expect(tags).toEqual(BUILT_IN);
 });
 
 describe.each(Object.entries(LANGUAGES))("%s", (_, strings) => {
@@ -59,6 +59,14 @@ test("texts, counts and the server's errors are said in the reader's language", 
     "constructor",
   ]);
   expect(errorText({ code: "RATE_LIMITED", message: "Too many." })).toMatch(/^Ein Limit/);
+  const tooLong = "Message must be at most 200,000 characters.";
+  expect(errorText({ code: "VALIDATION_ERROR", message: tooLong })).toBe(
+    "Das Feld „Nachricht“ darf höchstens 200.000 Zeichen haben.",
+  );
+  const picture = "$& {count}.png is a picture, which cannot be read here.";
+  expect(errorText({ code: "VALIDATION_ERROR", message: picture })).toMatch(
+    /^\$& \{count\}.png ist/,
+  );
 });
 
 test.each([

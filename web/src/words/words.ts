@@ -6,6 +6,9 @@ export type Wording = string | Partial<Record<Intl.LDMLPluralRule, string>>;
 export type Strings = Record<string, Wording>;
 type Values = Record<string, string | number>;
 
+/** The files in languages/. */
+export const BUILT_IN = ["de", "es", "fr", "ja", "pt", "zh"];
+
 /** `locale` is for dates and numbers, and may name a region where `tag` does not. */
 export const language = signal<{ tag: string; locale?: string; strings: Strings }>({
   tag: "en",

@@ -4,6 +4,7 @@ const { join } = require("node:path");
 
 const TIMEOUT_MS = 30_000;
 const CALLS = [
+  /^GET strings\.json$/,
   /^(GET|POST) api\/concierge\/config$/,
   /^GET api\/concierge\/conversations(\/[\w-]+(\/export)?)?(\?.*)?$/,
   /^DELETE api\/concierge\/conversations\/[\w-]+$/,
@@ -33,7 +34,15 @@ function frontdeskTeam({ teams }, kitchenTeam) {
   return mapped.get(kitchenTeam) ?? mapped.get("*") ?? kitchenTeam;
 }
 
+/** Code that the tab loads on demand. It holds no secret. */
+async function part(name) {
+  const file = join(__dirname, `part-${name}.js`);
+  const code = /^[a-z]+$/.test(name) && (await readFile(file, "utf8").catch(() => null));
+  return code ? { status: 200, data: { code } } : refuse(404, "No such part.");
+}
+
 exports.handleRequest = async (request) => {
+  if (request.path === "/part") return part(request.query.name);
   if (request.path !== "/call") return refuse(404, "No such route.");
   if (!isFromTab(request)) return refuse(403, "Only the Frontdesk tab may call this.");
   if (!isKnownHost(request)) {
