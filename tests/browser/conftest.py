@@ -9,11 +9,14 @@ from frontdesk.core.wire import new_id
 from frontdesk.testing import programs
 from tests.browser.host import Host
 from tests.browser.tab import Tab
+from tests.gateway.client import another_client
 
-expect.set_options(timeout=30_000)
+# On a busy machine, a gateway's first turn alone can take half a minute.
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     # Not for the session: Playwright keeps an event loop in this thread, which async tests need.
     with sync_playwright() as playwright:
@@ -24,6 +27,12 @@ def browser():
 def openclaw():
     """No gateway, unless a module overrides this."""
     return GatewaySettings(enabled=False)
+
+
+@pytest.fixture(scope="module")
+def gateway_calls(gateway):
+    with another_client(gateway) as call:
+        yield call
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +55,7 @@ def new_tab(browser):
     def open_tab(**options):
         defaults = {"locale": "en-US", "reduced_motion": "reduce"}
         context = browser.new_context(**defaults | options)
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         context.on("console", note)
         contexts.append(context)

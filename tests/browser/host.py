@@ -17,6 +17,7 @@ from starlette.routing import Mount, Route
 from frontdesk import Actor, Desk, SliceContext, Table, document_slice
 from frontdesk.api.hmac_keys import hmac_key
 from frontdesk.testing import Call
+from tests.gateway.files import docx, xlsx
 
 SECRET = "a-secret-that-only-these-tests-know-of"
 SUGGESTION = "How are sales today?"
@@ -28,6 +29,12 @@ SALES = [
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
 )
+# As people save them: by name, their bytes and a piece of their text.
+SAVED_FILES = {
+    "prices.csv": ("name,city\nMüller,Köln\nRenée,Zürich".encode("cp1252"), "Müller,Köln"),
+    "stock.xlsx": (xlsx("Tents"), "Tents,2026-05-04"),
+    "offer.docx": (docx("Valid until May."), "Valid until May."),
+}
 _SIZES = {
     "id": "size",
     "header": "Size",
@@ -40,7 +47,10 @@ HANDBOOK = {
     "text": "😀 Tents can be returned within 45 days, with a <b>receipt</b>.",
     "href": "/shop/returns",
 }
-STRINGS = {"de": {"Send": "Abschicken"}, "ar": {"Ask a question": "اطرح سؤالاً"}}
+STRINGS = {
+    "de": {"Send": "Abschicken", "Save changes": "Sichern"},
+    "ar": {"Ask a question": "اطرح سؤالاً"},
+}
 # Rules that would wreck the drawer if they reached into it.
 HOSTILE_CSS = """
 html { font-size: 40px }
@@ -84,6 +94,8 @@ class Host:
             suggestions=[SUGGESTION],
             contexts=[{"appName": "Shop", "repoPath": "/srv/shop"}],
             strings=STRINGS,
+            jwt_secret=SECRET,
+            csrf={"cookie": "xsrf"},
             **settings,
         )
         self.reads = []

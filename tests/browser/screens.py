@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from frontdesk.testing import Call, Fail, Hold, Together
-from tests.browser.host import ASK_USER
+from tests.browser.host import ASK_USER, token_for
 
 ANSWER = """North made **$4,217.50** from 31 orders, Harbour about $12k and South $890.25.
 So $\\bar{x} = \\frac{1}{n}\\sum x_i$. [The handbook](https://example.com) has more.
@@ -36,6 +36,8 @@ def concierge(tab, model, url):
     tab.button("Close").click()
     tab.button("Regenerate").click()
     expect(tab.timeline).to_contain_text("2 of 2")
+    tab.button("Previous version").scroll_into_view_if_needed()
+    yield "versions"
     tab.button("Bad answer").click()
     tab.page.get_by_label("Comment").fill("South is wrong.")
     yield "rating"
@@ -111,13 +113,26 @@ def drawer(tab, model, url):
     yield "drawer-week"
 
 
+def agent(tab, model, url):
+    tab.page.goto(f"{url}/desk/?session=")
+    tab.ask("Good morning")
+    away = {"error": "The gateway is away.", "code": "OPENCLAW_UNREACHABLE"}
+    tab.page.route("**/currychat.bootstrap", lambda route: route.fulfill(status=502, json=away))
+    tab.page.reload()
+    expect(tab.page.get_by_role("alert")).to_contain_text("not available")
+    yield "outage"
+
+
 def signed_out(tab, model, url):
     tab.page.context.clear_cookies()
-    tab.page.goto(f"{url}/desk/")
+    tab.page.goto(f"{url}/desk/?token={token_for('clerk', name='Alexandra Lindqvist-Okonkwo')}")
+    expect(tab.composer).to_be_enabled()
+    yield "sign-out"
+    tab.button("Sign out").click()
     expect(tab.button("Sign in")).to_be_visible()
     yield "sign-in"
 
 
 def every_screen(tab, model, url):
-    for walk in (concierge, operator, settings, drawer, signed_out):
+    for walk in (concierge, operator, agent, settings, drawer, signed_out):
         yield from walk(tab, model, url)

@@ -31,6 +31,11 @@ class Tab:
         self.chats = page.get_by_role("navigation", name="Chats")
         self.dialog = page.locator("dialog[open]")
 
+    @property
+    def session(self):
+        """The key of the agent chat that the address names."""
+        return self.page.url.partition("session=")[2]
+
     def log_in(self, user, url):
         """To the host, and so in every tab of this profile."""
         self.user = user
@@ -67,6 +72,11 @@ class Tab:
         with self.page.expect_file_chooser() as chooser:
             self.button("Attach files").click()
         chooser.value.set_files({"name": name, "mimeType": media_type, "buffer": data})
+
+    def edit(self, question, text):
+        question.get_by_role("button", name="Edit message").click()
+        self.page.get_by_role("textbox", name="Edit message").fill(text)
+        self.page.keyboard.press("Enter")
 
     def choose(self, item, menu="Chat actions"):
         self.button(menu).click()

@@ -7,13 +7,15 @@ from playwright.sync_api import expect
 
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.wire import new_id
-from frontdesk.testing import Hold
+from frontdesk.testing import Fail, Hold, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
 from tests.browser.host import ASK_USER, PIXEL
 from tests.relay import Relay
+from tests.site import Caller
 
 NEW_CHAT = "/desk/openclaw?session="
 OWN_CHAT = "/desk/?session="
+DRAWER = "/shop/sales?agent"
 
 
 @pytest.fixture(scope="module")
@@ -27,38 +29,73 @@ def openclaw(relay):
     return relay.settings()
 
 
-def key_of(tab):
-    return tab.page.url.partition("session=")[2]
-
-
-def test_a_user_edits_changes_model_pins_and_deletes(visit, model):
+@pytest.mark.parametrize(("path", "roles"), [(NEW_CHAT, [OPERATOR]), (OWN_CHAT, [])])
+def test_a_chat_is_edited_regenerated_given_another_model_and_pinned(visit, model, path, roles):
     script = model.script("From the second model.")
-    tab = visit(OWN_CHAT)
-    tab.ask("One")
+    first = f"One {new_id()}"
+    tab = visit(path, *roles)
+    tab.ask(first)
     tab.ask("Two")
-    tab.questions.last.get_by_role("button", name="Edit message").click()
-    tab.page.get_by_role("textbox", name="Edit message").fill("Second")
-    tab.button("Save and send").click()
-    expect(tab.answers).to_have_text(["You said: One", "You said: Second"])
-    tab.button("Previous version").click()
-    expect(tab.bubbles).to_have_text(["One", "Two"])
+    tab.edit(tab.questions.last, "Second")
+    expect(tab.answers).to_have_text([f"You said: {first}", "You said: Second"])
+    tab.replies.last.get_by_role("button", name="Regenerate").click()
+    expect(tab.questions.last).to_contain_text("3 of 3")
+    for shown in ("2 of 3", "1 of 3"):
+        tab.button("Previous version").click()
+        expect(tab.questions.last).to_contain_text(shown)
+    expect(tab.bubbles).to_have_text([first, "Two"])
     tab.button("Next version").click()
-    expect(tab.bubbles).to_have_text(["One", "Second"])
-    expect(tab.chats.get_by_role("link")).to_have_count(1)
+    expect(tab.bubbles).to_have_text([first, "Second"])
+    expect(tab.chats.get_by_role("link", name=first)).to_have_count(1)
 
-    with tab.page.expect_response("**/currychat.sessions.patch"):
+    with tab.page.expect_response(lambda it: SECOND_MODEL in (it.request.post_data or "")):
         tab.page.get_by_label("Model", exact=True).select_option(SECOND_MODEL)
     tab.ask(script.marker)
     assert script.requests[0].body["model"] == "second"
     tab.button("Good answer").last.click()
+    expect(tab.button("Good answer").last).to_have_attribute("aria-pressed", "true")
     tab.choose("Pin")
-    expect(tab.chats.get_by_role("heading")).to_have_text(["Pinned"])
+    pinned = tab.chats.locator("div", has=tab.page.get_by_role("heading", name="Pinned"))
+    expect(pinned).to_contain_text(first)
     tab.page.reload()
     expect(tab.page.get_by_label("Model", exact=True)).to_have_value(SECOND_MODEL)
     expect(tab.button("Good answer").last).to_have_attribute("aria-pressed", "true")
+    tab.choose("Unpin")
+    expect(pinned.filter(has_text=first)).to_have_count(0)
+
+
+def test_the_drawer_retries_edits_shows_files_and_deletes(visit, model, gateway):
+    failing = model.script(Fail(400, times=1), "It worked.")
+    last = model.script(Fail(400, times=1), "That too.")
+    tab = visit(DRAWER)
+    tab.button("Ask us").click()
+    tab.send(failing.marker)
+    expect(tab.timeline.locator(".problem")).to_be_visible()
+    assert failing.requests[0].api == "chat"
+    tab.ask("In between")
+    tab.button("Retry").click()
+    expect(tab.answers).to_have_text(["You said: In between", "It worked."])
+    expect(tab.bubbles).to_have_text(["In between", failing.marker])
+
+    # The last turn is retried in a new version, where the agent has not seen it before.
+    tab.send(last.marker)
+    tab.button("Retry").click()
+    expect(tab.answers.last).to_have_text("That too.")
+    expect(tab.questions.last).to_contain_text("2 of 2")
+    assert str(last.requests[-1].body["messages"]).count(last.marker) == 1
+
+    report = gateway.state_dir / "workspace-desk" / f"{new_id()}.csv"
+    report.write_text("day,units")
+    sending = model.script(f"Here.\nMEDIA:{report}")
+    tab.edit(tab.questions.last, sending.marker)
+    expect(tab.replies.get_by_title(f"Download {report.name}")).to_be_visible()
+    tab.page.reload()
+    expect(tab.bubbles).to_have_text(["In between", failing.marker, sending.marker])
+    assert tab.downloaded(tab.replies.get_by_title(f"Download {report.name}").click) == "day,units"
 
     tab.choose("Delete")
     tab.button("Delete").click()
+    tab.button("Past chats").click()
     expect(tab.chats).to_have_text("No chats yet.")
 
 
@@ -80,7 +117,7 @@ def test_a_cancelled_message_stands_after_the_answer_and_an_operator_is_named(vi
         expect(tab.replies.last).to_have_attribute("data-status", "completed")
         tab.page.reload()
 
-    operator = visit(NEW_CHAT + key_of(tab), OPERATOR, user="manager", name="Lee")
+    operator = visit(NEW_CHAT + tab.session, OPERATOR, user="manager", name="Lee")
     expect(operator.page.get_by_text("This chat belongs to Kim")).to_be_visible()
     operator.ask("From support")
     names = operator.questions.locator(".byline strong")
@@ -113,7 +150,9 @@ def test_an_agent_asks_in_a_form_and_sends_a_picture(visit, model, gateway):
     assert download.value.path().read_bytes() == PIXEL
 
 
-def test_an_operator_completes_commands_follows_another_client_and_searches(visit, model, gateway):
+def test_an_operator_completes_commands_follows_another_client_and_searches(
+    visit, model, gateway_calls
+):
     word = f"quokka{new_id()}"
     hold = Hold()
     tab = visit(NEW_CHAT, OPERATOR)
@@ -125,14 +164,12 @@ def test_an_operator_completes_commands_follows_another_client_and_searches(visi
     expect(tab.questions).to_have_count(0)
 
     tab.ask("Hello")
-    script = model.script(f"About the {word}", hold, ", and more.")
-    gateway.call(
-        "chat.send",
-        {"sessionKey": key_of(tab), "message": script.marker, "idempotencyKey": new_id()},
-    )
-    expect(tab.answers.last).to_have_text(f"About the {word}")
+    script = model.script(f"About the {word},", hold, " and more.")
+    gateway_calls("chat.send", sessionKey=tab.session, message=script.marker, idempotencyKey=word)
+    expect(tab.answers.last).to_have_text(f"About the {word},")
     expect(tab.questions.last.locator(".byline strong")).to_have_text("Another client")
-    expect(tab.button("Stop")).to_be_visible()
+    tab.button("Stop").click()
+    expect(tab.page.get_by_role("status")).to_contain_text("only the device that asked")
     hold.release()
     expect(tab.button("Stop")).to_be_hidden()
     expect(tab.answers).to_have_text(["You said: Hello", f"About the {word}, and more."])
@@ -141,20 +178,44 @@ def test_an_operator_completes_commands_follows_another_client_and_searches(visi
     expect(tab.chats.get_by_role("link")).to_contain_text([word])
 
 
-def test_a_users_page_follows_the_gateway_going_away_and_forgetting(visit, relay, gateway):
-    tab = visit(OWN_CHAT)
+def test_an_operator_stops_the_reply_of_a_client_over_http(visit, model, gateway):
+    script = model.script("Begun.", Hold())
+    tab = visit(NEW_CHAT, OPERATOR)
+    tab.ask("Hello")
+    body = {"model": "openclaw/main", "input": script.marker, "stream": True}
+    session = {"x-openclaw-session-key": tab.session}
+    with (
+        Caller(gateway.url, gateway.token) as other,
+        other.stream("POST", "/v1/responses", json=body, headers=session),
+    ):
+        expect(tab.answers.last).to_have_text("Begun.")
+        tab.button("Stop").click()
+        wait_until(lambda: script.hung_up)
+    expect(tab.button("Stop")).to_be_hidden()
+    tab.send("And on")
+    expect(tab.answers.last).to_have_text("You said: And on")
+
+
+def test_a_users_page_and_drawer_follow_the_gateway_going_away_and_forgetting(
+    visit, relay, gateway_calls
+):
+    tab, drawer = visit(OWN_CHAT), visit(DRAWER)
+    drawer.button("Ask us").click()
+    expect(drawer.page.get_by_role("heading", name="Chat with")).to_be_visible()
     tab.ask("Before")
     relay.refusing = True
     try:
         relay.cut()
-        expect(tab.page.get_by_role("alert")).to_contain_text("The assistant is not available")
-        expect(tab.composer).to_be_disabled()
-        expect(tab.page.locator("main")).not_to_contain_text("OpenClaw")
+        for each in (tab, drawer):
+            expect(each.page.get_by_text("The assistant is not available")).to_be_visible()
+            expect(each.composer).to_be_disabled()
+            expect(each.page.get_by_text("OpenClaw")).to_have_count(0)
     finally:
         relay.refusing = False
-    expect(tab.composer).to_be_enabled()
+    for each in (tab, drawer):
+        expect(each.composer).to_be_enabled()
 
-    gateway.call("sessions.reset", {"key": key_of(tab)})
+    gateway_calls("sessions.reset", key=tab.session)
     tab.ask("After")
     tab.page.reload()
     parts = tab.timeline.locator(".bubble, .fresh-start")

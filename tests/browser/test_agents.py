@@ -11,9 +11,10 @@ from frontdesk.core.actor import ADMIN, OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Call, Hold
 from frontdesk.testing.gateway_config import SECOND_MODEL
-from tests.browser.host import PIXEL
+from tests.browser.host import PIXEL, SAVED_FILES
 
 NEW_CHAT = "/desk/openclaw?session="
+LISTING = "**/api/openclaw/sessions?*"
 HAND_OVER = """(element, [how, name]) => {
   const data = new DataTransfer();
   data.items.add(new File(["text"], name, { type: "text/plain" }));
@@ -27,10 +28,10 @@ def openclaw(gateway):
     return gateway.settings
 
 
-def test_operator_chat_opens_on_the_main_session_and_shows_the_runtime(visit, gateway):
+def test_operator_chat_opens_on_the_main_session_and_shows_the_runtime(visit, gateway_calls):
     job = {"name": "Nightly stock check", "schedule": {"kind": "cron", "expr": "0 3 1 1 *"}}
     payload = {"sessionTarget": "main", "payload": {"kind": "systemEvent", "text": "Check."}}
-    gateway.call("cron.add", job | payload | {"enabled": False, "wakeMode": "now"})
+    gateway_calls("cron.add", **job, **payload, enabled=False, wakeMode="now")
     tab = visit("/desk/openclaw", OPERATOR)
     expect(tab.page).to_have_url(re.compile(r"/desk/openclaw\?session=agent:main:main$"))
     expect(tab.composer).to_be_focused()
@@ -65,11 +66,22 @@ def test_a_new_chat_has_the_chosen_agent_model_and_context_also_after_a_reload(v
     assert (request.text, request.body["model"]) == (promised, "second")
     assert "/srv/shop" in promised
     assert "session=agent:desk:" in tab.page.url
+    # A search that it does not match keeps it out of the list, as its age would.
+    tab.page.route(LISTING, lambda route: route.continue_(url=f"{route.request.url}&q={new_id()}"))
     tab.page.reload()
-    expect(tab.questions.locator(".bubble")).to_have_text(script.marker)
+    expect(tab.chats).to_have_text("No chats yet.")
+    expect(tab.page.get_by_role("heading", level=1)).to_contain_text(script.marker)
+    expect(tab.replies.locator(".byline strong")).to_have_text("desk")
+    expect(tab.bubbles).to_have_text(script.marker)
     tab.page.get_by_text("Sent with context").click()
     expect(tab.questions).to_contain_text("/srv/shop")
     assert "/srv/shop" in tab.downloaded(lambda: tab.choose("Export as Markdown"))
+
+    # A session's key holds "desk", which nobody wrote.
+    tab.page.unroute(LISTING)
+    with tab.page.expect_response("**/sessions?q=desk*") as found:
+        tab.page.get_by_role("searchbox").fill("desk")
+    assert tab.session not in [each["id"] for each in found.value.json()["sessions"]]
 
 
 def test_a_reload_before_the_first_token_brings_back_the_tool_and_the_queue(visit, model):
@@ -106,10 +118,13 @@ def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(vi
     tab.attach("pixel.png", PIXEL, "image/png")
     tab.attach("unwanted.txt", b"No.")
     tab.button("Remove unwanted.txt").click()
+    for name, (data, _) in SAVED_FILES.items():
+        tab.attach(name, data, "application/octet-stream")
     tab.composer.evaluate(HAND_OVER, ["drop", "dropped.txt"])
     tab.composer.evaluate(HAND_OVER, ["paste", "вставка.txt"])
     tab.ask(script.marker)
-    assert "data:image/" in str(script.requests[0].body)
+    for part in ("data:image/", *(text for _, text in SAVED_FILES.values())):
+        assert part in str(script.requests[0].body)
 
     tab.page.reload()
     expect(tab.questions.locator(".file")).to_contain_text(["dropped.txt", "вставка.txt"])
@@ -148,8 +163,8 @@ def test_a_users_chat_is_live_in_their_other_tab_and_closed_to_others(visit, mod
     other_tab, stranger = visit(path), visit(path, user="buyer")
     expect(other_tab.questions).to_have_count(1)
 
-    tab.send(model.script("Seen in both", Hold()).marker)
-    expect(other_tab.answers.last).to_have_text("Seen in both")
+    tab.send(model.script("Seen in both.", Hold()).marker)
+    expect(other_tab.answers.last).to_have_text("Seen in both.")
     other_tab.button("Stop").click()
     expect(tab.replies.last).to_contain_text("Stopped")
     expect(stranger.page.get_by_role("heading", name="No such chat")).to_be_visible()
@@ -171,13 +186,27 @@ def test_a_lost_answer_to_the_first_send_makes_no_second_chat(visit, model):
     assert made == [made[0]] * 2
 
 
-async def ask_for_approvals(desk, *commands, seconds):
+def ask_for_approvals(desk, *commands, seconds):
     """As a worker of the same desk: the gateway shows a device only its own approvals."""
-    async with desk.lifespan():
-        socket = (await desk.parts()).gateways.for_team("default").socket
-        for command in commands:
-            params = {"command": command, "timeoutMs": seconds * 1000, "twoPhase": True}
-            await socket.call("exec.approval.request", **params)
+
+    async def ask():
+        async with desk.lifespan():
+            socket = (await desk.parts()).gateways.for_team("default").socket
+            for command in commands:
+                params = {"command": command, "timeoutMs": seconds * 1000, "twoPhase": True}
+                await socket.call("exec.approval.request", **params)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, ask()).result()
+
+
+def is_shown_before_it_expires(tab, desk, seconds):
+    ask_for_approvals(desk, "echo", seconds=seconds)
+    try:
+        expect(tab.page.locator(".approval")).to_have_count(2, timeout=seconds * 1000)
+    except AssertionError:
+        return False
+    return True
 
 
 def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
@@ -192,10 +221,8 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
     for card in cards:
         expect(card).to_have_count(1)
 
-    # This one is never answered, and expires.
-    with ThreadPoolExecutor() as pool:
-        pool.submit(asyncio.run, ask_for_approvals(host.desk, "echo", seconds=4)).result()
-    expect(tab.page.locator(".approval")).to_have_count(2)
+    # This one is never answered, and expires. A busy machine needs longer to draw it first.
+    assert any(is_shown_before_it_expires(tab, host.desk, seconds) for seconds in (2, 8, 32))
     expect(tab.page.locator(".approval")).to_have_count(1)
 
     late = []
@@ -218,8 +245,7 @@ def test_a_double_click_answers_one_approval_and_a_hidden_tab_says_that_one_wait
     tab = visit(NEW_CHAT, OPERATOR)
     expect(tab.composer).to_be_enabled()
     tab.hide()
-    with ThreadPoolExecutor() as pool:
-        pool.submit(asyncio.run, ask_for_approvals(host.desk, "one", "two", seconds=90)).result()
+    ask_for_approvals(host.desk, "one", "two", seconds=180)
     expect(tab.page).to_have_title(re.compile("^● Approval needed"))
     cards = tab.page.locator(".approval")
     expect(cards).to_have_count(2)
@@ -235,13 +261,3 @@ def test_a_double_click_answers_one_approval_and_a_hidden_tab_says_that_one_wait
     tab.button("Deny").click()
     expect(cards).to_have_count(0)
     assert [request.post_data_json["decision"] for request in answers] == ["allow-once", "deny"]
-
-
-def test_the_drawer_can_hold_an_agent_chat(visit, model):
-    tab = visit("/shop/sales?agent")
-    tab.button("Ask us").click()
-    script = model.script("From the agent.")
-    tab.ask(script.marker)
-    assert script.requests[0].api == "chat"
-    tab.page.reload()
-    expect(tab.answers).to_have_text(["From the agent."])

@@ -15,7 +15,10 @@ LISTED = 30
 TITLE = "Which of the stores sold the most tents in the week before last, and why?"
 AXE = "axe-core@4.14.1"
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
-FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+# The rule "region" is slow, and finds nothing that is serious.
+FINDINGS = """async () => (
+  await axe.run({ resultTypes: ["violations"], rules: { region: { enabled: false } } })
+).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
   .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 120)}`))"""
 # Boxes that scroll sideways on purpose are marked .scroller. A row's menu is clipped until hover.
@@ -116,6 +119,18 @@ def test_the_sidebar_of_a_phone_opens_and_closes_by_keyboard(visit):
     tab.link("New chat").press("Enter")
     expect(tab.chats).to_be_hidden()
     expect(tab.questions).to_have_count(0)
+
+
+def test_a_dialog_of_the_sidebar_stays_when_the_screen_narrows(visit):
+    tab = visit("/desk/", viewport=WIDE)
+    tab.ask("About apples")
+    tab.link("About apples").hover()
+    tab.choose("Rename", menu="Actions for About apples")
+    tab.page.set_viewport_size(NARROW)
+    tab.dialog.get_by_label("Title").fill("Fruit")
+    tab.button("Rename").click()
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("Fruit")
+    expect(tab.chats).to_be_hidden()
 
 
 def test_a_chat_is_renamed_with_the_keyboard_alone(visit):

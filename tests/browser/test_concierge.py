@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from frontdesk.core.actor import ADMIN
 from frontdesk.testing import Call, Fail, Hold
+from tests.browser.host import SAVED_FILES
 from tests.browser.tab import echo_of
 
 
@@ -83,9 +84,7 @@ def test_an_edit_and_a_regeneration_keep_the_earlier_versions(visit):
     tab = visit("/desk/")
     for question in ("One", "Two", "Three"):
         tab.ask(question)
-    tab.questions.nth(1).get_by_role("button", name="Edit message").click()
-    tab.page.get_by_role("textbox", name="Edit message").fill("Second")
-    tab.page.keyboard.press("Enter")
+    tab.edit(tab.questions.nth(1), "Second")
     expect(tab.answers).to_have_text([echo_of("One"), echo_of("Second")])
     expect(tab.composer).to_be_focused()
     tab.replies.last.get_by_role("button", name="Regenerate").click()
@@ -163,8 +162,8 @@ def test_someone_elses_conversation_names_them_and_hides_what_drew_on_data(visit
 def test_a_hidden_tab_says_that_a_reply_is_ready(visit, model):
     hold = Hold()
     tab = visit("/desk/")
-    tab.send(model.script("Soon", hold).marker)
-    expect(tab.answers).to_have_text("Soon")
+    tab.send(model.script("Soon.", hold).marker)
+    expect(tab.answers).to_have_text("Soon.")
     tab.hide()
     hold.release()
     expect(tab.page).to_have_title(re.compile("^● Reply ready"))
@@ -175,9 +174,11 @@ def test_a_hidden_tab_says_that_a_reply_is_ready(visit, model):
 def test_a_file_is_read_or_refused_by_name(visit, model):
     script = model.script("I read it.")
     tab = visit("/desk/")
-    tab.attach("prices.csv", "name,city\nMüller,Köln\nRenée,Zürich".encode("cp1252"), "text/csv")
+    for name, (data, _) in SAVED_FILES.items():
+        tab.attach(name, data, "application/octet-stream")
     tab.ask(script.marker)
-    assert "Müller,Köln" in str(script.requests[0].body)
+    for _, text in SAVED_FILES.values():
+        assert text in str(script.requests[0].body)
 
     tab.attach("tool.exe", bytes(range(256)), "application/octet-stream")
     tab.send("And this?")

@@ -173,6 +173,41 @@ def test_on_a_phone_it_keeps_the_focus_and_makes_way_for_a_source(visit, host, m
     expect(tab.button("Ask us")).to_be_focused()
 
 
+def test_a_chat_is_renamed_and_pinned_by_keyboard_and_escape_still_closes(visit):
+    tab = visit("/shop/sales")
+    keyboard = tab.page.keyboard
+    tab.button("Ask us").click()
+    tab.ask("About apples")
+    tab.button("Past chats").press("Enter")
+    tab.button("About apples").focus()
+    keyboard.press("Tab")
+    keyboard.press("Enter")
+    tab.page.get_by_role("menuitem", name="Rename").press("Enter")
+    tab.dialog.get_by_label("Title").fill("Fruit")
+    keyboard.press("Enter")
+    expect(tab.button("Actions for Fruit")).to_be_focused()
+    keyboard.press("Enter")
+    tab.page.get_by_role("menuitem", name="Pin").press("Enter")
+    expect(tab.chats.get_by_role("heading")).to_have_text(["Pinned"])
+    keyboard.press("Escape")
+    expect(tab.button("Ask us")).to_be_focused()
+
+
+def test_its_button_says_that_a_reply_came_while_it_was_closed(visit, model):
+    hold = Hold()
+    tab = visit("/shop/sales")
+    tab.button("Ask us").click()
+    tab.send(model.script("It is ", hold, "$x^2$.").marker)
+    expect(tab.answers).to_have_text("It is")
+    tab.button("Close the chat").click()
+    hold.release()
+    expect(tab.button("Ask us")).to_have_accessible_description("Reply ready")
+    tab.button("Ask us").click()
+    expect(tab.answers.locator("msup")).to_be_visible()
+    tab.button("Close the chat").click()
+    expect(tab.button("Ask us")).to_have_accessible_description("")
+
+
 def test_it_sends_the_hosts_csrf_token(visit, host, monkeypatch):
     monkeypatch.setattr(host, "csrf_token", "a=b")
     tab = visit("/shop/sales")

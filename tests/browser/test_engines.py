@@ -59,11 +59,11 @@ def test_an_answer_outlives_a_reload_and_is_checked_rated_and_renamed(window, ho
 
 
 def test_the_drawer_streams_stops_edits_and_closes(window, host, model):
-    endless = model.script("This never ends", Hold())
+    endless = model.script("This never ends.", Hold())
     window.open(f"{host.url}/shop/sales")
     window.press("Ask us")
     window.send(endless.marker)
-    window.see(".markdown", "This never ends")
+    window.see(".markdown", "This never ends.")
     window.press("Stop")
     window.see(".message.assistant[data-status=stopped]")
     window.press("Edit message")

@@ -17,7 +17,7 @@ from tests.browser.host import cookie_of, page_with
 
 pytestmark = pytest.mark.kitchen
 
-TEAMS = ("north-team", "south-team", "empty-team", "idle-team")
+TEAMS = ("north-team", "south-team", "west-team", "empty-team", "idle-team")
 FROM_TAB = {"X-Frontdesk-Tab": "1"}
 READ_CONFIG = {"method": "GET", "route": "api/concierge/config"}
 
@@ -85,6 +85,31 @@ def test_a_team_with_no_users_is_said_to_be_one(kitchen, new_tab):
     tab = new_tab()
     tab.page.goto(f"{kitchen}/teams/empty-team?tab=plugins")
     expect(tab.page.get_by_text("This tab is for")).to_contain_text("--team empty-team=default")
+
+
+def test_it_speaks_the_browsers_language_and_loads_maths_and_colours_on_demand(
+    kitchen, host, model, new_tab
+):
+    script = model.script("So $x^2$.\n\n```python\nimport os\n```")
+    question = {"message": script.marker}
+    as_admin_of("west-team", host).post("chat", json=question).raise_for_status()
+    tab, parts = new_tab(locale="de-DE"), []
+    tab.page.on("request", lambda it: "/part?" in it.url and parts.append(it.url.split("=")[1]))
+    tab.page.goto(f"{kitchen}/teams/west-team?tab=plugins")
+    expect(tab.page.get_by_text("Dieser Tab gilt")).to_contain_text("west-team")
+    expect(tab.button("Sichern")).to_be_disabled()
+    assert parts == ["de"]
+
+    tab.page.get_by_role("button", name="Conversations").click()
+    tab.button(script.marker).click()
+    expect(tab.dialog.locator("msup")).to_be_visible()
+    expect(tab.dialog.locator(".hljs-keyword")).to_have_text("import")
+
+
+@pytest.mark.parametrize("name", ["nl", "/../routes", "", "../connection"])
+def test_only_a_part_is_served_as_one(kitchen, name):
+    reply = httpx.get(f"{kitchen}/api/plugins/frontdesk/part", params={"name": name}, timeout=60)
+    assert reply.status_code == 404
 
 
 def test_another_site_cannot_post_to_it(kitchen, host, new_tab):

@@ -1,12 +1,14 @@
 """The interface follows the element's `lang`, else the browser."""
 
+import ast
 import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from frontdesk.agents.wording import UNAVAILABLE
-from frontdesk.models.causes import EXPLANATIONS
+import frontdesk
+from frontdesk.core.actor import ADMIN
+from frontdesk.core.limits import PROSE_CHARS
 from frontdesk.testing import Call, Fail
 
 
@@ -35,8 +37,37 @@ def test_the_drawer_follows_its_element_into_a_language_that_the_host_added(visi
     expect(tab.button("Send")).to_be_enabled()
 
 
+def test_what_the_server_refuses_is_said_whole_in_the_readers_language(visit):
+    tab = visit("/desk/", ADMIN, locale="de-DE")
+    refused = {"name": "Preise (alt).xls", "mimeType": "text/plain", "buffer": bytes(range(256))}
+    tab.page.locator("input[type=file]").set_input_files(refused)
+    tab.page.get_by_role("textbox", name="Nachricht").fill("Und das?")
+    tab.button("Abschicken").click()
+    expect(tab.questions.locator(".problem p")).to_have_text(
+        "Preise (alt).xls hat einen Dateityp, der nicht gelesen werden kann. "
+        "Speichern Sie die Datei als XLSX."
+    )
+
+    tab.page.goto(tab.page.url + "settings?section=concierge")
+    tab.page.get_by_label("Persona").fill("x" * (PROSE_CHARS + 1))
+    tab.page.locator("button[type=submit]").click()
+    most = f"{PROSE_CHARS:,}".replace(",", ".")
+    expect(tab.page.get_by_role("alert")).to_have_text(
+        f"Das Feld „Persona“ darf höchstens {most} Zeichen haben."
+    )
+
+
 def test_the_servers_texts_that_the_page_translates_are_still_the_servers():
+    """A text that the server words anew must be changed in server.ts and in each language."""
+    package = Path(frontdesk.__file__).parent
+    written = [(package / "plugins/kitchen/routes.cjs").read_text(encoding="utf-8")]
+    for file in package.rglob("*.py"):
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+        written += [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+    server = "\n".join(written)
+
     source = Path(__file__).parents[2] / "web/src/words/server.ts"
-    texts = set(re.findall(r'msg\(\s*"(.+)"', source.read_text(encoding="utf-8")))
-    assert texts
-    assert texts <= {UNAVAILABLE, *(explanation.message for explanation in EXPLANATIONS.values())}
+    texts = re.findall(r'msg\(\s*"(.+)"', source.read_text(encoding="utf-8"))
+    pieces = [piece.strip() for text in texts for piece in re.split(r"\{\w+\}|\.(?: |$)", text)]
+    assert pieces
+    assert [piece for piece in pieces if piece not in server] == []

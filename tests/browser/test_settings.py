@@ -9,15 +9,19 @@ from frontdesk.core.limits import PROSE_CHARS
 from frontdesk.testing import Call, Fail
 
 
-def test_open_pages_follow_a_feature_that_is_switched_off_and_on(visit):
+def test_open_pages_follow_a_feature_that_is_switched_off_and_on(visit, host):
     user = visit("/desk/?conversation=", user="buyer")
     user.composer.fill("Half a thought")
+    drawer = user.beside(f"{host.url}/shop/sales")
+    drawer.button("Ask us").click()
+    expect(drawer.composer).to_be_enabled()
     admin = visit("/desk/settings", ADMIN)
     expect(admin.link("Concierge")).to_be_visible()
     for feature in ("Concierge", "MCP"):
         admin.page.get_by_role("switch", name=feature).uncheck()
     expect(admin.link("Concierge")).to_have_count(0)
     expect(user.page.get_by_role("heading", name="This is not available to you")).to_be_visible()
+    expect(drawer.page.get_by_role("heading", name="This chat is not available")).to_be_visible()
 
     admin.link("Persona and slices").click()
     expect(admin.page.get_by_label("Persona")).to_be_visible()
@@ -25,6 +29,7 @@ def test_open_pages_follow_a_feature_that_is_switched_off_and_on(visit):
     expect(admin.page.get_by_role("switch", name="MCP")).not_to_be_checked()
     admin.page.get_by_role("switch", name="Concierge").check()
     expect(user.composer).to_have_value("Half a thought")
+    expect(drawer.composer).to_be_enabled()
 
 
 def test_settings_are_for_admins(visit):
@@ -78,7 +83,9 @@ def test_the_form_keeps_its_edits_and_saves_only_those(visit):
 
     second.page.get_by_label("Persona").fill("Be briefer.")
     second.link("Audit log").click()
-    expect(second.page.get_by_role("row", name="Kim")).to_contain_text("Switched off payroll")
+    expect(second.page.get_by_role("row", name="Kim")).to_contain_text(
+        "Changed settingsSwitched off payroll"
+    )
     second.link("Persona and slices").click()
     expect(second.page.get_by_label("Persona")).to_have_value("Be briefer.")
     second.button("Discard").click()

@@ -1,11 +1,13 @@
 """A page never shows, or acts as, the wrong person."""
 
 from dataclasses import replace
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from frontdesk import Desk, SliceContext, testing
+from frontdesk.core.actor import ADMIN
 from tests.browser.host import SECRET, token_for
 
 
@@ -111,3 +113,18 @@ def test_a_send_after_the_hosts_login_changed_is_refused_and_waits_for_its_write
     tab.page.reload()
     tab.button("Retry").click()
     expect(tab.answers).to_have_text(["Sent as the clerk."])
+
+
+def test_the_pages_send_the_csrf_cookie_that_the_setting_names(visit, host, monkeypatch):
+    tab = visit("/desk/", ADMIN)
+
+    def issue(token):
+        monkeypatch.setattr(host, "csrf_token", token)
+        tab.page.context.add_cookies([{"name": "xsrf", "value": quote(token), "url": host.url}])
+
+    issue("a=b")
+    tab.ask("Hello")
+    issue("rotated")
+    tab.link("Settings").click()
+    tab.page.get_by_role("switch", name="Concierge").uncheck()
+    expect(tab.link("Concierge")).to_have_count(0)

@@ -44,15 +44,15 @@ def test_send_a_file_reload_in_mid_reply_and_stop_the_next(serve_desk, gateway, 
     expect(tab.questions).to_contain_text(["notes.txt"])
     assert len(first.requests) == 1
 
-    second = model.script("This one never ends", Hold())
+    second = model.script("This one never ends.", Hold())
     tab.send(second.marker)
-    expect(tab.answers.last).to_have_text("This one never ends")
+    expect(tab.answers.last).to_have_text("This one never ends.")
     tab.button("Stop").click()
     expect(tab.replies.last).to_contain_text("Stopped")
     wait_until(lambda: second.hung_up)
 
     tab.page.reload()
-    expect(tab.answers).to_have_text(["The first half, and the rest.", "This one never ends"])
+    expect(tab.answers).to_have_text(["The first half, and the rest.", "This one never ends."])
     expect(tab.replies.last).to_contain_text("Stopped")
     expect(tab.questions.locator(".bubble")).to_have_text([first.marker, second.marker])
     assert tab.downloaded(tab.page.get_by_title("Download notes.txt").click).endswith("8-3-1.")
