@@ -92,6 +92,7 @@ def test_a_pictures_path_is_only_text_wherever_it_is_written(site, gateway, mode
         attached("a.txt", (paths + "./chart.\x01png").encode("utf-16")),
         attached("b.pdf", pdf(paths * 2)),
         attached("c.docx", docx(paths)),
+        attached("d.txt", b"\x89PNG " + paths.encode()),
     ]
     script = model.script("No picture.")
     bob.say(bob.new_session(), f"{paths} ./chart.p\x01ng {script.marker}", attachments=files)

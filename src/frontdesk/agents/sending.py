@@ -129,7 +129,7 @@ async def decode_files(place: Place, inputs: Sequence[AttachmentInput] | None) -
     files = await asyncio.to_thread(attachments.decode, inputs, allowed)
     ready = await asyncio.to_thread(uploads.prepared, files, guarded=guarded)
     for given, text in zip(files, ready, strict=True):
-        if text is not given and len(text.data) > allowed.file_bytes:
+        if text.data is not given.data and len(text.data) > allowed.file_bytes + uploads.NOTE_BYTES:
             raise attachments.refused(f"{given.about.name} holds too much text. Send a part of it.")
     return files
 

@@ -15,13 +15,25 @@ from frontdesk.core import attachments, file_text
 from frontdesk.core.attachments import File
 from frontdesk.gateway import commands
 
+NOTE_BYTES = 200
+"""The most that the note of its length adds to a text."""
 _TEXT_TYPES = ("text/", "application/json")
-_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(hei|mif|avi)", re.S)
+_PICTURES = {
+    "image/png": re.compile(rb"\x89PNG"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+    "image/heic": re.compile(rb"....ftyp(hei|mif)", re.DOTALL),
+    "image/avif": re.compile(rb"....ftypavi", re.DOTALL),
+}
 _PICTURE_ENDING = re.compile(rf"\.(?:{commands.PICTURE_ENDINGS})".encode(), re.IGNORECASE)
 _PATH_OPENER = re.compile(rb"(?<![\w-])(?:[/~]|[A-Za-z]:[\\/])")
 _SPACE_OR_CONTROL = re.compile(rb"[\x00-\x20]")
 _PIECE_BYTES = 3 * 256 * 1024
 _PATH_BYTES = 4096
+# By default the gateway gives a model no more of a file, and does not tell it so.
+_SHOWN_CHARS = 60_000
+_SHOWN_PAGES = 20
 
 
 def prepared(files: Sequence[File], *, guarded: bool, keep_originals: bool = False) -> list[File]:
@@ -61,8 +73,13 @@ def _base64_pieces(data: bytes) -> list[bytes]:
 
 def _prepared(file: File, guarded: bool) -> File:
     name = file.about.name
-    if file.about.url or _PICTURE.match(file.data):
+    if file.about.url:
         return file
+    for media_type, start in _PICTURES.items():
+        if start.match(file.data):
+            # Under another type, the gateway would read text that only begins as a picture does.
+            about = file.about.model_copy(update={"kind": "image", "media_type": media_type})
+            return file if about == file.about else File(about, file.data)
     if file_text.is_office(name):
         return _as_text(file, f"{name}.txt", attachments.text_of(file), guarded)
     if file_text.is_pdf(file.data):
@@ -76,21 +93,34 @@ def _prepared(file: File, guarded: bool) -> File:
 
 
 def _guarded_pdf(file: File) -> File:
-    """A PDF stays one, so that a scan is still seen, unless its text may name a picture."""
+    """A PDF stays one, so that a scan is still seen, unless it is long or may name a picture."""
     try:
         text = file_text.read_text(file.about.name, file.data)
     except file_text.Unreadable as problem:
         raise attachments.refused(str(problem)) from None
+    is_long = len(text) > _SHOWN_CHARS or text.count("\f") >= _SHOWN_PAGES
     # Two readers of a PDF may space its letters differently.
-    if _PICTURE_ENDING.search("".join(text.split()).encode(errors="ignore")):
+    if is_long or _PICTURE_ENDING.search("".join(text.split()).encode(errors="ignore")):
         return _as_text(file, f"{file.about.name}.txt", text, guarded=True)
     return file
 
 
 def _as_text(file: File, name: str, text: str, guarded: bool) -> File:
-    data = (commands.guard_pictures(text) if guarded else text).encode(errors="replace")
+    if guarded:
+        text = _length_note(text) + commands.guard_pictures(text)
+    data = text.encode(errors="replace")
     change = {"kind": "file", "name": name, "media_type": _text_type(file) or "text/plain"}
     return File(file.about.model_copy(update=change), data)
+
+
+def _length_note(text: str) -> str:
+    """A user's agent has no tool to read the rest, and would answer as if it had seen it all."""
+    if len(text) <= _SHOWN_CHARS:
+        return ""
+    return (
+        f"[This file has {len(text):,} characters, and you may be shown only the first "
+        f"{_SHOWN_CHARS:,}. If your answer could depend on the rest, say so.]\n"
+    )
 
 
 def _text_type(file: File) -> str | None:
