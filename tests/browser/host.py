@@ -172,6 +172,11 @@ class Host:
             """Units of each product."""
             return Table([{"product": f"Tent P{n}", "units": 5000 + 7 * n} for n in range(2000)])
 
+        @self.desk.slice(label="Losses")
+        def losses(ctx: SliceContext) -> Table:
+            """What each region lost."""
+            return Table([{"region": name, "net": -750_000} for name in "AB"], chart="bar")
+
         @self.desk.slice(label="Suppliers")
         def suppliers(ctx: SliceContext) -> Table:
             """Deliveries from each supplier."""

@@ -14,6 +14,7 @@ from frontdesk import Actor, testing
 from frontdesk.core.actor import ADMIN
 from tests.browser import kitchen as real_kitchen
 from tests.browser.host import cookie_of, page_with
+from tests.gateway.files import attached
 
 pytestmark = pytest.mark.kitchen
 
@@ -91,7 +92,7 @@ def test_it_speaks_the_browsers_language_and_loads_maths_and_colours_on_demand(
     kitchen, host, model, new_tab
 ):
     script = model.script("So $x^2$.\n\n```python\nimport os\n```")
-    question = {"message": script.marker}
+    question = {"message": script.marker, "attachments": [attached("notes.txt", b"Notes.")]}
     as_admin_of("west-team", host).post("chat", json=question).raise_for_status()
     tab, parts = new_tab(locale="de-DE"), []
     tab.page.on("request", lambda it: "/part?" in it.url and parts.append(it.url.split("=")[1]))
@@ -104,6 +105,8 @@ def test_it_speaks_the_browsers_language_and_loads_maths_and_colours_on_demand(
     tab.button(script.marker).click()
     expect(tab.dialog.locator("msup")).to_be_visible()
     expect(tab.dialog.locator(".hljs-keyword")).to_have_text("import")
+    # The plugin's token reaches no file, so none is offered.
+    expect(tab.dialog.locator("span.file")).to_contain_text("notes.txt")
 
 
 @pytest.mark.parametrize("name", ["nl", "/../routes", "", "../connection"])

@@ -16,9 +16,12 @@ def test_a_page_speaks_the_browsers_language_with_the_hosts_changes(visit, model
     tab = visit("/desk/", locale="de-DE")
     expect(tab.page.locator("html")).to_have_attribute("lang", "de-DE")
     composer = tab.page.get_by_role("textbox", name="Nachricht")
-    composer.fill(model.script(Call("read_stock"), Fail(400)).marker)
+    composer.fill(model.script(Call("read_losses"), Call("read_stock"), Fail(400)).marker)
     tab.button("Abschicken").click()
-    expect(tab.replies.locator("summary")).to_have_text("Stock 2.000 Zeilen")
+    expect(tab.replies.locator("summary").last).to_have_text("Stock 2.000 Zeilen")
+    lowest = tab.replies.locator("svg .value").first
+    expect(lowest).to_have_text("-800.000")
+    assert lowest.evaluate("text => text.getBBox().x") >= 0
     expect(tab.replies.locator(".problem p")).to_contain_text("Das Modell")
 
 

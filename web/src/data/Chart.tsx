@@ -6,7 +6,8 @@ import { axisLabels, fitted, seriesOf, widthOf } from "./plot";
 import { ticks } from "./ticks";
 
 const PLOT_HEIGHT = 156;
-const EDGE = { top: 10, right: 8, bottom: 24, left: 48 };
+const EDGE = { top: 10, right: 8, bottom: 24 };
+const NARROWEST_AXIS_PX = 48;
 const LONGEST_LABEL_PX = 120;
 const LINE_PX = 15;
 const WIDEST_BAR = 44;
@@ -24,15 +25,15 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
     if (frame.current) resized.observe(frame.current);
     return () => resized.disconnect();
   }, []);
-  const { cells, labels, dated, longest, series, scale, compact } = useMemo(
+  const { cells, labels, dated, longest, series, scale, compact, axis } = useMemo(
     () => plot(table, hint),
     [table, hint, language.value],
   );
 
   const low = scale[0] ?? 0;
   const high = scale.at(-1) ?? 1;
-  const band = Math.max(width - EDGE.left - EDGE.right, 1) / labels.length;
-  const x = (index: number) => EDGE.left + band * (index + 0.5);
+  const band = Math.max(width - axis - EDGE.right, 1) / labels.length;
+  const x = (index: number) => axis + band * (index + 0.5);
   const y = (value: number) => EDGE.top + ((high - value) / (high - low)) * PLOT_HEIGHT;
   // Dates can be labelled every so many. Names cannot be guessed, so they slant to make room.
   const slanted = !dated && longest + 8 > band;
@@ -52,7 +53,7 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
       });
       return steps.join("");
     });
-  }, [series, width]);
+  }, [series, width, axis]);
 
   const label = (index: number) => {
     const room = slanted ? Math.min(longest, x(index) * Math.SQRT2) : longest;
@@ -70,8 +71,8 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
     );
   };
   const hover = (event: PointerEvent) => {
-    const { left } = (event.currentTarget as Element).getBoundingClientRect();
-    const index = Math.floor((event.clientX - left - EDGE.left) / band);
+    const box = (event.currentTarget as Element).getBoundingClientRect();
+    const index = Math.floor((event.clientX - box.left - axis) / band);
     setHovered(index in labels ? index : null);
   };
   const about = { names: series.map(({ name }) => name).join(", "), axis: humanize(hint.x) };
@@ -103,8 +104,8 @@ export function Chart({ table, hint }: { table: TableData; hint: Hint }) {
           <>
             {scale.map((value) => (
               <g key={value}>
-                <path class="rule" d={`M${EDGE.left} ${y(value)}H${width - EDGE.right}`} />
-                <text class="value" x={EDGE.left - 8} y={y(value) + 4}>
+                <path class="rule" d={`M${axis} ${y(value)}H${width - EDGE.right}`} />
+                <text class="value" x={axis - 8} y={y(value) + 4}>
                   {compact.format(value)}
                 </text>
               </g>
@@ -134,13 +135,20 @@ function plot(table: TableData, hint: Hint) {
     notation: "compact",
     maximumSignificantDigits: 3,
   });
+  const scale = ticks(series.flatMap(({ values }) => values.filter((value) => value !== null)));
+  // German writes 150.000 where English has 150K, and a digit that is cut off changes the value.
+  const axis = Math.max(
+    NARROWEST_AXIS_PX,
+    ...scale.map((value) => widthOf(compact.format(value)) + 14),
+  );
   return {
     cells,
     labels,
     dated: labels !== cells || hint.kind === "line",
     longest: Math.min(widest, LONGEST_LABEL_PX),
     series,
-    scale: ticks(series.flatMap(({ values }) => values.filter((value) => value !== null))),
+    scale,
+    axis,
     compact,
   };
 }

@@ -12,6 +12,11 @@ test.each([
   "From $5 to $9, or $5-$9, or $5/$9.",
   "5$/day or 9$/week",
   "It costs $5 (in US$).",
+  "Price ($) and cost ($)",
+  "Sales ($k) and cost (US$)",
+  "单价（$）和成本（$）",
+  "Rated $$, or $$.",
+  "$$ is cheap and $$$ is dear",
   "$HOME/$USER",
   "价格从$5到$9",
   "10~20 tents and 30~40 packs",
@@ -25,6 +30,7 @@ test.each([
 
 test.each([
   ["So $x^2$ and \\(y\\) hold.", ["math", "math"]],
+  ["On $[0, 1)$, $f(x)$ is $$ y $$", ["math", "math", "math"]],
   ["其中$x$是", ["math"]],
   ["$2x + 1$ costs $5", ["math"]],
   ["$$\na\n\n- b\n$$\n\nThen", ["math"]],

@@ -15,12 +15,16 @@ const BRACKETED = /^\\\((.{1,1000}?)\\\)/;
 // As in Pandoc: no space inside either dollar, and no digit after the second.
 const DOLLARED = /^\$(?!\s)((?:\\.|[^\\$\n`]){1,1000})(?<!\s)\$(?!\w)/;
 const PRICE_AND_WORDS = /^\d[^\\^_=]*\p{L}{2}[^\\^_=]*$/u;
+// What stands between the signs of "Price ($) and cost ($)", or of "rated $$, not $$$".
+const OUTSIDE_BRACKETS = /^[^([（]*[)）]|[(（]$/;
+const WORDS = /^[\s,.;]+\p{L}{2}[\p{L}\s,.;]*$/u;
 const HAS_OPERATOR = /[\\^_=+<>/*]/;
 
 function displayed(source: string): MathToken | undefined {
   const [raw, dollared, bracketed = ""] = DISPLAYED.exec(source) ?? [];
   // `\[1\]` is a bracket that was escaped.
   if (!raw || (!dollared && !HAS_OPERATOR.test(bracketed))) return undefined;
+  if (dollared && WORDS.test(dollared)) return undefined;
   return { type: "math", raw, tex: dollared ?? bracketed, display: true };
 }
 
@@ -28,7 +32,8 @@ function inline(source: string, before: Token[]): MathToken | undefined {
   const [raw, tex = ""] = BRACKETED.exec(source) ?? DOLLARED.exec(source) ?? [];
   if (!raw) return displayed(source);
   const followsWord = /\w/.test(before.at(-1)?.raw.at(-1) ?? "");
-  const isMoney = raw.startsWith("$") && (followsWord || PRICE_AND_WORDS.test(tex));
+  const isProse = PRICE_AND_WORDS.test(tex) || OUTSIDE_BRACKETS.test(tex);
+  const isMoney = raw.startsWith("$") && (followsWord || isProse);
   return isMoney ? undefined : { type: "math", raw, tex, display: false };
 }
 

@@ -71,6 +71,7 @@ test("texts, counts and the server's errors are said in the reader's language", 
 
 test.each([
   ["Frontdesk هو مساعد للبيانات", "rtl"],
+  ["Microsoft Azure OpenAI Service متاح الآن", "rtl"],
   ["The Arabic for sales is مبيعات", "ltr"],
   ["Plain", "auto"],
 ])("%j runs %s", (text, direction) => {
