@@ -90,13 +90,18 @@ def test_a_retry_takes_the_failed_attempts_place_with_the_text_as_typed(user, mo
 
 
 def test_a_retry_that_may_fork_shows_the_model_the_question_once(user, model):
-    first, script = user.new_session(), model.script(Fail(400, "The request was invalid."))
-    failed = user.say(first, script.marker, attachments=[attached("plan.txt", b"By ferry")])
+    first, script = user.new_session(), model.script("Begun.", Hold())
+    files = [attached("plan.txt", b"By ferry")]
+    run = user.rpc("chat.send", sessionKey=first, message=script.marker, attachments=files)
+    user.events(run["runId"], until="Begun.")
+    user.rpc("chat.abort", sessionKey=first)
+    user.events(run["runId"])
     script.steps = ["Now it works."]
-    retry = {"sessionKey": first, "retryOf": failed[0]["runId"], "mayFork": True}
+    retry = {"sessionKey": first, "retryOf": run["runId"], "mayFork": True}
     sent = user.rpc("chat.send", **retry, idempotencyKey="r")
-    user.events(sent["runId"])
     second = sent["sessionKey"]
+    assert history(user, second)[0]["versions"] == [first, second]  # Also before the agent has it.
+    user.events(sent["runId"])
     asked = str(script.requests[-1].body["messages"])
     assert (asked.count(script.marker), asked.count("By ferry")) == (1, 1)
     assert texts(history(user, second)) == [script.marker, "Now it works."]

@@ -77,7 +77,11 @@ class Overlay:
         place = self.place
         question, *reply = await place.commons.runs.messages(place.bound, [run], self.view)
         context = question.context if may(place.actor, "operate") else None
-        known = {"context": context, "fresh_start": run.memo.fresh_start}
+        known = {
+            "context": context,
+            "fresh_start": run.memo.fresh_start,
+            "versions": self._versions(None, run),
+        }
         return [question.model_copy(update=known), *reply]
 
     def _link(self, entries: list[Entry], runs: list[Run]) -> dict[str | None, Run]:
@@ -98,7 +102,7 @@ class Overlay:
     async def _ours(self, entry: Entry, run: Run, replied: bool) -> list[Message]:
         question, *reply = await self.turn(run)
         if entry.role == "user":
-            known = {"seq": entry.seq, "versions": self._versions(entry, run)}
+            known = {"seq": entry.seq, "versions": self._versions(entry.id, run)}
             if entry.fresh_start:
                 known["fresh_start"] = True
             unanswered = not replied and run.status != "completed"
@@ -126,7 +130,7 @@ class Overlay:
             error=entry.outcome if isinstance(entry.outcome, Failed) else None,
             truncated=entry.truncated,
             hidden=hidden,
-            versions=[] if is_reply else self._versions(entry, None),
+            versions=[] if is_reply else self._versions(entry.id, None),
             fresh_start=entry.fresh_start,
         )
 
@@ -143,10 +147,10 @@ class Overlay:
             reply.attachments, place.key, place.commons.settings, guarded=guarded
         )
 
-    def _versions(self, question: Entry, run: Run | None) -> list[str]:
-        """The sessions that hold each version of it, with this one in its own place."""
+    def _versions(self, entry_id: str | None, run: Run | None) -> list[str]:
+        """The sessions that hold each version of a question, with this one in its own place."""
         conversation = self.place.conversation
-        first_id = (run and run.request.version_of) or question.id
+        first_id = (run and run.request.version_of) or entry_id
         family = conversation.details.forks if conversation else []
         forks = [fork for fork in family if fork.version_of == first_id]
         if not forks:
