@@ -27,8 +27,9 @@ class ToolCalls:
         run_id = await self._live_run(call.session_key.lower())
         if run_id in self.readings:
             return await self.readings[run_id].answer(verb, call)
-        if run_id is None or run_id in self._commons.runs.worker.jobs:
+        if run_id is None:
             raise Forbidden(reading.NO_RUN)
+        # Another worker has the run, or this one is only now adopting it.
         return await self._relay(run_id, verb, call)
 
     async def _live_run(self, key: str) -> str | None:
