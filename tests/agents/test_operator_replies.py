@@ -46,7 +46,7 @@ def test_a_long_reply_comes_back_whole_and_history_shows_what_was_typed(operator
 def test_the_stream_speaks_the_responses_names(operator, model):
     script = model.script(Say("One two three.", pieces=3, delay=0.2))
     with operator.stream(
-        "POST", path(new_key(), "/stream"), json={"message": script.marker}
+        "POST", path(new_key("desk"), "/stream"), json={"message": script.marker}
     ) as sse:
         *events, last = [data for _, data in frames(sse)]
     names = [event["type"].removeprefix("response.") for event in events]
@@ -68,7 +68,7 @@ def test_the_stream_speaks_the_responses_names(operator, model):
 @pytest.mark.parametrize("key", [None, "kept"])
 def test_a_dropped_stream_stops_its_reply_unless_it_has_a_key(operator, model, key):
     hold = Hold()
-    script, session = model.script("Begun.", hold, " Ended."), new_key()
+    script, session = model.script("Begun.", hold, " Ended."), new_key("desk")
     body = {"message": script.marker, "idempotencyKey": key}
     with operator.stream("POST", path(session, "/stream"), json=body) as sse:
         events = frames(sse)
@@ -82,7 +82,7 @@ def test_a_dropped_stream_stops_its_reply_unless_it_has_a_key(operator, model, k
 
 
 def test_stop_ends_the_model_request_and_the_next_send_works(operator, model):
-    script, key = model.script("So far.", Hold()), new_key()
+    script, key = model.script("So far.", Hold()), new_key("desk")
     run_id = operator.start(key, script.marker)
     operator.events(run_id, until="So far.")
     operator.ok("POST", f"/api/runs/{run_id}/stop")
@@ -139,7 +139,7 @@ def test_files_as_people_save_it_are_read(operator, model):
 @pytest.mark.parametrize("operator", ["http"], indirect=True)
 def test_a_file_that_the_http_path_does_not_take_is_named(operator):
     file = {"name": "photos.zip", "data": b64encode(bytes(range(256))).decode()}
-    response = operator.post(path(new_key()), json={"message": "Look", "attachments": [file]})
+    response = operator.post(path(new_key("desk")), json={"message": "Look", "attachments": [file]})
     assert "photos.zip" in response.json()["error"]
 
 
@@ -154,13 +154,13 @@ def test_a_file_that_the_http_path_does_not_take_is_named(operator):
     ],
 )
 def test_a_bad_file_is_refused_by_name(owner, file, reason):
-    response = owner.post(path(new_key()), json={"message": "Look", "attachments": [file]})
+    response = owner.post(path(new_key("desk")), json={"message": "Look", "attachments": [file]})
     assert (response.status_code, response.json()["code"]) == (400, "VALIDATION_ERROR")
     assert response.json()["error"].startswith(f"attachments: {reason}")
 
 
 def test_one_key_gives_one_run_and_a_new_key_another(owner, model):
-    script, key = model.script("Once."), new_key()
+    script, key = model.script("Once."), new_key("desk")
     body = {"message": script.marker, "idempotencyKey": key}
     with ThreadPoolExecutor() as pool:
         replies = list(pool.map(lambda _: owner.ok("POST", path(key), body), range(3)))
@@ -172,7 +172,7 @@ def test_one_key_gives_one_run_and_a_new_key_another(owner, model):
 
 
 def test_a_second_message_is_queued_and_then_gets_its_own_answer(owner, model):
-    hold, key = Hold(), new_key()
+    hold, key = Hold(), new_key("desk")
     first, second = model.script("A begun.", hold, " A ended."), model.script("B answered.")
     a = owner.start(key, first.marker)
     cursor = owner.events(a, until="A begun.")[-1]["cursor"]
@@ -188,7 +188,7 @@ def test_a_second_message_is_queued_and_then_gets_its_own_answer(owner, model):
 
 
 def test_a_message_waits_for_another_clients_run(owner, model, gateway_calls):
-    hold, key = Hold(), new_key()
+    hold, key = Hold(), new_key("desk")
     theirs, ours = model.script(hold, "Theirs."), model.script("Ours.")
     gateway_calls("chat.send", sessionKey=key, message=theirs.marker, idempotencyKey=key)
     run_id = owner.start(key, ours.marker)
@@ -281,7 +281,7 @@ def test_a_throttled_model_shows_as_retrying_and_then_answers(owner, model):
 
 
 def test_a_failure_in_mid_reply_keeps_the_text(owner, model):
-    hold, key = Hold(), new_key()
+    hold, key = Hold(), new_key("desk")
     script = model.script("Half an answer.", hold, Fail(400, "The request was invalid."))
     run_id = owner.start(key, script.marker)
     owner.events(run_id, until="Half an answer.")

@@ -4,6 +4,7 @@ from threading import Event
 
 import pytest
 
+from frontdesk.agents import driver, socket_reply
 from frontdesk.testing import Hold, wait_until
 from tests.relay import unchanged
 from tests.site import Site, new_key, text_of
@@ -16,7 +17,7 @@ def contents(caller, key):
 def test_a_reply_goes_on_after_the_socket_is_cut(relay, relayed, model):
     owner, hold = relayed.owner, Hold()
     script = model.script("Before.", hold, " After.")
-    run_id = owner.start(new_key(), script.marker)
+    run_id = owner.start(new_key("desk"), script.marker)
     owner.events(run_id, until="Before.")
     relay.cut()
     hold.release()
@@ -26,7 +27,7 @@ def test_a_reply_goes_on_after_the_socket_is_cut(relay, relayed, model):
 
 
 def test_stop_works_after_a_reconnect(relay, relayed, model):
-    owner, key, script = relayed.owner, new_key(), model.script("Before.", Hold())
+    owner, key, script = relayed.owner, new_key("desk"), model.script("Before.", Hold())
     run_id = owner.start(key, script.marker)
     owner.events(run_id, until="Before.")
     relay.cut()
@@ -37,15 +38,18 @@ def test_stop_works_after_a_reconnect(relay, relayed, model):
     assert text_of(owner.events(owner.start(key, model.script("Next.").marker))) == "Next."
 
 
-def test_a_run_whose_end_event_is_lost_ends_from_history(relay, relayed, model):
+def test_a_run_whose_end_event_is_lost_ends_from_history(relay, relayed, model, monkeypatch):
+    monkeypatch.setattr(socket_reply, "_SILENCE_SECONDS", 0.5)
     relay.down = lambda frame: None if frame.get("payload", {}).get("state") == "final" else frame
-    events = relayed.owner.events(relayed.owner.start(new_key(), model.script("Whole.").marker))
+    events = relayed.owner.events(
+        relayed.owner.start(new_key("desk"), model.script("Whole.").marker)
+    )
     assert (text_of(events), events[-1]["type"]) == ("Whole.", "done")
 
 
 @pytest.mark.parametrize("lost", ["the request", "its answer"])
 def test_a_send_of_unknown_fate_reaches_the_model_once(relay, relayed, model, lost):
-    script, key = model.script("Once."), new_key()
+    script, key = model.script("Once."), new_key("desk")
 
     def lose_the_request(frame):
         if frame["method"] != "chat.send":
@@ -69,7 +73,7 @@ def test_a_send_of_unknown_fate_reaches_the_model_once(relay, relayed, model, lo
 
 
 def test_a_reply_is_handed_over_when_frontdesk_restarts(gateway, model):
-    hold, key = Hold(), new_key()
+    hold, key = Hold(), new_key("desk")
     script = model.script("Before.", hold, " After.")
     with Site(openclaw=gateway.settings) as site:
         run_id = site.owner.start(key, script.marker, idempotencyKey="kept")
@@ -113,7 +117,7 @@ def test_a_send_that_the_gateway_puts_off_is_tried_again(relay, relayed, model):
         return frame | {"params": {}} if first else frame
 
     relay.up, relay.down, script = spoil_the_first_send, put_off, model.script("Once.")
-    events = relayed.owner.events(relayed.owner.start(new_key(), script.marker))
+    events = relayed.owner.events(relayed.owner.start(new_key("desk"), script.marker))
     assert (text_of(events), events[-1]["type"], len(script.requests)) == ("Once.", "done", 1)
 
 
@@ -168,8 +172,11 @@ def test_a_message_that_a_dying_gateway_had_only_stored_is_still_answered(
     assert contents(owner, key) == [earlier.marker, "Earlier.", script.marker, "Now."]
 
 
-def test_a_message_outlasts_an_outage_that_begins_just_after_it_is_accepted(relay, relayed, model):
-    owner, key, script = relayed.owner, new_key(), model.script("Late.")
+def test_a_message_outlasts_an_outage_that_begins_just_after_it_is_accepted(
+    relay, relayed, model, monkeypatch
+):
+    monkeypatch.setattr(driver, "_BLIP_MS", 500)
+    owner, key, script = relayed.owner, new_key("desk"), model.script("Late.")
 
     def go_away(frame):
         if frame["method"] != "chat.history":
@@ -180,7 +187,7 @@ def test_a_message_outlasts_an_outage_that_begins_just_after_it_is_accepted(rela
     owner.ok("GET", "/api/openclaw/sessions")
     relay.up = go_away
     run_id = owner.start(key, script.marker)
-    wait_until(lambda: relay.attempts > 16)  # Longer than a new sender is kept waiting.
+    wait_until(lambda: relay.attempts > 5)  # Longer than a new sender is kept waiting.
     relay.absent = False
     events = owner.events(run_id)
     assert (text_of(events), events[-1]["type"]) == ("Late.", "done")

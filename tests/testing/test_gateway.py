@@ -31,6 +31,7 @@ def test_the_command_line_reaches_this_gateway(gateway):
     assert {agent["id"] for agent in agents} >= {"main", "desk", "careful"}
 
 
+@pytest.mark.restarts
 def test_a_gateway_that_cannot_start_says_why_and_leaves_nothing(model):
     broken = ScratchGateway(model.url, {"gateway": {"noSuchKey": True}})
     with pytest.raises(ChildProcessError) as failure, broken:
