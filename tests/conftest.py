@@ -18,6 +18,13 @@ settings.load_profile("repeatable")
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests wait for a quarter of their time."""
+    cores = yield
+    return cores and cores + 1
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """A missing program skips the test and says what to install. In CI it is a failure."""
     report = yield
