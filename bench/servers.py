@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,7 +61,8 @@ def apart(server: Server) -> Iterator[None]:
         yield
         return
     for thread in server.process.threads():
-        os.sched_setaffinity(thread.id, _CORES[-1:])
+        with suppress(ProcessLookupError):  # It has ended since.
+            os.sched_setaffinity(thread.id, _CORES[-1:])
     os.sched_setaffinity(0, _CORES[:-1])
     try:
         yield
