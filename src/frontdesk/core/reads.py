@@ -1,10 +1,11 @@
 """A read of a slice, as the page and history get it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, SerializeAsAny, SkipValidation
+from pydantic import Field, PlainSerializer, SerializeAsAny, SkipValidation
 
+from frontdesk.core.table_json import rows_or_stand_in
 from frontdesk.core.wire import Wire
 
 COMPUTE = "compute"
@@ -17,6 +18,7 @@ ColumnType = Literal[
 Format = Literal["money", "percent", "id"]
 """Money has at least two decimals, a percent is stored as a share of 1, and an id (or a year) is
 a label made of digits: it is never grouped, summed or drawn."""
+_Rows = list[Sequence[Cell]]
 
 
 class Chart(Wire):
@@ -30,7 +32,7 @@ class Chart(Wire):
 class TableData(Wire):
     columns: list[str]
     # Only our own code makes rows, and checking each cell again would hold up the event loop.
-    rows: SerializeAsAny[SkipValidation[list[Sequence[Cell]]]]
+    rows: Annotated[SkipValidation[_Rows], PlainSerializer(rows_or_stand_in, SerializeAsAny[_Rows])]
     types: list[ColumnType] = Field(default_factory=list)
     """One for each column, or none where they are not known. A number that a browser cannot hold
     exactly is text in a numeric column."""

@@ -8,7 +8,7 @@ from typing import IO, Literal, NamedTuple
 
 from pydantic_core import to_json
 
-from frontdesk.core import markdown
+from frontdesk.core import markdown, table_json
 from frontdesk.core.limits import MIB
 from frontdesk.core.messages import Message
 
@@ -55,14 +55,15 @@ def _spool(spool: IO[bytes], messages: Sequence[Message], format: Format) -> lis
     spans = []
     for message in messages:
         start = spool.tell()
-        text = _as_json(message) if format == "json" else markdown.section(message)
-        spool.write(text.encode())
+        spool.write(_section(message, format))
         spans.append(range(start, spool.tell()))
     return spans
 
 
-def _as_json(message: Message) -> str:
-    return "\n    " + message.model_dump_json()
+def _section(message: Message, format: Format) -> bytes:
+    if format == "json":
+        return b"\n    " + table_json.dump(message)
+    return markdown.section(message).encode()
 
 
 def _replay(spool: IO[bytes], spans: list[range], title: str, format: Format) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
+from frontdesk.core import table_json
 from frontdesk.core.limits import SECRET_CHARS, TOOL_DETAIL_CHARS
 from frontdesk.core.reads import Cell, Chart, Passage, TableData
 from frontdesk.core.redaction import RedactedStream, Redactor, map_texts
@@ -86,7 +87,7 @@ def bounded_table(table: Table, redact: Redactor, most_chars: int = TABLE_CHARS)
     # The rows are of the right types already, and checking them would hold up the event loop.
     data = TableData.model_construct(
         columns=names,
-        rows=rows,
+        rows=table_json.encoded(rows) if chars > table_json.LARGE_CHARS else rows,
         types=table.types[:width],
         formats=table.formats[:width],
         total=table.total,

@@ -1,10 +1,11 @@
 """A table as a CSV file."""
 
 import csv
+import heapq
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -15,7 +16,8 @@ from frontdesk.slices.intervals import Interval
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
-_DIGITS = re.compile(r"([0-9]+)")
+_DIGITS = re.compile(r"[0-9]+")
+_SORTED_AT_ONCE = 5000
 
 
 def to_csv(table: TableData, sort: int | None = None, *, descending: bool = False) -> bytes:
@@ -39,8 +41,19 @@ def _sorted(table: TableData, column: int, descending: bool) -> list[Sequence[Ce
         raise Invalid("sort", "is not a column of this table")
     kind = table.types[column] if table.types else "text"
     filled = [row for row in table.rows if row[column] is not None]
-    filled.sort(key=lambda row: _rank(row[column], kind), reverse=descending)
-    return filled + [row for row in table.rows if row[column] is None]
+    empty = [row for row in table.rows if row[column] is None]
+    ranks = [_rank(row[column], kind) for row in filled]
+    return [filled[place] for place in _order(ranks, descending)] + empty
+
+
+def _order(ranks: Sequence[tuple[int, Any]], descending: bool) -> Iterable[int]:
+    """In pieces, since a sort holds up every other thread."""
+    places = range(len(ranks))
+    pieces = [
+        sorted(places[start : start + _SORTED_AT_ONCE], key=ranks.__getitem__, reverse=descending)
+        for start in places[::_SORTED_AT_ONCE]
+    ]
+    return heapq.merge(*pieces, key=ranks.__getitem__, reverse=descending)
 
 
 def _rank(cell: Cell, kind: ColumnType) -> tuple[int, Any]:
@@ -56,11 +69,14 @@ def _rank(cell: Cell, kind: ColumnType) -> tuple[int, Any]:
     return 1, _text_rank(str(cell))
 
 
-def _text_rank(text: str) -> list[tuple[int, str]]:
+def _text_rank(text: str) -> str:
     """Without regard to case and accents, and with "Store 9" before "Store 10"."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     letters = "".join(each for each in decomposed if not unicodedata.combining(each))
-    return [
-        (len(part.lstrip("0")), part.lstrip("0")) if index % 2 else (0, part)
-        for index, part in enumerate(_DIGITS.split(letters))
-    ]
+    return _DIGITS.sub(_number_rank, letters)
+
+
+def _number_rank(number: re.Match[str]) -> str:
+    """Before any letter, and then by length."""
+    digits = number[0].lstrip("0")
+    return f"\0{chr(len(digits))}{digits}"
