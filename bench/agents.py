@@ -19,6 +19,7 @@ from frontdesk.core.actor import OPERATOR
 from frontdesk.core.limits import MIB
 from frontdesk.core.wire import new_id
 from frontdesk.gateway.device import Device, new_seed
+from frontdesk.gateway.dialer import Dialer
 from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.testing import Call, Say, ScratchGateway, ScriptedModel, eventually
 from frontdesk.testing.gateway_config import reading_agent
@@ -41,7 +42,7 @@ async def agents(rounds: int) -> None:
         async with clients(server) as client, aiohttp.ClientSession() as http:
             ours = client("ann", OPERATOR)
             theirs = client(url=gateway.url, token=gateway.token)
-            elsewhere = GatewaySocket(gateway.settings, Device(new_seed()), http)
+            elsewhere = GatewaySocket(Dialer(gateway.settings, http), Device(new_seed()))
             await _lists(ours, theirs, elsewhere)
             await _turns(ours, client("bob"), elsewhere)
             await _reads(model, server.port, client("cleo"))

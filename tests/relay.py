@@ -29,7 +29,7 @@ class Relay(ExitStack):
         self.up = self.down = unchanged
         self.refusing = self.absent = False
         self.sent, self.received, self.attempts = [], [], 0
-        self._gateway, self._header, self._remote = gateway, header, remote
+        self._gateway, self._header, self.remote = gateway, header, remote
         self._cuts = set()
 
     def __enter__(self):
@@ -46,12 +46,16 @@ class Relay(ExitStack):
     def calls(self, method):
         return [frame["params"] for frame in self.sent if frame["method"] == method]
 
+    @property
+    def connections(self):
+        return len(self._cuts)
+
     def cut(self):
         for loop, cut in list(self._cuts):
             loop.call_soon_threadsafe(cut.set)
 
     def _session(self):
-        if not self._remote:
+        if not self.remote:
             return aiohttp.ClientSession()
         connector = aiohttp.TCPConnector(local_addr=(PROXY_ADDRESS, 0))
         return aiohttp.ClientSession(connector=connector, headers={"X-Forwarded-For": "192.0.2.7"})

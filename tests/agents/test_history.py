@@ -6,10 +6,10 @@ import pytest
 
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.wire import new_id
-from frontdesk.testing import Fail, Hold, wait_until
+from frontdesk.testing import Call, Fail, Hold, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
 from tests.gateway.files import PNG, attached
-from tests.site import text_of
+from tests.site import new_key, text_of
 
 SESSIONS = "/api/openclaw/sessions"
 
@@ -86,6 +86,7 @@ def test_a_retry_takes_the_failed_attempts_place_with_the_text_as_typed(user, mo
     assert retry["sessionKey"] == key  # A fork would lose the turn that came after.
     assert text_of(user.events(retry["runId"])) == "Now it works."
     assert "sk-qqq" in script.requests[-1].text  # The gateway shortens a key by itself.
+    assert "is sent again" in script.requests[-1].text
     assert texts(history(user, key))[::2] == ["Something else", f"[redacted] {script.marker}"]
 
 
@@ -107,6 +108,33 @@ def test_a_retry_that_may_fork_shows_the_model_the_question_once(user, model):
     assert texts(history(user, second)) == [script.marker, "Now it works."]
     assert listed(user) == [second]
     assert user.rpc("chat.send", **retry, idempotencyKey="r")["runId"] == sent["runId"]
+
+
+@pytest.mark.parametrize(
+    ("made_here", "calls", "forks"),
+    [
+        (True, [], True),
+        (True, [Call("read", {"path": "AGENTS.md"})], True),
+        (True, [Call("exec", {"command": "true"})], False),
+        (False, [], False),
+    ],
+)
+def test_an_operators_retry_forks_unless_that_hides_a_deed_or_moves_anothers_session(
+    owner, model, made_here, calls, forks
+):
+    key = owner.ok("POST", SESSIONS, {})["session"]["id"] if made_here else new_key()
+    script = model.script(*calls, "Begun.", Hold())
+    run_id = owner.start(key, script.marker)
+    owner.events(run_id, until="Begun.")
+    owner.ok("POST", f"/api/runs/{run_id}/stop")
+    owner.events(run_id)
+    script.steps = ["Now it works."]
+    retry = {"retryOf": run_id, "mayFork": True}
+    now = owner.ok("POST", f"{SESSIONS}/{key}/messages", retry)["sessionId"]
+    asked = str(script.requests[-1].body["messages"])
+    assert (now != key) == forks
+    assert (asked.count(script.marker), "is sent again" in asked) == (2 - forks, not forks)
+    assert texts(owner.messages(now)) == [script.marker, "Now it works."]
 
 
 def test_a_cancelled_message_stands_after_the_answer_that_it_waited_for(site, user, owner, model):

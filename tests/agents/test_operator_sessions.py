@@ -7,6 +7,7 @@ from frontdesk.core.wire import new_id
 from frontdesk.gateway import sessions
 from frontdesk.testing import Call, Hold, Say, wait_until
 from frontdesk.testing.gateway_config import MODEL, SECOND_MODEL
+from tests.relay import Relay
 from tests.site import Caller, Site, frames, new_key, text_of
 
 SESSIONS, APPROVALS = "/api/openclaw/sessions", "/api/openclaw/approvals"
@@ -150,38 +151,97 @@ def test_search_finds_other_clients_messages_and_nothing_hidden(owner, gateway_c
     assert key in listed(owner, q=key)
 
 
-def test_another_clients_reply_streams_live(owner, gateway_calls, model):
+def under_way(owner, key, gateway_calls):
+    """Waits until another client's reply has said "Begun."."""
+    wait_until(lambda: "Begun." in str(gateway_calls("chat.history", sessionKey=key)))
+    assert owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"]
+
+
+def turns(owner, key):
+    return [(each["content"], each["status"]) for each in owner.messages(key)]
+
+
+def test_another_clients_reply_streams_live_where_a_remote_gateway_will_not_stop_it(
+    gateway, gateway_calls, model
+):
     key, hold = new_key("desk"), Hold()
     script = model.script("Begun.", hold, " Ended.")
     gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
-    wait_until(lambda: hold.reached and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"])
     events = []
-    with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
-        for _, event in frames(sse):
-            events.append(event)
-            if text_of(events) == "Begun." and not hold.released:
-                refused = owner.post(f"{SESSIONS}/{key}/stop")
-                assert (refused.status_code, "device" in refused.json()["error"]) == (403, True)
-                hold.release()
+    with Relay(gateway) as relay, Site(openclaw=relay.settings()) as site:
+        under_way(site.owner, key, gateway_calls)
+        relay.remote = True  # From the next connection on.
+        with site.owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
+            for _, event in frames(sse):
+                events.append(event)
+                if text_of(events) == "Begun." and not hold.released:
+                    refused = site.owner.post(f"{SESSIONS}/{key}/stop")
+                    hold.release()
+    assert (refused.status_code, "Stop it there" in refused.json()["error"]) == (403, True)
+    assert "operator.admin" not in str(gateway_calls("device.pair.list")["pending"])
     assert (text_of(events), events[-1]["type"]) == ("Begun. Ended.", "done")
     assert len(script.requests) == 1
 
 
-def test_the_reply_of_a_client_over_http_can_be_stopped(owner, gateway, model):
+def test_only_an_operator_stops_another_devices_reply_and_admin_scope_sends_only_that(
+    relay, relayed, gateway_calls, model
+):
+    owner, user, script = relayed.owner, relayed.user(), model.script("Begun.", Hold())
+    key = user.new_session()
+    gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
+    under_way(owner, key, gateway_calls)
+    assert user.post(f"{SESSIONS}/{key}/stop").status_code == 403
+    assert relayed.user(None, OPERATOR, team="x").post(f"{SESSIONS}/{key}/stop").status_code == 404
+    assert user.rpc("chat.abort", sessionKey=key)["aborted"] is False
+    assert "operator.admin" not in str(relay.sent)
+
+    with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
+        owner.ok("POST", f"{SESSIONS}/{key}/stop")
+        assert list(frames(sse))[-1][1]["type"] == "stopped"
+    wait_until(lambda: script.hung_up)
+    assert turns(owner, key) == [(script.marker, "completed"), ("Begun.", "stopped")]
+    standing, brief = relay.calls("connect")
+    assert "operator.admin" not in standing["scopes"]
+    assert (brief["scopes"], "device" in brief) == (["operator.admin"], False)
+    # Only the standing connection numbers its requests.
+    unnumbered = [frame["method"] for frame in relay.sent if not frame["id"].isdecimal()]
+    assert unnumbered == ["connect", "connect", "sessions.abort"]
+    wait_until(lambda: relay.connections == 1)
+    assert "reply.stop" in str(owner.ok("GET", "/api/admin/audit"))
+
+
+def test_the_word_stop_ends_another_devices_reply_too(owner, gateway_calls, model):
     key, script = new_key("desk"), model.script("Begun.", Hold())
+    gateway_calls("chat.send", sessionKey=key, message=script.marker, idempotencyKey=key)
+    under_way(owner, key, gateway_calls)
+    assert owner.events(owner.start(key, "/stop"))[-1]["type"] == "done"
+    wait_until(lambda: script.hung_up)
+
+
+def test_the_stopped_reply_of_a_client_over_http_keeps_its_text(
+    owner, gateway, gateway_calls, model
+):
+    key, secret = new_key("desk"), "sk-" + "q" * 30
+    script = model.script(f"{secret} Begun.", Hold())
     body = {"model": "openclaw/desk", "input": script.marker, "stream": True}
     session = {"x-openclaw-session-key": key}
     with (
         Caller(gateway.url, gateway.token) as other,
         other.stream("POST", "/v1/responses", json=body, headers=session),
     ):
-        wait_until(
-            lambda: script.requests and owner.ok("GET", f"{SESSIONS}/{key}/messages")["live"]
-        )
+        under_way(owner, key, gateway_calls)
         with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
             owner.ok("POST", f"{SESSIONS}/{key}/stop")
             assert list(frames(sse))[-1][1]["type"] == "stopped"
         wait_until(lambda: script.hung_up)
+    owner.events(owner.start(key, "Next"))
+    assert turns(owner, key) == [
+        (script.marker, "completed"),
+        ("[redacted] Begun.", "stopped"),
+        ("Next", "completed"),
+        ("You said: Next", "completed"),
+    ]
+    assert owner.messages(key)[0]["sender"] is None
 
 
 def test_the_model_is_changed_in_mid_chat(owner, model):

@@ -140,13 +140,7 @@ class Call:
         outgoing = sending.Outgoing.of(params)
         if params.sender_id or params.sender_name:
             outgoing = replace(outgoing, sender=Sender(id=sender.id, name=sender.name))
-        if params.edit_of:
-            run = await forks.send_version(place, params.edit_of, outgoing)
-        elif params.may_fork and await forks.retries_in_a_fork(place, outgoing):
-            question_id = f"{params.retry_of}:user"
-            run = await forks.send_version(place, question_id, replace(outgoing, retry_of=None))
-        else:
-            run = await sending.send(place, outgoing)
+        run = await forks.send(place, outgoing, params)
         status = "started" if run.status == "running" else run.status  # The gateway's word.
         return shapes.Started(run_id=run.run_id, status=status, session_key=run.session_key)
 

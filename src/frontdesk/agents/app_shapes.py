@@ -56,8 +56,6 @@ class HistoryParams(SessionParams):
 
 
 class SendParams(SessionParams, Sending):
-    may_fork: bool = False
-    """With `retryOf`: go on in a new session, if the agent then forgets the failed attempt."""
     sender_id: Name | None = None
     sender_name: Name | None = None
     sender_email: Name | None = None

@@ -1,4 +1,4 @@
-"""Edit and regenerate. The gateway cannot rewind a session for us, so each version is a fork."""
+"""Edit, regenerate and retry. Only an admin may rewind a session, so each version is a fork."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,9 +7,11 @@ from frontdesk.agents import sending
 from frontdesk.agents.place import Place
 from frontdesk.agents.reply_steps import Found
 from frontdesk.agents.sending import Outgoing
-from frontdesk.core.errors import Conflict, DeskError, Forbidden, GatewayError, Invalid
+from frontdesk.agents.shapes import Sending
+from frontdesk.core.errors import Conflict, DeskError, Forbidden, Invalid
 from frontdesk.core.messages import Accepted
 from frontdesk.gateway import keys
+from frontdesk.gateway.exposure import SLICE_TOOLS, WEB_SEARCH
 from frontdesk.gateway.history import History
 from frontdesk.gateway.sessions import Session
 from frontdesk.gateway.transcript import Entry
@@ -19,9 +21,22 @@ from frontdesk.store.records import Conversation, Run
 from frontdesk.store.state.agents import Fork
 
 _MOST_FORKS = 200
+_TOOLS_THAT_ONLY_READ = frozenset(
+    {*SLICE_TOOLS, WEB_SEARCH, "read", "get_goal", "tool_search", "tool_describe"}
+)
 
 
-async def send_version(place: Place, message_id: str, outgoing: Outgoing) -> Accepted:
+async def send(place: Place, outgoing: Outgoing, asked: Sending) -> Accepted:
+    """Sends `outgoing` in this session or, as `asked`, in a new version of it."""
+    if asked.edit_of:
+        return await _send_version(place, asked.edit_of, outgoing)
+    if asked.may_fork and asked.retry_of and await _retries_in_a_fork(place, outgoing):
+        question_id = f"{asked.retry_of}:user"
+        return await _send_version(place, question_id, replace(outgoing, retry_of=None))
+    return await sending.send(place, outgoing)
+
+
+async def _send_version(place: Place, message_id: str, outgoing: Outgoing) -> Accepted:
     """Sends `outgoing` in a new session, in place of the question `message_id`."""
     commons = place.commons
     parent = place.bound
@@ -57,34 +72,40 @@ async def send_version(place: Place, message_id: str, outgoing: Outgoing) -> Acc
     version_of = submission.request.version_of
     fork = Fork(key=key, conversation_id=child.id, version_of=version_of, first_key=place.key)
     await commons.database.write(sessions.add_fork, child, fork)
-    # So that a list still has one row for the chat. A channel or a job may write to any other.
-    if parent.kind == "agent" or parent.details.inherits or keys.is_ours(place.key):
+    if _can_move(place):  # So that a list still has one row for the chat.
         await commons.conversations.change(parent, Change(archived=True, pinned=False))
     return accepted
 
 
-async def retries_in_a_fork(place: Place, outgoing: Outgoing) -> bool:
+def _can_move(place: Place) -> bool:
+    """A channel, a job or another client may go on writing to a session that we did not make."""
+    session = place.bound
+    return session.kind == "agent" or bool(session.details.inherits) or keys.is_ours(place.key)
+
+
+async def _retries_in_a_fork(place: Place, outgoing: Outgoing) -> bool:
     """Whether a fork would leave out the attempt that `outgoing` retries, and nothing else."""
-    if not outgoing.retry_of:
-        return False
     repeated = await sending.sent_before(place, outgoing)
     if repeated:
         return repeated.request.version_of is not None
+    if place.as_guest or not _can_move(place) or len(place.bound.details.forks) >= _MOST_FORKS:
+        return False
     database = place.commons.database
-    last = await database.read(sessions.ended_runs, place.bound, 1)
-    if not last or last[0].id != outgoing.retry_of or last[0].status == "completed":
+    ended = await database.read(sessions.ended_runs, place.bound, 1)
+    if [run.id for run in ended] != [outgoing.retry_of]:
+        return False
+    attempt = ended[0]
+    if attempt.status == "completed" or not attempt.delivered:
         return False
     under_way = await database.read(run_rows.active, place.bound.id)
-    if under_way or len(place.bound.details.forks) >= _MOST_FORKS:
+    # An absent gateway raises here, which leaves the attempt as it is for a later retry.
+    if under_way or not await place.gateway.on_socket():
         return False
-    try:
-        history = History(await place.gateway.require_socket(), place.key)
-        page = await history.since(last[0].memo.after, last[0].id)
-    except GatewayError:
-        return False
-    found = Found.of(page, last[0].id)
-    # An agent that forgot a tool call might do the same thing twice.
-    has_acted = bool(found.reply and found.reply.tools)
+    page = await History(place.gateway.socket, place.key).since(attempt.memo.after, attempt.id)
+    found = Found.of(page, attempt.id)
+    tools = found.reply.tools.values() if found.reply else ()
+    # An agent that forgot what it has done might do it twice.
+    has_acted = any(tool.name not in _TOOLS_THAT_ONLY_READ for tool in tools)
     return found.question is not None and found.open and not page.busy and not has_acted
 
 

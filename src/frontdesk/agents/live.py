@@ -1,22 +1,26 @@
-"""A reply that another client asked for, followed as if it were one of our runs. None is stored."""
+"""A reply that another client asked for, followed and stopped as if it were one of our runs."""
 
 import asyncio
 import sys
 from dataclasses import dataclass
 
 from frontdesk.agents import access
+from frontdesk.agents.overlay import ANOTHER_CLIENT
 from frontdesk.agents.place import Place
+from frontdesk.agents.reply_steps import Found
 from frontdesk.agents.socket_reply import SocketReply
 from frontdesk.core.errors import DeskError
-from frontdesk.core.events import Done, Failed
-from frontdesk.core.wire import new_id
+from frontdesk.core.events import Done, Failed, Stopped
+from frontdesk.core.wire import new_id, now_ms
+from frontdesk.gateway.exposure import SLICE_TOOLS
 from frontdesk.gateway.history import Page
 from frontdesk.runs import Follower, Turn
 from frontdesk.runs.feed import Feed
-from frontdesk.store import run_rows
+from frontdesk.store import run_rows, sessions
 from frontdesk.store.records import Conversation, Run
-from frontdesk.store.state import Memo
+from frontdesk.store.state import Memo, Request
 
+_LAST_TURNS = 4
 _following: set[asyncio.Task[None]] = set()
 
 
@@ -53,8 +57,48 @@ async def follow(place: Place) -> Live:
 
 
 async def stop(place: Place) -> None:
-    if await _anothers(place):
-        await place.gateway.abort_anothers(place.key)
+    """`place` is an operator's, and has its conversation."""
+    page = await _anothers(place)
+    if not page or not page.in_flight:
+        return
+    run_id, text = page.in_flight
+    if not await place.gateway.abort_anothers(place.key, run_id):
+        return
+    await place.commons.teams.record(place.actor, "reply.stop", {"sessionKey": place.key})
+    if text.strip():
+        await _keep(place, text, page.total)
+
+
+async def _keep(place: Place, text: str, length: int) -> None:
+    """Of a stopped reply, the gateway stores the text only if a client on its socket asked."""
+    commons = place.commons
+    page = await place.gateway.page(place.key, _LAST_TURNS, None)
+    questions = [each for each in page.entries if each.role == "user" and each.seq <= length]
+    if not questions:
+        return
+    question = questions[-1]
+    reply = Found.of(page, question.run_id or "").reply
+    if reply and reply.outcome:
+        return
+    tools = reply.tools.values() if reply else ()
+    run = Run(
+        place.bound.id,
+        place.actor.team,
+        place.actor.id,
+        await asyncio.to_thread(commons.redact, question.text()),
+        created_at=question.at,
+        status="stopped",
+        ended_at=now_ms(),
+        outcome=Stopped().model_dump(),
+        request=Request(sender=ANOTHER_CLIENT),
+        memo=Memo(after=question.seq - 1, http=True, taint=list(place.taint)),
+        marks=[
+            (0, each.redacted(commons.redact)) for each in tools if each.name not in SLICE_TOOLS
+        ],
+        text=await asyncio.to_thread(commons.redact, text),
+    )
+    await commons.database.write(sessions.add_ended, run)
+    commons.runs.notices.publish(place.bound)
 
 
 async def _anothers(place: Place) -> Page | None:

@@ -1,5 +1,6 @@
 """Operator chat: every session of the team's gateway."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import GatewayError, Invalid
 from frontdesk.core.messages import Accepted
-from frontdesk.gateway import Gateway, Gateways, keys
+from frontdesk.gateway import Gateway, Gateways, commands, keys
 from frontdesk.runs.conversations import Change
 from frontdesk.runs.export import Transcript
 from frontdesk.store import conversations
@@ -148,9 +149,10 @@ class OperatorChat:
     async def send(self, actor: Actor, key: str, body: shapes.OperatorSend) -> Accepted:
         place = await self._bound(await self._place(actor, key))
         outgoing = sending.Outgoing.of(body, body.context)
-        if body.edit_of:
-            return await forks.send_version(place, body.edit_of, outgoing)
-        return await sending.send(place, outgoing)
+        if commands.is_stop(body.message or "") and not await sending.sent_before(place, outgoing):
+            with suppress(GatewayError):  # The message itself then meets that fault.
+                await live.stop(place)
+        return await forks.send(place, outgoing, body)
 
     async def follow_live(self, actor: Actor, key: str) -> live.Live:
         place = await self._place(actor, key)
@@ -158,7 +160,7 @@ class OperatorChat:
         return await live.follow(place)
 
     async def stop_live(self, actor: Actor, key: str) -> None:
-        await live.stop(await self._place(actor, key))
+        await live.stop(await self._bound(await self._place(actor, key)))
 
     async def compose(self, actor: Actor, body: shapes.Composition) -> shapes.Composed:
         await self.gateway(actor)

@@ -10,7 +10,7 @@ from frontdesk.agents import sent_files
 from frontdesk.agents.place import Place
 from frontdesk.core.access import may
 from frontdesk.core.events import Attachment, Done, Failed, Tool, status_of
-from frontdesk.core.messages import Message
+from frontdesk.core.messages import Message, Sender
 from frontdesk.core.view import View, outline
 from frontdesk.core.wire import iso
 from frontdesk.gateway.exposure import SLICE_TOOLS
@@ -20,6 +20,8 @@ from frontdesk.store import run_rows, sessions
 from frontdesk.store.records import Run
 from frontdesk.store.sessions import END
 
+ANOTHER_CLIENT = Sender(id="")
+"""The sender of a turn that we store only because an operator stopped its reply."""
 _MARGIN_MS = 10 * 60_000  # A message waits in the queue, and two machines have two clocks.
 _MATCHED_CHARS = 200
 
@@ -105,8 +107,11 @@ class Overlay:
             known = {"seq": entry.seq, "versions": self._versions(entry.id, run)}
             if entry.fresh_start:
                 known["fresh_start"] = True
+            question = question.model_copy(update=known)
+            if run.request.sender == ANOTHER_CLIENT:
+                question = self._foreign(entry)
             unanswered = not replied and run.status != "completed"
-            return [question.model_copy(update=known), *(reply if unanswered else ())]
+            return [question, *(reply if unanswered else ())]
         if not reply or (run.status in ("failed", "interrupted") and entry.outcome == Done()):
             # The gateway finished after Frontdesk had given the run up.
             return [self._foreign(entry).model_copy(update={"id": run.id, "run_id": run.id})]

@@ -23,6 +23,11 @@ from frontdesk.store import conversations, run_rows, sessions, users
 from frontdesk.store.records import Run
 from frontdesk.store.state import Request
 
+_SENT_AGAIN = (
+    "\n\n(This message is sent again, since your reply to it failed or was stopped. It is one "
+    "request and not two: do not repeat an action that has already succeeded.)"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
@@ -61,6 +66,8 @@ async def send(place: Place, outgoing: Outgoing) -> Accepted:
     elif outgoing.retry_of and repeated:
         outgoing = replace(outgoing, message=outgoing.message or repeated.message)
     submission = await prepare(place, outgoing, attempt, repeated=repeated is not None)
+    if attempt:
+        submission = _noting_repeat(submission, attempt, outgoing.message)
     if may(actor, "operate") and commands.is_stop(submission.message) and not repeated:
         for run_id in (await commons.database.read(run_rows.active, place.bound.id))[:1]:
             await commons.runs.stop(actor, run_id)
@@ -155,6 +162,16 @@ def _filled_in(place: Place, outgoing: Outgoing, earlier: Run) -> Outgoing:
         route=asked.route,
         filters=asked.filters,
     )
+
+
+def _noting_repeat(submission: Submission, attempt: Run, given: str | None) -> Submission:
+    """The agent still has an attempt that reached it, and would take this for a second request."""
+    prompt = submission.prompt or ""
+    is_command = commands.may_be_command(prompt) or commands.is_stop(prompt)
+    unanswered = attempt.delivered and attempt.status != "completed"
+    if is_command or not unanswered or given not in (None, attempt.message):
+        return submission
+    return replace(submission, prompt=prompt + _SENT_AGAIN)
 
 
 def _request(place: Place, outgoing: Outgoing) -> Request:

@@ -111,6 +111,8 @@ class Sending(Wire):
     attachments: Attachments | None = None
     retry_of: Name | None = None
     """A run to send again, with its files. If that did not complete, this takes its place."""
+    may_fork: bool = False
+    """With `retryOf`: go on in a new session, if the agent then forgets only the failed attempt."""
     edit_of: Name | None = None
     """A question's id. This takes its place in a new session, and the old one stays as it is."""
     time_zone: Name | None = None

@@ -8,12 +8,13 @@ from typing import Any
 import aiohttp
 
 from frontdesk.core.attachments import File, FileLimits
-from frontdesk.core.errors import Conflict, Forbidden, GatewayError, NotFound
+from frontdesk.core.errors import Conflict, GatewayError, NotFound
 from frontdesk.core.settings import GatewaySettings
-from frontdesk.gateway import http, keys, listings, sessions, trust, uploads
+from frontdesk.gateway import http, keys, listings, sessions, stopping, trust, uploads
 from frontdesk.gateway.changes import Changes
 from frontdesk.gateway.commands import JOINER, Command, is_stop
 from frontdesk.gateway.device import Device
+from frontdesk.gateway.dialer import Dialer
 from frontdesk.gateway.errors import ARCHIVED, Refused, reads_answers
 from frontdesk.gateway.examiner import Examiner
 from frontdesk.gateway.exposure import Exposure
@@ -45,7 +46,8 @@ class Gateway:
         self._problem = problem
         tls = trust.context(settings.ca_file) if settings.ca_file else True
         self.http = http.GatewayHttp(settings, session, tls)
-        self.socket = GatewaySocket(settings, device, session, tls)
+        self._dialer = Dialer(settings, session, tls)
+        self.socket = GatewaySocket(self._dialer, device)
         self._examiner = Examiner(self.socket)
         self.watches = Watches(self.socket)
         self.index = SessionIndex(self.socket)
@@ -181,14 +183,10 @@ class Gateway:
     async def abort(self, key: str, run_id: str) -> None:
         await self.socket.call("chat.abort", sessionKey=key, runId=run_id)
 
-    async def abort_anothers(self, key: str) -> None:
-        try:
-            await self.socket.call("sessions.abort", key=key)
-        except Refused as refusal:
-            if refusal.reason != "INVALID_REQUEST":
-                raise
-            rule = "The gateway lets only the device that asked for this reply stop it."
-            raise Forbidden(f"{rule} Stop it there.") from None
+    @reads_answers
+    async def abort_anothers(self, key: str, run_id: str) -> bool:
+        """Only at an operator's request. False if that run had ended."""
+        return await stopping.stop(self.socket, self._dialer, key, run_id)
 
     @reads_answers
     async def exposure(self, agent_id: str, session_key: str | None = None) -> Exposure:

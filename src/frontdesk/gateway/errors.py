@@ -30,6 +30,8 @@ REFUSED_FILE = "An attachment was refused for its type or size."
 TOO_LARGE = "The message is too large with its files. Send fewer at once."
 ARCHIVED = "This session is archived in OpenClaw. Restore it there."
 SCOPE_UPGRADE = "scope-upgrade"
+ANOTHERS_RUN = "unauthorized"
+"""All that the gateway says when it will not stop a run of another device."""
 _BAD_SECRET = (
     "The gateway refused Frontdesk's token. Set OPENCLAW_AUTH_TOKEN, or authToken in "
     "openclaw/config.json, to the gateway's own token."
@@ -101,7 +103,11 @@ def from_frame(error: Any) -> Refused:
     details = error["details"] if isinstance(error.get("details"), dict) else {}
     reason = str(details.get("code") or details.get("reason") or error.get("code"))
     refused = Refused(*_explain(reason, error, details))
-    refused.reason = SCOPE_UPGRADE if details.get("reason") == SCOPE_UPGRADE else reason
+    refused.reason = reason
+    if details.get("reason") == SCOPE_UPGRADE:
+        refused.reason = SCOPE_UPGRADE
+    elif error.get("message") == ANOTHERS_RUN:
+        refused.reason = ANOTHERS_RUN
     if error.get("retryable") and error.get("code") == "UNAVAILABLE":
         refused.retry_in = min(float(error.get("retryAfterMs") or 500) / 1000, 5)
     return refused

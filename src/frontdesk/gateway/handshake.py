@@ -14,9 +14,11 @@ from frontdesk.gateway.device import Device
 
 PROTOCOL = 4
 
+ADMIN_SCOPE = "operator.admin"
 QUESTIONS_SCOPE = "operator.questions"
 NEEDED_SCOPES = ("operator.read", "operator.write", "operator.approvals")
 ALL_SCOPES = (*NEEDED_SCOPES, QUESTIONS_SCOPE)
+_CLIENT = {"id": "gateway-client", "mode": "backend", "platform": sys.platform}
 _CAPABILITIES = ["session-scoped-events", "tool-events", "approvals", "exec-approvals"]
 
 
@@ -29,7 +31,7 @@ class Hello:
     scopes: frozenset[str]
 
     def grants(self, scope: str) -> bool:
-        return scope in self.scopes or "operator.admin" in self.scopes
+        return scope in self.scopes or ADMIN_SCOPE in self.scopes
 
 
 def auth_headers(settings: GatewaySettings) -> dict[str, str]:
@@ -39,35 +41,42 @@ def auth_headers(settings: GatewaySettings) -> dict[str, str]:
 
 
 def connect_params(
-    device: Device, token: str | None, challenge: dict[str, Any], scopes: Sequence[str]
+    device: Device | None, token: str | None, challenge: dict[str, Any], scopes: Sequence[str]
 ) -> dict[str, Any]:
-    client = {"id": "gateway-client", "mode": "backend", "platform": sys.platform}
-    nonce = challenge["nonce"]
-    signed_at = challenge["ts"]
-    claims = [device.id, client["id"], client["mode"], "operator", ",".join(scopes), signed_at]
-    signed = "|".join(map(str, ["v3", *claims, token or "", nonce, client["platform"], ""]))
-    params = {
+    params: dict[str, Any] = {
         "minProtocol": PROTOCOL,
         "maxProtocol": PROTOCOL,
-        "client": {**client, "version": version(), "displayName": "Frontdesk"},
+        "client": {**_CLIENT, "version": version(), "displayName": "Frontdesk"},
         "role": "operator",
         "scopes": scopes,
         "caps": _CAPABILITIES,
-        "device": {
-            "id": device.id,
-            "publicKey": device.public_key,
-            "signature": device.sign(signed),
-            "signedAt": signed_at,
-            "nonce": nonce,
-        },
     }
-    # A gateway in password mode takes its password in the same field.
-    return params | {"auth": {"token": token}} if token else params
+    if device:
+        params["device"] = _proof(device, token, challenge, scopes)
+    if token:
+        params["auth"] = {"token": token}  # A gateway in password mode takes its password here.
+    return params
+
+
+def _proof(
+    device: Device, token: str | None, challenge: dict[str, Any], scopes: Sequence[str]
+) -> dict[str, Any]:
+    nonce = challenge["nonce"]
+    signed_at = challenge["ts"]
+    claims = [device.id, _CLIENT["id"], _CLIENT["mode"], "operator", ",".join(scopes), signed_at]
+    signed = "|".join(map(str, ["v3", *claims, token or "", nonce, _CLIENT["platform"], ""]))
+    return {
+        "id": device.id,
+        "publicKey": device.public_key,
+        "signature": device.sign(signed),
+        "signedAt": signed_at,
+        "nonce": nonce,
+    }
 
 
 def read_hello(payload: dict[str, Any]) -> Hello:
     granted = (payload.get("auth") or {}).get("scopes") or []
-    if "operator.admin" not in granted and "operator.write" not in granted:
+    if ADMIN_SCOPE not in granted and "operator.write" not in granted:
         raise errors.no_scopes()
     policy = payload.get("policy") or {}
     frame_bytes = policy.get("maxPayload") or limits.FRAME_BYTES

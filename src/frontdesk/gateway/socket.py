@@ -6,7 +6,6 @@ import logging
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from ssl import SSLContext
 from typing import Any
 
 import aiohttp
@@ -14,10 +13,10 @@ from pydantic_core import to_json
 
 from frontdesk.core import limits
 from frontdesk.core.errors import GatewayError
-from frontdesk.core.settings import GatewaySettings
 from frontdesk.core.wire import load_upstream
 from frontdesk.gateway import errors, handshake
 from frontdesk.gateway.device import Device
+from frontdesk.gateway.dialer import PING_SECONDS, Dialer
 from frontdesk.gateway.errors import NoAnswer, Refused
 
 Listener = Callable[[str, dict[str, Any]], object]
@@ -26,10 +25,10 @@ DISCONNECTED = "frontdesk.disconnected"
 """The event that listeners get when the socket is lost, and all its subscriptions with it."""
 
 _REQUEST = b'{"type":"req","id":"%b","method":"%b","params":'
-_PING_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
+_AWAITING_APPROVAL = ("PAIRING_REQUIRED", errors.SCOPE_UPGRADE)
 _READS = (".list", ".get", ".describe", ".effective", ".history", ".inspect")
 _RELOAD_PAUSES = (0.1, 0.4, 1, 2)
 _log = logging.getLogger("frontdesk.gateway")
@@ -38,23 +37,15 @@ _log = logging.getLogger("frontdesk.gateway")
 class GatewaySocket:
     """Connects on first use and then stays connected."""
 
-    def __init__(
-        self,
-        settings: GatewaySettings,
-        device: Device,
-        http: aiohttp.ClientSession,
-        tls: SSLContext | bool = True,
-    ) -> None:
+    def __init__(self, dialer: Dialer, device: Device) -> None:
         self.listeners: list[Listener] = []
         self.hello: handshake.Hello | None = None
         """Set while connected."""
         self.fault: GatewayError | None = None
         self.ever_connected = False
-        self._settings = settings
+        self._dialer = dialer
+        self._settings = dialer.settings
         self._device = device
-        self._http = http
-        self._tls = tls
-        self._seconds = settings.timeout_ms / 1000
         self._ids = itertools.count()
         self._calls: dict[str, asyncio.Future[Any]] = {}
         self._staying: asyncio.Task[None] | None = None
@@ -101,7 +92,7 @@ class GatewaySocket:
         answer = asyncio.get_running_loop().create_future()
         self._calls[request_id] = answer
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(self._settings.timeout_ms / 1000):
                 await self._ws.send_frame(frame, aiohttp.WSMsgType.TEXT)
                 response = await answer
         except TimeoutError:
@@ -131,7 +122,7 @@ class GatewaySocket:
             began = loop.time()
             try:
                 await self._connect_as_approved()
-                failures = 0 if loop.time() - began > _PING_SECONDS else failures
+                failures = 0 if loop.time() - began > PING_SECONDS else failures
             except GatewayError as fault:
                 if not self.fault or fault.message != self.fault.message:
                     _log.warning("%s: %s", self._settings.label, fault.message)
@@ -143,10 +134,7 @@ class GatewaySocket:
     async def _back_off(self, failures: int) -> None:
         doubling = 2 ** min(failures, 8) * random.uniform(0.8, 1.2)
         if self.refused:
-            unpaired = getattr(self.fault, "reason", "") in (
-                "PAIRING_REQUIRED",
-                errors.SCOPE_UPGRADE,
-            )
+            unpaired = getattr(self.fault, "reason", "") in _AWAITING_APPROVAL
             latest = _LATEST_RETRY["unpaired" if unpaired else "refused"]
             await asyncio.sleep(min(_SOONEST_AFTER_REFUSAL * doubling, latest))
             return
@@ -170,46 +158,8 @@ class GatewaySocket:
             await self._connect_and_listen(handshake.NEEDED_SCOPES)
 
     async def _connect_and_listen(self, scopes: tuple[str, ...]) -> None:
-        try:
-            async with (
-                asyncio.timeout(self._seconds) as deadline,
-                self._http.ws_connect(
-                    f"{self._settings.base_url}/",
-                    headers=handshake.auth_headers(self._settings),
-                    ssl=self._tls,
-                    heartbeat=_PING_SECONDS,
-                    max_msg_size=2 * limits.FRAME_BYTES,
-                    timeout=aiohttp.ClientWSTimeout(ws_close=1),
-                ) as self._ws,
-            ):
-                hello = await self._shake_hands(scopes)
-                deadline.reschedule(None)
-                await self._listen(hello)
-        except aiohttp.WSServerHandshakeError as error:
-            absent = "The gateway's address does not accept a WebSocket. Check any proxy before it."
-            refusal = errors.from_status(error.status, absent)
-            refusal.retry_in = 1 if error.status >= 502 else None
-            raise refusal from None
-        except TimeoutError:
-            raise errors.timed_out(self._settings.timeout_ms) from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise errors.from_connection(error) from None
-        except errors.UNREADABLE:
-            raise Refused(errors.MALFORMED) from None
-
-    async def _shake_hands(self, scopes: tuple[str, ...]) -> handshake.Hello:
-        async for message in self._ws:
-            frame = load_upstream(message.data)
-            if frame.get("event") == "connect.challenge":
-                token = self._settings.auth_token
-                params = handshake.connect_params(self._device, token, frame["payload"], scopes)
-                request = {"type": "req", "id": "connect", "method": "connect", "params": params}
-                await self._ws.send_json(request)
-            elif frame.get("type") == "res":
-                if not frame.get("ok"):
-                    raise errors.from_frame(frame.get("error"))
-                return handshake.read_hello(frame["payload"])
-        raise NoAnswer(errors.UNREACHABLE)
+        async with self._dialer.connect(self._device, scopes) as (self._ws, hello):
+            await self._listen(hello)
 
     async def _listen(self, hello: handshake.Hello) -> None:
         self.hello = hello

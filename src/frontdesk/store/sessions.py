@@ -1,11 +1,12 @@
 """Queries for agent sessions, whose turns may lie in those that they were forked from."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, and_, or_, update
+from sqlalchemy import ColumnElement, Connection, and_, insert, or_, update
 
-from frontdesk.store import conversations, tables
-from frontdesk.store.records import Conversation, Run, select_as
+from frontdesk.store import conversations, tables, versions
+from frontdesk.store.records import Conversation, Run, row_of, select_as
 from frontdesk.store.state.agents import Fork
 
 END = 2**62
@@ -30,7 +31,15 @@ def ended_runs(
 def shelve(connection: Connection, session: Conversation, run_id: str) -> None:
     """Take a run out of history, now that another has taken its place."""
     connection.execute(update(tables.runs).where(_c.id == run_id).values(shelved=True))
-    conversations.change(connection, session.id, revision=tables.conversations.c.revision + 1)
+    _revise(connection, session.id)
+
+
+def add_ended(connection: Connection, run: Run) -> None:
+    """Store a turn that no worker has carried."""
+    session = _revise(connection, run.conversation_id)
+    if session:
+        placed = replace(run, seq=session.revision, follows=versions.newest(connection, session.id))
+        connection.execute(insert(tables.runs), row_of(placed))
 
 
 def family(connection: Connection, session: Conversation) -> list[Conversation]:
@@ -52,6 +61,11 @@ def add_fork(connection: Connection, child: Conversation, fork: Fork) -> None:
     note(first)
     for member in family(connection, first):
         conversations.edit(connection, member.id, note)
+
+
+def _revise(connection: Connection, conversation_id: str) -> Conversation | None:
+    next_revision = tables.conversations.c.revision + 1
+    return conversations.change(connection, conversation_id, revision=next_revision)
 
 
 def _of(session: Conversation) -> ColumnElement[bool]:

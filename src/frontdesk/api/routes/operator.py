@@ -57,7 +57,8 @@ async def send_and_wait(caller: Caller, id: Name, body: shapes.OperatorSend) -> 
         await follower.feed.changed()
     await streams.keep_right(caller, follower)
     _raise_if_failed(follower)
-    key = follower.feed.conversation.session_key if body.edit_of else id
+    forked = follower.feed.run.request.version_of
+    key = follower.feed.conversation.session_key if forked else id
     return shapes.SendReply(session_id=key, message=history.reply(follower.feed, follower.view))
 
 
