@@ -10,9 +10,6 @@ from starlette.types import ASGIApp
 
 from frontdesk.admin import plugin_tokens
 from frontdesk.admin.flags import Flags
-from frontdesk.agents.app_chat import AppChat
-from frontdesk.agents.driver import AgentDriver
-from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api import app
 from frontdesk.api.services import Services
 from frontdesk.api.signin import Authenticate, SignIn
@@ -31,6 +28,7 @@ from frontdesk.store import meta
 from frontdesk.store.database import Database
 
 _DRAIN_SECONDS = 20
+_FIRST_REQUESTS_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,17 +58,19 @@ async def assemble(
 
         own = [token, *settings.secrets(), *(each.settings.auth_token for each in gateways)]
         commons = Commons(settings, database, Redactor(settings.redact_patterns, own), slices)
-        runs = commons.runs
-        runs.drivers["operator"] = runs.drivers["agent"] = AgentDriver(commons, gateways)
         concierge = Concierge(commons, http, gateways)
         stack.push_async_callback(concierge.close)
+        services = Services(commons, gateways, concierge)
+        runs = commons.runs
+        runs.drivers["concierge"] = lambda: concierge.driver
+        runs.drivers["operator"] = lambda: services.agents.driver
+        runs.drivers["agent"] = lambda: services.agents.driver
         await runs.start(adopt=not visiting)
         stack.push_async_callback(runs.close, 0 if visiting else _DRAIN_SECONDS)
         if not visiting:
             concierge.start()
+            stack.callback(asyncio.create_task(_load_the_rest()).cancel)
 
-        operator = OperatorChat(commons, gateways)
-        services = Services(commons, gateways, operator, AppChat(commons, gateways), concierge)
         stack.push_async_callback(services.mcp.close)
         sign_in = SignIn(
             settings,
@@ -83,6 +83,12 @@ async def assemble(
         )
         stack.callback(sign_in.close)
         yield Parts(services, app.build(services, sign_in))
+
+
+async def _load_the_rest() -> None:
+    """Or else its first user would hold up every stream while it loads."""
+    await asyncio.sleep(_FIRST_REQUESTS_SECONDS)
+    await asyncio.to_thread(app.load_the_rest)
 
 
 def _prepare_files(settings: Settings, authenticate: Authenticate | None) -> str:

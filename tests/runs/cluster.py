@@ -62,7 +62,7 @@ class Cluster:
         database = Database(self.url, self.folder)
         await database.migrate()
         runs = Runs(database, Limits(**{"lease_seconds": 1.5} | limits), Redactor())
-        runs.drivers.update(concierge=self.concierge, agent=self.agent)
+        runs.drivers.update(concierge=lambda: self.concierge, agent=lambda: self.agent)
         await runs.start()
         self.workers.append(runs)
         return runs

@@ -19,8 +19,8 @@ from frontdesk.core.errors import DeskError
 from frontdesk.core.version import version
 
 # Modules of `api.routes`. The first route that matches wins: `app_chat` has some of the files.
-_EVERYDAY = ("concierge", "app_chat", "runs", "session", "operations")
-_ON_DEMAND = ("ai_sdk", "operator", "team", "document")
+_FIRST = ("concierge", "runs", "session", "operations")
+_LATER = ("app_chat", "files", "ai_sdk", "operator", "team", "document")
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
@@ -30,20 +30,31 @@ async def _refuse(_: Request, error: Exception) -> Response:
 @cache
 def routes() -> FastAPI:
     """All of them. They hold no state, so every `Desk` in a process shares them."""
-    return _api(*_EVERYDAY, *_ON_DEMAND)
+    return _api(*_FIRST, *_LATER)
 
 
 @cache
-def everyday_routes() -> FastAPI:
-    """Making a route takes 2 ms, so the others are made when a request matches none of these."""
-    api = _api(*_EVERYDAY)
+def first_routes() -> FastAPI:
+    """Making a route takes 2 ms, so a worker starts with these alone."""
+    api = _api(*_FIRST)
     api.router.default = _try_all_routes
     return api
 
 
+def load_the_rest() -> FastAPI:
+    """The other routes, the socket and the agents' code. It is slow, so call it in a thread."""
+    import_module("frontdesk.api.socket")
+    import_module("frontdesk.agents.service")
+    return routes()
+
+
 async def _try_all_routes(scope: Scope, receive: Receive, send: Send) -> None:
-    made = routes.cache_info().currsize
-    api = routes() if made else await asyncio.to_thread(routes)
+    api = await asyncio.to_thread(load_the_rest)
+    await api(scope, receive, send)
+
+
+async def _route(scope: Scope, receive: Receive, send: Send) -> None:
+    api = routes() if routes.cache_info().currsize else first_routes()
     await api(scope, receive, send)
 
 
@@ -66,7 +77,7 @@ def _api(*modules: str) -> FastAPI:
 
 
 def build(services: Services, sign_in: SignIn) -> ASGIApp:
-    guarded = Guard(everyday_routes(), services, sign_in)
+    guarded = Guard(_route, services, sign_in)
     if not services.settings.allowed_origins:
         return guarded
     return CORSMiddleware(

@@ -10,7 +10,6 @@ from frontdesk.api import bodies, errors, links, oauth, origins, pages
 from frontdesk.api.in_flight import SMALL_BYTES
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
-from frontdesk.api.socket import Socket
 from frontdesk.core.errors import Forbidden, NotFound
 
 _PROBES = ("/healthz", "/readyz")
@@ -53,6 +52,8 @@ class Guard:
                 await refusal(scope, receive, privately)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from frontdesk.api.socket import Socket
+
         headers = Headers(scope=scope)
         self._check_host(scope, headers)
         origins.check_origin(headers, "CONNECT", self._services.settings)

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from frontdesk.agents.app_chat import AppChat
-from frontdesk.agents.operator_chat import OperatorChat
 from frontdesk.api.credential import Credential
 from frontdesk.api.in_flight import InFlight
 from frontdesk.commons import Commons
@@ -24,13 +22,16 @@ from frontdesk.gateway import Gateways
 from frontdesk.mcp import McpEndpoint
 from frontdesk.runs import Runs
 
+if TYPE_CHECKING:
+    from frontdesk.agents.app_chat import AppChat
+    from frontdesk.agents.operator_chat import OperatorChat
+    from frontdesk.agents.service import Agents
+
 
 @dataclass(frozen=True)
 class Services:
     commons: Commons
     gateways: Gateways
-    operator: OperatorChat
-    app_chat: AppChat
     concierge: Concierge
     connections: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Each user's open sockets and streams in this worker."""
@@ -42,6 +43,21 @@ class Services:
     @property
     def runs(self) -> Runs:
         return self.commons.runs
+
+    @cached_property
+    def agents(self) -> "Agents":
+        """Their code is a tenth of a worker's start, so it is loaded after that."""
+        from frontdesk.agents.service import Agents
+
+        return Agents(self.commons, self.gateways)
+
+    @property
+    def operator(self) -> "OperatorChat":
+        return self.agents.operator
+
+    @property
+    def app_chat(self) -> "AppChat":
+        return self.agents.app_chat
 
     @cached_property
     def in_flight(self) -> InFlight:

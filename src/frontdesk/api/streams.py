@@ -64,13 +64,13 @@ class Reader:
     async def __anext__(self) -> Batch:
         follower = self._follower
         while not follower.over:
+            if follower.must_wait:
+                await follower.feed.changed()
             if self._is_due():
                 await self.check()
             batch = follower.take()
             if batch:
                 return batch
-            if not follower.over:
-                await follower.feed.changed()
         raise StopAsyncIteration
 
     def _is_due(self) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 import uvicorn
 
-from frontdesk.api.app import everyday_routes
+from frontdesk.api.app import first_routes
 from frontdesk.cli import garbage
 from frontdesk.cli.listening import accepts, claim_port, reachable_host
 from frontdesk.cli.target import find_desk, visit
@@ -83,7 +83,7 @@ def worker_desk() -> Desk:
 
 
 def _settled(desk: Desk) -> Desk:
-    everyday_routes()
+    first_routes()
     garbage.resume()
     return desk
 

@@ -16,7 +16,7 @@ from frontdesk.gateway import Gateways
 
 
 class Concierge:
-    """Make it before `runs.start()`. Close it after `runs`, and before `gateways` and `http`."""
+    """Close it after `runs`, and before `gateways` and `http`."""
 
     def __init__(self, commons: Commons, http: aiohttp.ClientSession, gateways: Gateways) -> None:
         self._commons = commons
@@ -25,7 +25,7 @@ class Concierge:
         self.chats = Chats(commons, self._archive)
         self._asking = Asking(commons, self.chats)
         self.config = Config(commons, self._destinations)
-        commons.runs.drivers["concierge"] = ConciergeDriver(commons, self._destinations)
+        self.driver = ConciergeDriver(commons, self._destinations)
 
     def start(self) -> None:
         self._archive.start()

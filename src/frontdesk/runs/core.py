@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from frontdesk.core.actor import Actor
 from frontdesk.core.attachments import File
 from frontdesk.core.errors import DeskError, NotFound, StoreError
-from frontdesk.core.messages import Accepted, Kind, Message, Sender
+from frontdesk.core.messages import Accepted, Message, Sender
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
 from frontdesk.core.view import View
@@ -18,7 +18,7 @@ from frontdesk.runs.feed import Feed
 from frontdesk.runs.follower import Follower
 from frontdesk.runs.mirrors import Mirrors
 from frontdesk.runs.originals import Originals
-from frontdesk.runs.turn import Driver
+from frontdesk.runs.turn import Drivers
 from frontdesk.runs.upkeep import Upkeep
 from frontdesk.runs.worker import INTERRUPTED, Worker
 from frontdesk.store import audit, intake, leases, users
@@ -55,7 +55,7 @@ class Submission:
 
 class Runs:
     def __init__(self, database: Database, limits: Limits, redact: Redactor) -> None:
-        self.drivers: dict[Kind, Driver] = {}
+        self.drivers: Drivers = {}
         self.worker = Worker(database, limits, redact, self.drivers)
         self.notices = self.worker.notices
         self.originals = Originals()
@@ -104,7 +104,8 @@ class Runs:
     async def view(self, actor: Actor, feed: Feed) -> View:
         if feed.run.team != actor.team:
             raise NotFound("run")
-        return await self.drivers[feed.conversation.kind].view(actor, feed.run, feed.conversation)
+        driver = self.drivers[feed.conversation.kind]()
+        return await driver.view(actor, feed.run, feed.conversation)
 
     async def audit_reading(self, actor: Actor, conversation: Conversation, what: str) -> None:
         """Record that `actor` reads `what` of a conversation, if that is someone else's."""
@@ -214,7 +215,7 @@ class Runs:
             team=actor.team,
             user_id=actor.id,
             message=message,
-            delivered=not self.drivers[submission.conversation.kind].adoptable,
+            delivered=not self.drivers[submission.conversation.kind]().adoptable,
             idempotency_key=submission.key,
             request=submission.request.model_copy(update=known),
             memo=Memo(taint=None if submission.reads_data else []),

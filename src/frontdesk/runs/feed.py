@@ -30,6 +30,7 @@ class Feed:
         self.local = local
         """This process writes it. Otherwise it mirrors the database, a little late."""
         self.outcome: Outcome | None = None
+        self.changes = 0
         self._waiters: dict[asyncio.Future[None], None] = {}
         self.restart(run.epoch)
         if run.outcome:
@@ -105,6 +106,7 @@ class Feed:
             del self._waiters[waiter]
 
     def _wake(self) -> None:
+        self.changes += 1
         for waiter in self._waiters:
             if not waiter.done():
                 waiter.set_result(None)

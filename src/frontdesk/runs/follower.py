@@ -52,11 +52,18 @@ class Follower:
         self._starting = not cursor
         given = Cursor.parse(cursor or "")
         self._at = given._replace(ended=False)
+        self._taken_at: int | None = None
+        """The feed's count of changes when nothing was left to take."""
         self.over = given.ended and feed.outcome is not None and self._at == self._tip()
 
     @property
     def hidden(self) -> bool:
         return not self.view.shows(self.feed.run.memo.taint)
+
+    @property
+    def must_wait(self) -> bool:
+        """There is nothing to take until the feed changes."""
+        return self._taken_at == self.feed.changes
 
     def text(self) -> str:
         """As much of the reply as has been given."""
@@ -66,13 +73,13 @@ class Follower:
         return self
 
     async def __anext__(self) -> Batch:
-        batch = self.take()
-        while not batch:
-            if self.over:
-                raise StopAsyncIteration
-            await self.feed.changed()
+        while not self.over:
+            if self.must_wait:
+                await self.feed.changed()
             batch = self.take()
-        return batch
+            if batch:
+                return batch
+        raise StopAsyncIteration
 
     def take(self) -> Batch:
         """The events that are ready now."""
@@ -80,6 +87,7 @@ class Follower:
         batch: Batch = []
         if self.over:
             return batch
+        self._taken_at = feed.changes
         hidden = self.hidden
         if self._starting:
             self._starting = False
@@ -123,6 +131,8 @@ class Follower:
             marks += 1
             batch.append((Cursor(epoch, chars, marks), self.view.mark(mark)))
         self._at = Cursor(epoch, chars, marks)
+        if chars < feed.chars or marks < len(feed.marks):
+            self._taken_at = None
 
     def _continues(self) -> bool:
         marks = self.feed.marks

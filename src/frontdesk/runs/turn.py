@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from frontdesk.core import limits
 from frontdesk.core.actor import Actor
 from frontdesk.core.events import Failed, Mark, Outcome, Status, Tool
+from frontdesk.core.messages import Kind
 from frontdesk.core.redaction import RedactedStream, Redactor
 from frontdesk.core.view import View
 from frontdesk.core.wire import new_id
@@ -27,6 +28,10 @@ class Driver(Protocol):
 
     async def view(self, actor: Actor, run: Run, conversation: Conversation) -> View:
         """What `actor` may see of a run. Raises `NotFound` if they may not know of it."""
+
+
+Drivers = dict[Kind, Callable[[], Driver]]
+"""How to get each kind's driver, whose code may not be loaded yet."""
 
 
 class Turn:

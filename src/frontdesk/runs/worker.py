@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,13 +10,12 @@ from frontdesk.core import telemetry
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import DeskError, StoreError
 from frontdesk.core.events import Done, Failed, Outcome, Status, Stopped, Tool, status_of
-from frontdesk.core.messages import Kind
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.settings import Limits
 from frontdesk.core.wire import new_id, now_ms
 from frontdesk.runs.feed import Feed
 from frontdesk.runs.notices import Notices
-from frontdesk.runs.turn import Driver, Turn
+from frontdesk.runs.turn import Drivers, Turn
 from frontdesk.store import leases, reviews, usage
 from frontdesk.store.database import Database
 
@@ -38,7 +36,7 @@ class Job:
 
 class Worker:
     def __init__(
-        self, database: Database, limits: Limits, redact: Redactor, drivers: Mapping[Kind, Driver]
+        self, database: Database, limits: Limits, redact: Redactor, drivers: Drivers
     ) -> None:
         self.id = new_id()
         self.jobs: dict[str, Job] = {}
@@ -53,7 +51,7 @@ class Worker:
 
     def start(self, feed: Feed, prompt: str, actor: Actor | None, *, stop: bool = False) -> None:
         turn = Turn(feed, prompt, actor, self._redact, self._limits.reply_chars, self._checkpoint)
-        turn.adoptable = self._drivers[feed.conversation.kind].adoptable
+        turn.adoptable = self._drivers[feed.conversation.kind]().adoptable
         turn.stop_requested = stop
         job = self.jobs[feed.run.id] = Job(turn, (feed.epoch, feed.chars, len(feed.marks)))
         if feed.run.status == "queued":
@@ -118,7 +116,7 @@ class Worker:
             await turn.checkpoint(status="running", delivered=not turn.adoptable)
             turn.mark(Status(phase="preparing"))
             self.notices.publish(turn.conversation)
-        return await self._drivers[turn.conversation.kind].run(turn)
+        return await self._drivers[turn.conversation.kind]().run(turn)
 
     async def _finish(self, turn: Turn, outcome: Outcome) -> None:
         feed = turn.feed

@@ -8,7 +8,6 @@ from pydantic_core import to_json
 from frontdesk.agents import reading, sent_files
 from frontdesk.agents.app_calls import PluginOptions
 from frontdesk.agents.app_chat import worded_for
-from frontdesk.agents.driver import AgentDriver
 from frontdesk.api import downloads
 from frontdesk.api.bodies import load_json, new_router
 from frontdesk.api.services import Caller
@@ -65,9 +64,7 @@ async def get_agents_file(caller: Caller, reference: Line) -> Response:
 async def call_agent_tool(caller: Caller, verb: reading.Verb, body: reading.Call) -> ToolResult:
     if caller.credential.plugin != "openclaw":
         raise Forbidden("Only the OpenClaw plugin calls this.")
-    driver = caller.services.runs.drivers["agent"]
-    assert isinstance(driver, AgentDriver)
-    return ToolResult(text=await driver.tool_calls.answer(verb, body))
+    return ToolResult(text=await caller.services.agents.driver.tool_calls.answer(verb, body))
 
 
 def _plugin_settings(request: Request) -> PluginOptions:

@@ -1,4 +1,4 @@
-"""Following, stopping and rating any run, and fetching its files and tables."""
+"""Following, stopping and rating any run, and fetching its tables."""
 
 from typing import Annotated
 
@@ -52,8 +52,3 @@ async def download_table(
     replies = caller.services.commons.replies
     table = await replies.table(caller.actor, run_id, read_id, sort, descending)
     return downloads.download(table.name, table.data, "text/csv")
-
-
-@router.get("/files/{id}", **downloads.DOCUMENTED)
-async def get_file(caller: Caller, id: Name) -> Response:
-    return downloads.attachment(await caller.services.commons.replies.file(caller.actor, id))
