@@ -41,6 +41,32 @@ def who(caller, **headers):
     return response.json().get("id", response.status_code)
 
 
+def test_a_user_named_owner_never_gets_the_owners_chats(model, database_url):
+    def ask(caller):
+        asked = caller.ok("POST", "/api/concierge/runs", {"message": model.script("Hi").marker})
+        assert caller.events(asked["runId"])[-1]["type"] == "done"
+        return asked
+
+    with Site(model_url=model.url, database_url=database_url) as site:
+        namesake = site.user("owner", "desk:admin", "desk:service", name="Owner")
+        ask(namesake)
+        ask(namesake)
+        private = ask(site.owner)
+
+        for path in (
+            "/api/concierge/conversations",
+            f"/api/concierge/conversations/{private['conversationId']}",
+            f"/api/runs/{private['runId']}/events",
+        ):
+            refusal = namesake.get(path)
+            assert (refusal.status_code, "another id" in refusal.text) == (403, True)
+        assert namesake.refusal("currychat.sessions.list")[0] == 403
+        backend = site.user("backend", "desk:service")
+        assert backend.refusal("currychat.sessions.list", appUserId="owner")[0] == 403
+        ask(site.user("owner", team="north"))
+        ask(site.owner)
+
+
 def test_a_signed_token_names_its_user_and_team(site):
     me = site.user("ann", "desk:admin", team="north", name="Ann").ok("GET", "/api/me")
     assert (me["id"], me["team"], me["name"], me["admin"]) == ("ann", "north", "Ann", True)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from frontdesk.core import access, limits
-from frontdesk.core.actor import Actor
+from frontdesk.core.actor import OWNER, Actor
 from frontdesk.core.admin import AuditPage, Feature, Features, TeamSettings, UsageReport, UserList
 from frontdesk.core.errors import Forbidden
 from frontdesk.core.redaction import Redactor
@@ -24,6 +24,10 @@ _NAMES: dict[Feature, str] = {
     "concierge": "The concierge",
     "mcp": "MCP",
 }
+_WITH_OWN_CHATS = ("concierge", "agent_chat")
+_ID_IS_TAKEN = (
+    f"The id {OWNER.id} has the chats of whoever runs this server. Sign in with another id."
+)
 
 
 class Teams:
@@ -40,10 +44,13 @@ class Teams:
         return await self._database.peek(teams.settings, team)
 
     async def require(self, actor: Actor, feature: Feature) -> TeamSettings:
-        """The team's settings, unless `feature` is off."""
+        """The team's settings, unless `feature` is off or `actor` may have no chats."""
         settings = await self.settings(actor.team)
         if not getattr(settings, feature):
             raise Forbidden(f"{_NAMES[feature]} is switched off in Settings.", "FEATURE_DISABLED")
+        may_share = feature in _WITH_OWN_CHATS and _is_owners_namesake(actor)
+        if may_share and await self._database.read(users.has_sent_with_all_roles, OWNER):
+            raise Forbidden(_ID_IS_TAKEN)
         return settings
 
     async def change(self, actor: Actor, edit: Edit) -> TeamSettings:
@@ -120,3 +127,8 @@ class Teams:
 
 def _features(settings: TeamSettings) -> Features:
     return Features.model_validate(settings.model_dump())
+
+
+def _is_owners_namesake(actor: Actor) -> bool:
+    has_same_id = actor.id == OWNER.id and actor.team == OWNER.team
+    return has_same_id and not all(role in actor.roles for role in OWNER.roles)

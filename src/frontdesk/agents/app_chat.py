@@ -87,7 +87,8 @@ class AppChat:
     async def _sessions(
         self, actor: Actor, user_id: str | None, plugin: PluginOptions | None
     ) -> AppSessions:
-        await self._commons.teams.require(actor, "agent_chat")
+        user = access.acting_for(actor, user_id)
+        await self._commons.teams.require(user, "agent_chat")
         allowed: frozenset[str] | None = None
         allowlists = self._commons.settings.agent_allowlist, plugin.agents if plugin else None
         for allowlist in allowlists:
@@ -95,7 +96,6 @@ class AppChat:
                 listed = frozenset(agent.lower() for agent in allowlist)
                 allowed = listed if allowed is None else allowed & listed
         gateway = self._gateways.for_team(actor.team)
-        user = access.acting_for(actor, user_id)
         return AppSessions(self._commons, gateway, actor, user, allowed)
 
 

@@ -36,7 +36,7 @@ class Asking:
         conversation, opens = await self._conversation(actor, question, may_open)
         earlier = await self._earlier(conversation, question)
         message = question.message
-        request = self._request(actor, question)
+        request = self._request(question)
         if earlier and question.retry_of:
             message = self._commons.runs.originals.restore(earlier, message)
             request.route = earlier.request.route
@@ -84,13 +84,12 @@ class Asking:
             raise NotFound("run")
         return run
 
-    def _request(self, actor: Actor, question: Question) -> Request:
+    def _request(self, question: Question) -> Request:
         redact = self._commons.redact
         return Request(
             route=question.route and redact(question.route),
             filters=question.filters and redact.everywhere(question.filters),
             time_zone=question.time_zone,
-            roles=sorted(actor.roles),
         )
 
     def _read(self, inputs: Sequence[AttachmentInput]) -> tuple[list[File], list[FileText]]:

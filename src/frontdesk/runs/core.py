@@ -208,6 +208,7 @@ class Runs:
         known = {
             "attachments": [file.about for file in submission.files],
             "sender": submission.request.sender or _sender(actor),
+            "roles": sorted(actor.roles),
             "masked": message != submission.message,
         }
         return Run(

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, bindparam, func, or_, select
+from sqlalchemy import JSON, Connection, bindparam, exists, func, or_, select, type_coerce
 
 from frontdesk.core.actor import Actor
 from frontdesk.core.admin import User
@@ -45,6 +45,14 @@ def count_send(connection: Connection, actor: Actor, at: int) -> int:
     """Their sends in this minute, with this one. The row stays locked until the commit."""
     sends: int = _COUNT_SEND.scalar(connection, **_row(actor, at // MINUTE_MS, 1))
     return sends
+
+
+def has_sent_with_all_roles(connection: Connection, actor: Actor) -> bool:
+    run = tables.runs.c
+    roles = type_coerce(run.request, JSON)["roles"].as_string()
+    held = [roles.contains(f'"{role}"') for role in actor.roles]
+    sent = exists().where(run.team == actor.team, run.user_id == actor.id, *held)
+    return bool(connection.scalar(select(sent)))
 
 
 def sends(connection: Connection, actor: Actor, at: int) -> int:

@@ -16,6 +16,8 @@ class Request(Asked, Sent):
 
     attachments: list[Attachment] = Field(default_factory=list)
     sender: Sender | None = None
+    roles: list[str] = Field(default_factory=list)
+    """The sender's at the time. A summary is made under them while the sender is away."""
     masked: bool = False
     """The message held a secret, so what is stored is not what was typed."""
 

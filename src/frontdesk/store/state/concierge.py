@@ -19,8 +19,6 @@ class Asked(State):
     route: str | None = None
     filters: dict[str, Any] | None = None
     time_zone: str | None = None
-    roles: list[str] = Field(default_factory=list)
-    """The asker's, for a summary that is made while they are away."""
 
 
 class Talk(State):
