@@ -87,7 +87,10 @@ def test_a_file_that_is_read_in_blocks_keeps_its_headings_and_hides_its_keys(tmp
     )
     (tmp_path / "rules.md").write_bytes(text.encode(encoding))
     search = searcher(tmp_path)
-    with patch("frontdesk.slices.documents.folders._BLOCK_BYTES", 3000):
+    with (
+        patch("frontdesk.core.file_text._PIECE_BYTES", 1001),
+        patch("frontdesk.slices.documents.folders._BLOCK_CHARS", 3000),
+    ):
         (passage,) = search("gratuit").passages
     assert passage.title == "rules.md › Drinks"
     assert passage.text.endswith(RULE)

@@ -1,5 +1,6 @@
 """The text in a file, as people save it. All of this blocks, so call it in a thread."""
 
+import codecs
 import csv
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, time
@@ -27,9 +28,10 @@ _ALPHABETS = (
 )
 _EAST_ASIAN = ("cp932", "cp949", "gb18030", "big5hkscs")
 _WESTERN = "cp1252"
-# A few accents fit several code pages about as well. Within this share of the best, it is Western.
-_AS_LIKELY = 0.6
+# A few accents fit several code pages about as well. This near to the best, it is Western.
+_NEAR_TIE = 0.015
 _SAMPLE_LINES = 500
+_PIECE_BYTES = MIB
 # Word saves a text box twice, once as a fallback for its older versions.
 _SHOWN_RUNS = (
     ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
@@ -46,13 +48,25 @@ def read_text(name: str, data: bytes) -> str:
 
     A form feed ends each page of a PDF, headings are Markdown's, and tables are CSV.
     """
+    text = "".join(pieces_of(name, data))
+    return text.lstrip("\n").rstrip() if _reader(name, data) else text
+
+
+def pieces_of(name: str, data: bytes) -> Iterator[str]:
+    """The same text in pieces, since each step on a long one holds up every other thread."""
     read = _reader(name, data)
     if read is None:
-        return plain_text(name, data)
+        yield from _decoded(name, data)
+        return
+    chars = 0
     try:
-        return _joined(name, read(data))
-    except Unreadable:
-        raise
+        for piece in read(data):
+            chars += len(piece)
+            if chars > _MOST_UNPACKED:
+                raise OverflowError
+            yield piece
+    except OverflowError:
+        raise Unreadable(f"{name} holds too much to read. Send a part of it.") from None
     except Exception as error:  # Each library has errors of its own for a damaged file.
         problem = f"{name} cannot be read. It may be damaged, or protected by a password."
         raise Unreadable(problem) from error
@@ -67,13 +81,18 @@ def is_office(name: str) -> bool:
 
 
 def plain_text(name: str, data: bytes) -> str:
+    return "".join(_decoded(name, data))
+
+
+def _decoded(name: str, data: bytes) -> Iterator[str]:
     encoding = _encoding(data)
     if encoding is None:
         newer = _OLD_FORMATS.get(_suffix(name))
         fix = f"Save it as {newer}." if newer else "Text, PDF, DOCX and XLSX files can be."
         raise Unreadable(f"{name} is not a kind of file that can be read. {fix}")
+    pieces = (data[start : start + _PIECE_BYTES] for start in range(0, len(data), _PIECE_BYTES))
     try:
-        return data.decode(encoding)
+        yield from codecs.iterdecode(pieces, encoding)
     except UnicodeDecodeError:
         raise Unreadable(f"The encoding of {name} is not known. Save it as UTF-8.") from None
 
@@ -94,7 +113,7 @@ def _encoding(data: bytes) -> str | None:
         compat_names=False,
         include_encodings=_UNICODE + _ALPHABETS + _EAST_ASIAN,
     )
-    least = found[0]["confidence"] * _AS_LIKELY
+    least = found[0]["confidence"] - _NEAR_TIE
     likely = [each["encoding"] for each in found if each["confidence"] >= least]
     return _WESTERN if _WESTERN in likely else likely[0]
 
@@ -111,23 +130,10 @@ def _reader(name: str, data: bytes) -> Callable[[bytes], Iterable[str]] | None:
     return None
 
 
-def _joined(name: str, pieces: Iterable[str]) -> str:
-    text = StringIO()
-    try:
-        for piece in pieces:
-            text.write(piece)
-            if text.tell() > _MOST_UNPACKED:
-                raise OverflowError
-    except OverflowError:
-        raise Unreadable(f"{name} holds too much to read. Send a part of it.") from None
-    return text.getvalue().lstrip("\n").rstrip()
-
-
-def _unpackable(data: bytes) -> BytesIO:
+def _check_unpacked_size(data: bytes) -> None:
     with ZipFile(BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED:
             raise OverflowError
-    return BytesIO(data)
 
 
 def _pages(data: bytes) -> Iterator[str]:
@@ -140,7 +146,8 @@ def _pages(data: bytes) -> Iterator[str]:
 def _paragraphs(data: bytes) -> Iterator[str]:
     from docx import Document
 
-    document = Document(_unpackable(data))
+    _check_unpacked_size(data)
+    document = Document(BytesIO(data))
     # python-docx passes over what lies in a content control, as much of a form or template does.
     for content in document.element.xpath(".//w:sdtContent"):
         for child in list(content):
@@ -170,14 +177,13 @@ def _heading_mark(style_name: str | None) -> str:
 
 
 def _sheets(data: bytes) -> Iterator[str]:
-    """Each sheet as CSV. A formula gives the value that was saved with it."""
-    from openpyxl import load_workbook
+    from frontdesk.core.sheets import sheets
 
+    _check_unpacked_size(data)
     cells = 0
-    for sheet in load_workbook(_unpackable(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # Some programs save wrong ones.
-        yield f"\n# Sheet: {sheet.title}\n"
-        for row in sheet.iter_rows(values_only=True):
+    for title, rows in sheets(data):
+        yield f"\n# Sheet: {title}\n"
+        for row in rows:
             cells += len(row) + 1
             if cells > _MOST_CELLS:
                 raise OverflowError

@@ -1,13 +1,12 @@
 """The documents in a folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from io import BufferedReader
 from pathlib import Path
 
-from frontdesk.core.file_text import Unreadable, read_text
+from frontdesk.core.file_text import Unreadable, pieces_of
 from frontdesk.core.limits import MIB, SECRET_CHARS
 from frontdesk.slices.cells import storable
 from frontdesk.slices.documents.html import html_as_text
@@ -19,7 +18,7 @@ _READ = _HTML | _PLAIN | {".pdf", ".docx", ".xlsx"}
 # People would expect these to be searched, so it is said that they are not.
 _NOT_READ = {".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub", ".xls", ".ods"}
 _LISTED = (*_READ, *_NOT_READ)
-_BLOCK_BYTES = 2 * MIB
+_BLOCK_CHARS = MIB
 
 
 def listing(source: Path) -> Iterator[Source]:
@@ -63,25 +62,32 @@ def _texts(file: str, name: str) -> list[str]:
     if suffix in _NOT_READ:
         raise Unreadable(f"{name} is of a kind that is not read. Save it as PDF, DOCX or XLSX.")
     try:
-        with Path(file).open("rb") as opened:
-            blocks = _blocks(opened) if suffix in _PLAIN else [opened.read()]
-            texts = [read_text(name, block) for block in blocks]
+        pieces = pieces_of(name, Path(file).read_bytes())
     except OSError as error:
         raise Unreadable(f"{name} cannot be opened: {error.strerror}.") from None
-    if suffix == ".pdf" and not texts[0].strip():
+    texts = list(_blocks(html_as_text(pieces) if suffix in _HTML else pieces))
+    if suffix == ".pdf" and not any(text.strip() for text in texts):
         raise Unreadable(f"{name} has no text. It may be a scan.")
-    return [html_as_text(texts[0])] if suffix in _HTML else texts
+    return texts
 
 
-def _blocks(file: BufferedReader) -> Iterator[bytes]:
-    """Whole lines, a few megabytes at a time, since decoding holds the GIL."""
-    block = bytearray(file.read(_BLOCK_BYTES))
-    if b"\0" in block:  # In UTF-16 a line does not end with the byte of a line feed.
-        block += file.read()
-    while block:
-        block += file.readline()
-        # Only a whole private key is masked.
-        while b"-----BEGIN " in block[-SECRET_CHARS:] and file.peek():
-            block += file.read(SECRET_CHARS) + file.readline()
-        yield bytes(block)
-        block = bytearray(file.read(_BLOCK_BYTES))
+def _blocks(pieces: Iterable[str]) -> Iterator[str]:
+    """Whole lines, about a megabyte at a time, since each step on a text holds the GIL."""
+    waiting: list[str] = []
+    chars = 0
+    for piece in pieces:
+        waiting.append(piece)
+        chars += len(piece)
+        if chars < _BLOCK_CHARS or "\n" not in piece:
+            continue
+        text = "".join(waiting)
+        end = text.rfind("\n") + 1
+        # Only a whole private key is masked, so one that may be unfinished waits for the rest.
+        key = text.rfind("-----BEGIN ", max(0, end - SECRET_CHARS))
+        if key >= 0:
+            end = text.rfind("\n", 0, key) + 1
+        if end:
+            yield text[:end]
+        waiting = [text[end:]]
+        chars = 0
+    yield "".join(waiting).rstrip()

@@ -1,6 +1,7 @@
 """A web page's words, with its title and headings as Markdown has them."""
 
 import re
+from collections.abc import Iterable
 from html.parser import HTMLParser
 
 _UNSEEN = {"script", "style", "template", "title", "svg"}
@@ -14,6 +15,7 @@ _OPENINGS = {
 }
 _SPACE = re.compile(r"\s+")
 _GAP = re.compile(r"\n\s*\n\s*")
+_FED_CHARS = 100_000
 
 
 class _Words(HTMLParser):
@@ -44,11 +46,22 @@ class _Words(HTMLParser):
         elif self.lasttag == "title" and self._unseen == 1:  # Deeper, it is a drawing's.
             self.title += data
 
+    def take(self) -> str:
+        """The words since the last call."""
+        text = _GAP.sub("\n\n", "".join(self.pieces))
+        self.pieces.clear()
+        return text
 
-def html_as_text(html: str) -> str:
+
+def html_as_text(html: Iterable[str]) -> list[str]:
+    """In pieces, since each step on a long text holds the GIL."""
     words = _Words()
-    words.feed(html)
+    texts = []
+    for piece in html:
+        for start in range(0, len(piece), _FED_CHARS):
+            words.feed(piece[start : start + _FED_CHARS])
+            texts.append(words.take())
     words.close()
     title = " ".join(words.title.split())
     front_matter = f"---\ntitle: {title}\n---\n" if title else ""
-    return front_matter + _GAP.sub("\n\n", "".join(words.pieces))
+    return [front_matter, *texts, words.take()]

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic_core import to_json
@@ -15,8 +15,8 @@ _RECALLED_CELLS = 100_000
 _CELLS_OF_A_TEXT = 2000
 _SMALL_CHARS = 4000
 _SMALL_CELLS = 1000
-_VERDICTS = "frontdesk.slices.figures.verdicts"
 _DIGIT = re.compile(r"\d")
+_patterns_compiled = threading.Event()
 
 
 async def checked(
@@ -26,8 +26,8 @@ async def checked(
     earlier: Mapping[str, Sequence[SliceRead]] | None = None,
 ) -> Done:
     """As `check`, in a thread unless the work is of a few milliseconds."""
-    is_loaded = hasattr(sys.modules.get(_VERDICTS), "verdicts")
-    if is_loaded and not earlier and _is_small(answer + question, reads):
+    is_ready = _patterns_compiled.is_set() or not _DIGIT.search(answer, 0, _SMALL_CHARS)
+    if is_ready and not earlier and _is_small(answer + question, reads):
         return check(answer, question, reads)
     return await asyncio.to_thread(check, answer, question, reads, earlier)
 
@@ -82,6 +82,7 @@ def _figures(
         return
     from frontdesk.slices.figures.verdicts import verdicts  # Its patterns are slow to compile.
 
+    _patterns_compiled.set()
     for numeral, support in verdicts(answer, question, reads):
         text = answer[numeral.start : numeral.end]
         read_id = support.read.read_id if support else None

@@ -16,6 +16,7 @@ LETTER = r"[a-zßøłđıæœα-ωа-яіїє]"
 _SPACED = rf"[^\W_{UNSPACED}]"
 WORD = re.compile(rf"({_SPACED}+(?:[\u0300-\u036f]+{_SPACED}*)*|[{UNSPACED}])")
 _ASCII_WORD = re.compile("([a-z0-9]+)")
+_NO_WORD = re.compile(r"[^\w\u0300-\u036f]")
 _WORD_OR_END = re.compile(f"\0|{WORD.pattern[1:-1]}")
 _NOT_ASCII = re.compile("[^\0-\x7f]")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -24,6 +25,7 @@ _PLURAL_S = re.compile(r"s(?<=\S\S[^\ss]s)(?!\S)")
 _ASCII_GAPS = {code: " " for code in range(1, 128) if not chr(code).isalnum()}
 _opening_of = itemgetter(slice(3))
 _BATCH = 500
+_STRETCH_CHARS = 50_000
 _SPACES = "\u00a0\u2007\u2009\u202f"
 _PLAIN = {"’": "'", "−": "-", "‑": "-", "٫": ".", "٬": ",", "٪": "%"} | dict.fromkeys(_SPACES, " ")
 
@@ -62,15 +64,31 @@ class Words:
 
     def __init__(self, folded: str) -> None:
         self._folded = folded
-        pieces = (_ASCII_WORD if folded.isascii() else WORD).split(folded)
-        edges = list(accumulate(map(len, pieces)))
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.keys: list[str] = []
+        self.with_digits: list[int] = []
+        self._openings: list[str] = []
+        self._any_opening: set[str] = set()
+        start = 0
+        while start < len(folded):  # In stretches, since each step on a text holds the GIL.
+            gap = _NO_WORD.search(folded, start + _STRETCH_CHARS)
+            end = gap.end() if gap else len(folded)
+            self._add(folded[start:end], start)
+            start = end
+
+    def _add(self, stretch: str, start: int) -> None:
+        pieces = (_ASCII_WORD if stretch.isascii() else WORD).split(stretch)
+        edges = list(accumulate(map(len, pieces), initial=start))
         written = pieces[1::2]
-        self.starts = edges[:-1:2]
-        self.ends = edges[1::2]
-        self.keys = singular(" ".join(written)).split()
-        self.with_digits = [index for index, word in enumerate(written) if not word.isalpha()]
-        self._openings = list(map(_opening_of, written))
-        self._any_opening = set(self._openings)
+        numbered = enumerate(written, len(self.starts))
+        openings = list(map(_opening_of, written))
+        self.with_digits += [index for index, word in numbered if not word.isalpha()]
+        self.starts += edges[1:-1:2]
+        self.ends += edges[2::2]
+        self.keys += singular(" ".join(written)).split()
+        self._openings += openings
+        self._any_opening.update(openings)
 
     def between(self, start: int, end: int) -> slice:
         """Where in the lists the words are that start between two places."""
