@@ -1,4 +1,4 @@
-"""Responses that a browser saves rather than shows."""
+"""Responses that may be large: files, exports and tables."""
 
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -6,6 +6,7 @@ from urllib.parse import quote
 from fastapi import Query
 from starlette.responses import Response, StreamingResponse
 
+from frontdesk.core import table_json
 from frontdesk.core.attachments import File
 from frontdesk.runs.export import Format, Transcript, write
 
@@ -17,6 +18,11 @@ _FILE_TYPES = {"json": ("json", "application/json"), "markdown": ("md", "text/ma
 
 def download(name: str, data: bytes, media_type: str) -> Response:
     return Response(data, headers=_headers(name), media_type=media_type)
+
+
+def with_tables(body: object) -> Response:
+    """JSON that may hold a large table, which FastAPI would encode on the event loop."""
+    return Response(table_json.dump(body), media_type="application/json")
 
 
 def attachment(file: File) -> Response:

@@ -6,12 +6,11 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field
-from pydantic_core import to_json
 from starlette.types import Message, Receive, Send
 
 from frontdesk.agents.app_chat import METHODS
 from frontdesk.api.bodies import load_json
-from frontdesk.core import limits
+from frontdesk.core import limits, table_json
 from frontdesk.core.errors import DeskError, RateLimited
 from frontdesk.core.version import version
 from frontdesk.core.wire import Line, Name, Wire, new_id, parse
@@ -139,7 +138,8 @@ class SocketWire:
                 frame |= {"seq": self._seq} if self._seq else {}  # The challenge has none.
             self.sending_since = time.monotonic()
             try:
-                await self._put({"type": "websocket.send", "text": to_json(frame).decode()})
+                text = table_json.dump(frame).decode()
+                await self._put({"type": "websocket.send", "text": text})
             finally:
                 self.sending_since = None
 

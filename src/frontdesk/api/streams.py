@@ -5,12 +5,12 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Self
 
-from pydantic_core import to_json
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from frontdesk.api.credential import TRUSTED_SECONDS
 from frontdesk.api.services import Visit
+from frontdesk.core import table_json
 from frontdesk.core.errors import DeskError, StoreError
 from frontdesk.core.events import Event
 from frontdesk.runs import Batch, Cursor, Follower
@@ -26,7 +26,7 @@ _HEADERS = [(b"content-type", b"text/event-stream; charset=utf-8"), (b"x-accel-b
 
 
 def run_event(cursor: Cursor, event: Event) -> bytes:
-    return b"id: %b\ndata: %b\n\n" % (str(cursor).encode(), to_json(event))
+    return b"id: %b\ndata: %b\n\n" % (str(cursor).encode(), table_json.dump(event))
 
 
 async def keep_right(visit: Visit, follower: Follower) -> None:

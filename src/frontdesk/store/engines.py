@@ -5,10 +5,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
+from frontdesk.core import table_json
 from frontdesk.core.errors import SettingsError
 
 # SET LOCAL, since a pooler may give each transaction another session. A wait for a lock is short
@@ -91,8 +91,8 @@ def _engine(url: URL, **connect_args: Any) -> Engine:
         poolclass=NullPool,
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
-        json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
-        json_deserializer=from_json,
+        json_serializer=lambda value: table_json.dump(value).decode(),
+        json_deserializer=table_json.load,
     )
 
 

@@ -42,16 +42,17 @@ async def list_conversations(
     return await caller.services.concierge.chats.page(caller.actor, wanted)
 
 
-@router.get(_ONE)
+@router.get(_ONE, response_model=shapes.ConversationDetail)
 async def get_conversation(
     caller: Caller,
     id: Name,
     limit: str | None = None,
     before: Line | None = None,
     version: Name | None = None,
-) -> shapes.ConversationDetail:
+) -> Response:
     chats = caller.services.concierge.chats
-    return await chats.detail(caller.actor, id, limit=limit, before=before, version=version)
+    detail = await chats.detail(caller.actor, id, limit=limit, before=before, version=version)
+    return downloads.with_tables(detail)
 
 
 @router.patch(_ONE)

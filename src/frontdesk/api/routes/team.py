@@ -76,11 +76,12 @@ async def list_reviews(
     return await Reviews(caller.services.commons).page(caller.actor, kind, limit, cursor)
 
 
-@router.get("/admin/reviews/{runId}/figures/{index}")
+@router.get("/admin/reviews/{runId}/figures/{index}", response_model=SliceRead)
 async def get_figures_read(
     caller: Caller, run_id: RunId, index: Annotated[int, Path(ge=0)]
-) -> SliceRead:
-    return await Reviews(caller.services.commons).figure(caller.actor, run_id, index)
+) -> Response:
+    read = await Reviews(caller.services.commons).figure(caller.actor, run_id, index)
+    return downloads.with_tables(read)
 
 
 @router.get("/admin/reviews/{runId}/case", **downloads.DOCUMENTED)
