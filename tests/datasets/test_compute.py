@@ -149,3 +149,14 @@ def test_it_is_told_in_words():
 def test_a_mistake_says_how_to_correct_it(arguments, says):
     with pytest.raises(BadArguments, match=says):
         run(**arguments)
+
+
+def test_numbers_that_a_slice_gave_as_text_are_ordered_as_numbers():
+    tables = {"r1": Table([["900"], ["1000.5"], [""], ["95"]], columns=["total"])}
+    assert run(tables, source="r1", select=["max(total)", "min(total)"]).rows == [[1000.5, 95]]
+    assert run(tables, source="r1", order=["total desc"], limit=2).rows == [["1000.5"], ["900"]]
+
+
+def test_an_interval_in_ms_is_not_one_of_minutes():
+    spans = [f"extract(epoch from interval '{each}')" for each in ("500 ms", "2 s", "2 m")]
+    assert run(select=spans).rows == [[0.5, 2, 120]]

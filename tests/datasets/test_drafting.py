@@ -92,8 +92,8 @@ def test_an_untidy_file_gives_its_meant_types_and_links(new_database):
     }
     assert list(datasets["stores"].links) == ["parent"]
     asked = view(list(datasets.values()))
-    query = {"select": ["created_at::date", "max(total)", "max(zip)", "max(size)"]}
-    assert asked.run("auftrage", query).rows == [["2026-01-31", 6561, "9", "42"]]
+    query = {"select": ["created_at::date", "total", "zip", "size"], "where": "total > 999"}
+    assert asked.run("auftrage", query).rows == [["2026-01-31", 6561, "6561", "42"]]
     assert "users (only those whose manager_id is this row's id)" in asked.describe("users")
 
 

@@ -1,14 +1,15 @@
 """Values as companies really store them give the right result, or a note that says why not."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
+from itertools import product
 from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from frontdesk import Field
-from tests.datasets.databases import one
+from frontdesk import BadArguments, Field, sql_dataset
+from tests.datasets.databases import CLERK, MANAGER, one, view
 
 ALL = "SELECT * FROM t"
 
@@ -170,3 +171,70 @@ def test_sqlite_moves_times_of_any_form_as_python_does(new_database, stored, use
         shown(datetime.fromisoformat(text)) + shown(datetime.fromtimestamp(seconds, UTC))
         for _, text, seconds in rows
     ]
+
+
+def test_text_that_holds_numbers_is_ordered_as_numbers(database):
+    rows = [("a", "900", "95", "02134"), ("b", "1000.50", "2000", "10001"), ("c", "-5", "", "1")]
+    rows += [("d", None, "7", None)]
+    read = table(database, "id CHAR(1), total VARCHAR(9), cap CHAR(9), zip VARCHAR(9)", rows)
+    found = read("max(total)", "min(total)", "max(cap)", "max(nullif(total, ''))", "min(zip)")
+    assert (found.rows, found.note) == ([[1000.5, -5, 2000, 1000.5, "02134"]], None)
+    rising = [["-5"], ["900"], ["1000.50"], [None]]
+    assert read("total", order=["total"]).rows == rising
+    assert read("total", order=["1"], distinct=True).rows == rising
+    assert read("total", "count(*)", order=["total"], then={"select": ["total"]}).rows == rising
+    assert read("total", then={"order": ["total desc"], "limit": 1}).rows == [["1000.50"]]
+    assert read("string_agg(id, '' order by total)").rows == [["cabd"]]
+    assert read("rank() over (order by total)", order=["id"]).rows == [[2], [3], [1], [4]]
+    assert read("greatest(total, cap)", where="id = 'a'").rows == [[900]]
+    for where in ("total > '950'", "total between '901' and '2000'", "total < cap", "950 < total"):
+        assert read("id", where=where).rows == [["b"]], where
+    top = {"select": ["id"], "where": "total = top"}
+    assert read("id", "total", "max(total) over () as top", then=top).rows == [["b"]]
+
+    as_text = one(database.url, ALL, fields={"total": Field(type="text")})
+    assert as_text.run("t", {"select": ["max(total)"]}).rows == [["900"]]
+
+
+def test_text_whose_order_would_mislead_is_refused_or_named(new_database):
+    rows = [("$900", "3/14/2026", "900"), ("$1,200.50", "12/1/2026", "1000"), ("", "", "n/a")]
+    read = table(new_database("sqlite"), "price TEXT, day TEXT, total TEXT", rows)
+    with pytest.raises(BadArguments, match="price is text that holds amounts"):
+        read("max(price)")
+    with pytest.raises(BadArguments, match="day is text that holds dates"):
+        read("day", order=["day desc"])
+    assert read("max(to_date(day, 'MM/DD/YYYY'))").rows == [["2026-12-01"]]
+    for found in (read("max(total)"), read("total::int", order=["total desc"], limit=1)):
+        assert found.rows == [[1000]]
+        assert "'n/a' that was not read as a number" in found.note
+
+
+def test_only_the_users_own_rows_decide_how_text_is_ordered(new_database):
+    database = new_database("postgres")
+    database.run("CREATE TABLE t (owner TEXT, code TEXT)")
+    database.insert("t", [("clerk", "9"), ("clerk", "10"), ("manager", "9"), ("manager", "10a")])
+    sql = "SELECT code FROM t WHERE owner = :actor_id"
+    dataset = sql_dataset("t", database=database.url, sql=sql, description="")
+    assert view([dataset], CLERK).run("t", {"select": ["max(code)"]}).rows == [[10]]
+    assert view([dataset], MANAGER).run("t", {"select": ["max(code)"]}).rows == [["9"]]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_sqlite_gives_the_same_extremes_from_the_ends_of_an_index(new_database, seed):
+    random = Random(seed)
+
+    def row():
+        zone = timezone(timedelta(hours=random.randint(-12, 14)))
+        at = datetime(2026, 1, 1, tzinfo=zone) + timedelta(random.uniform(0, 20))
+        return str(at.date()), at.isoformat(random.choice("T ")), random.uniform(-9, 9)
+
+    odd = random.sample(["", None, "n/a", "12/1/2026", "9/9/2026"], seed % 3)
+    rows = [row() for _ in range(250)] + [(each,) * 3 for each in odd]
+    database = new_database("sqlite")
+    read = table(database, "day DATE, at DATETIME, n REAL", rows)
+    database.run(*(f"CREATE INDEX by_{name} ON t ({name})" for name in ("day", "at", "n")))
+    for name, where in product(("day", "at", "n"), (None, "n < 0", "n > 99")):
+        ends = (f"min({name})", f"max({name})")
+        quick = read(*ends, where=where)
+        from_every_row = read(*ends, "count(*)", where=where)
+        assert (quick.rows[0], quick.note) == (from_every_row.rows[0][:2], from_every_row.note)

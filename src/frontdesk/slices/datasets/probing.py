@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from frontdesk.slices.query.relations import Column, Stored, Type
+from frontdesk.slices.query.relations import SAMPLED_ROWS, Column, Stored, Type
 from frontdesk.slices.query.samples import sampled_column
 from frontdesk.slices.sql.sessions import Session
 from frontdesk.slices.sql.sqlite import SqliteSession
 from frontdesk.slices.sql.statements import Bound, Statement
 
-_SAMPLED_ROWS = 200
 _NUMBERED = re.compile(r":\d+$")
 _Kind = tuple[Type, Stored]
 _POSTGRES: dict[int, _Kind] = {
@@ -62,6 +61,15 @@ def probe(session: Session, statement: Statement) -> list[Column]:
     return [_postgres(each, makes_nulls) for each in fields]
 
 
+def some_texts(session: Session, statement: Statement, column: Column) -> list[str]:
+    """The starts of the first that are not blank."""
+    start = f"trim(CAST({session.quoted(column.sql_name)} AS CHAR(40)))"
+    query = _around(
+        f"substr({start}, 1, 40)", statement, f"WHERE {start} <> '' LIMIT {SAMPLED_ROWS}"
+    )
+    return [text for (text,) in session.fetch(*session.spelled(query))]
+
+
 def _around(columns: str, statement: Statement, ending: str) -> Statement:
     return (f"SELECT {columns} FROM (", *statement, f"\n) AS probe {ending}")
 
@@ -102,13 +110,13 @@ def _sqlite(session: SqliteSession, statement: Statement) -> list[Column]:
     """The values are from this user's rows, so that no type tells of another's."""
     unbound = "".join("NULL" if isinstance(each, Bound) else each for each in statement)
     declared = session.declared_types(f"SELECT * FROM ({unbound}\n)")
-    rows = session.fetch(*session.spelled(_around("*", statement, f"LIMIT {_SAMPLED_ROWS}")))
+    rows = session.fetch(*session.spelled(_around("*", statement, f"LIMIT {SAMPLED_ROWS}")))
     columns = []
     for index, (name, type) in enumerate(declared):
         values: Sequence[Any] = [row[index] for row in rows if row[index] is not None]
-        if not values and len(rows) == _SAMPLED_ROWS and "INT" not in type.upper():
+        if not values and len(rows) == SAMPLED_ROWS and "INT" not in type.upper():
             quoted = session.quoted(name)
-            later = _around(quoted, statement, f"WHERE {quoted} NOT NULL LIMIT {_SAMPLED_ROWS}")
+            later = _around(quoted, statement, f"WHERE {quoted} NOT NULL LIMIT {SAMPLED_ROWS}")
             values = [value for (value,) in session.fetch(*session.spelled(later))]
         # SQLite calls a second `pay` `pay:1`, which a role on `pay` would not cover.
         first = _NUMBERED.sub("", name)

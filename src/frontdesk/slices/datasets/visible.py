@@ -3,9 +3,9 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -15,7 +15,7 @@ from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.contract import SliceContext, holds
 from frontdesk.slices.datasets import knowledge
 from frontdesk.slices.datasets.dataset import Dataset, Field, Link
-from frontdesk.slices.datasets.probing import probe
+from frontdesk.slices.datasets.probing import probe, some_texts
 from frontdesk.slices.datasets.sources import Source, source_of
 from frontdesk.slices.query.names import among, nearest
 from frontdesk.slices.query.parsing import CALL, DOT, parse
@@ -201,6 +201,19 @@ class Visible(Relation):
         with session_for(self.source, self._context, deadline) as session:
             return probe(session, self.source.statement)
 
+    def _sample(self, column: Column) -> list[str]:
+        def look() -> list[str]:
+            # Where a few rows take this long, only a query that narrows them can succeed.
+            deadline = time.monotonic() + self.dataset.seconds / 4
+            with (
+                suppress(TimeoutError),
+                session_for(self.source, self._context, deadline) as session,
+            ):
+                return some_texts(session, self.source.statement, column)
+            return []
+
+        return knowledge.remembered(self.source, f"texts of {column.name}", True, look)
+
     def _check_names(self, names: list[str]) -> None:
         """A role on a misspelled field would leave the real one open to all."""
         id = self.dataset.id
@@ -222,8 +235,10 @@ class Visible(Relation):
         is_money = field.format == "money" and column.type == "float"
         linked = [each for way in self.ways.values() for each in way.near]
         is_id = column.type == "integer" and among(column.name, linked)
+        is_free_text = column.type == "text" and column.stored in ("", "padded", "other")
         return replace(
             column,
+            sample=partial(self._sample, column) if is_free_text and not field.type else None,
             zone=self.dataset.stored_zone,
             declared=field.type or column.declared or ("decimal" if is_money else None),
             format=field.format or ("id" if is_id else None),

@@ -27,6 +27,7 @@ from frontdesk.slices.query.nodes import (
     whole,
 )
 from frontdesk.slices.query.operators import arithmetic, as_existence, choose, truth
+from frontdesk.slices.query.ordering import for_order
 from frontdesk.slices.query.relations import Path, dotted, fans_out, finest, starts_with
 
 Gather = Callable[..., Node]
@@ -63,7 +64,7 @@ def aggregated(name: str, args: Sequence[Node], gather: Gather) -> Node:
             found = choose("coalesce", found, whole(0))  # So that `not` keeps a row with none.
         return truth(found)
     if name in ("min", "max"):
-        operand = coerce(operand, "text") if operand.type == "null" else operand
+        operand = coerce(operand, "text") if operand.type == "null" else for_order(operand)
         return gather(name, operand, operand)
     is_length = operand.type in ("interval", "time")
     operand = coerce(operand, "interval") if is_length else as_number(operand)
@@ -101,7 +102,10 @@ def over_rows(
 
     def gather(op: str, operand: Node, result: Node, detail: Any = None) -> Node:
         terms = [term for term in order if op == "string_agg" and not is_constant(term[0])]
-        if [(to_text(node), way) for node, way in terms if distinct] == [(operand, Direction())]:
+        by_text = [
+            (to_text(node), way._replace(as_number=False)) for node, way in terms if distinct
+        ]
+        if by_text == [(operand, Direction())]:
             terms = []
         if terms and distinct:
             raise BadArguments("With distinct, string_agg can only be ordered by its own value.")

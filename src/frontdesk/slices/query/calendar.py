@@ -13,8 +13,8 @@ DAY_SECONDS = 86_400
 _MONTHS = {"mon": 1, "month": 1, "quarter": 3, "year": 12, "yr": 12, "y": 12, "decade": 120}
 _DAYS = {"day": 1, "d": 1, "week": 7, "w": 7}
 _SECONDS = {"hour": 3600, "hr": 3600, "h": 3600, "minute": 60, "min": 60, "m": 60}
-_SECONDS |= {"second": 1, "sec": 1}
-_AMOUNT = re.compile(r"\s*([-+]?\d{1,9}(?:\.\d{1,6})?)\s*([a-z]+?)s?\b,?")
+_SECONDS |= {"second": 1, "sec": 1, "s": 1}
+_AMOUNT = re.compile(r"\s*([-+]?\d{1,9}(?:\.\d{1,6})?)\s*(ms|[a-z]+?)s?\b,?")
 _CLOCK = re.compile(r"\s*(\d{1,6}):(\d\d)(?::(\d\d))?\s*")
 
 
@@ -72,7 +72,7 @@ def _span(amount: Decimal, unit: str) -> Span | None:
     if unit in _DAYS:
         days = amount * _DAYS[unit]
         return Span(0, int(days), days % 1 * DAY_SECONDS)
-    if unit == "millisecond":
+    if unit in ("millisecond", "ms"):
         return Span(seconds=amount / 1000)
     return Span(seconds=amount * _SECONDS[unit]) if unit in _SECONDS else None
 
@@ -115,7 +115,7 @@ def offset_changes(zone: tzinfo) -> tuple[int, list[tuple[int, int]]]:
         found = (origin + timedelta(seconds=at)).astimezone(zone).utcoffset()
         return int((found or timedelta()).total_seconds())
 
-    week = 7 * 86_400
+    week = 7 * DAY_SECONDS
     weeks = range(-20 * 52 * week, 100 * 52 * week, week)
     changes = []
     for start in weeks:

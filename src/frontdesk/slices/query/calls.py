@@ -10,6 +10,7 @@ from frontdesk.slices.query import functions, syntax
 from frontdesk.slices.query.aggregates import AGGREGATES, aggregated, far_keys, over_rows
 from frontdesk.slices.query.names import among, nearest, relation_at
 from frontdesk.slices.query.nodes import TRUE, Direction, Node, whole
+from frontdesk.slices.query.ordering import directed
 from frontdesk.slices.query.parsing import CALL, DOT
 from frontdesk.slices.query.relations import Path
 from frontdesk.slices.query.windows import MOST_ROWS_AWAY, WINDOWS, Over, over_window, windowed
@@ -163,7 +164,7 @@ def _order(check: "Checker", terms: list[Any]) -> list[tuple[Node, Direction]]:
     for term in terms:
         syntax.only(term, ["this", "desc", "nulls_first"])
         direction = Direction(bool(term.args.get("desc")), bool(term.args.get("nulls_first")))
-        order.append((check(term.this), direction))
+        order.append(directed(check(term.this), direction))
     return order
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence, Set
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,7 +16,7 @@ from frontdesk.slices.intervals import Interval
 from frontdesk.slices.query.calendar import Clock, Span, moved
 from frontdesk.slices.query.dialects.exact import MOST_DIGITS, encoded
 from frontdesk.slices.query.nodes import Node, Value
-from frontdesk.slices.query.relations import Column, Relation, Type
+from frontdesk.slices.query.relations import SAMPLED_ROWS, Column, Relation, Type
 from frontdesk.slices.query.samples import moment_type
 from frontdesk.slices.sql.sqlite import for_sqlite
 from frontdesk.slices.tables import Table
@@ -127,7 +128,13 @@ def _column(
         type = "decimal"
         exponents = {int(Decimal(value).as_tuple().exponent) for value in present}
         scale = max(2 if format == "money" else 0, -min(exponents, default=0))
-    return Column(name, sql_name, type, scale=scale, format=format)
+    sample = partial(_some_texts, present) if type == "text" else None
+    return Column(name, sql_name, type, scale=scale, format=format, sample=sample)
+
+
+def _some_texts(values: Sequence[Any]) -> list[str]:
+    texts = filter(None, (_text(value).strip() for value in values))
+    return list(islice(texts, SAMPLED_ROWS))
 
 
 def _moments(texts: Sequence[str]) -> Type | None:

@@ -61,6 +61,8 @@ class Call(Node):
 class Direction(NamedTuple):
     descending: bool = False
     nulls_first: bool = False
+    as_number: bool = False
+    """Text goes by the number that it holds, and only then by its characters."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,6 +11,7 @@ from frontdesk.slices.query.aggregates import far_keys
 from frontdesk.slices.query.building.joins import Joined
 from frontdesk.slices.query.building.layers import Statement
 from frontdesk.slices.query.building.statements import scope_of
+from frontdesk.slices.query.casts import cast
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import (
     Aggregate,
@@ -97,7 +98,10 @@ class _Reading(NamedTuple):
 
 def misread_notes(runner: "Runner", stage: Stage) -> Iterator[str]:
     kept = tuple(conjuncts(stage.where))
-    found = (each for node in [stage.where, *stage.nodes] for each in _readings(node, kept))
+    ordered = [cast(node, "decimal") for node, way in stage.order if way.as_number]
+    found = (
+        each for node in [stage.where, *stage.nodes, *ordered] for each in _readings(node, kept)
+    )
     for field, value, conditions in list(dict.fromkeys(found))[:_CHECKED]:
         tests: list[Node] = [call("ne", "boolean", field, words(""))]
         tests.append(call("is_null", "boolean", value))

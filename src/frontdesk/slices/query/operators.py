@@ -32,7 +32,9 @@ from frontdesk.slices.query.nodes import (
     whole,
     written_value,
 )
+from frontdesk.slices.query.ordering import for_order, holds_numbers
 from frontdesk.slices.query.relations import Type
+from frontdesk.slices.query.samples import moment_type
 
 _EXACT = Context(prec=200)
 _FOLDS = {"add": _EXACT.add, "subtract": _EXACT.subtract, "multiply": _EXACT.multiply}
@@ -101,9 +103,22 @@ def compare(op: str, left: Node, right: Node) -> Node:
     is_order = op not in ("eq", "ne")
     if is_order and isinstance(left, Ref) and left.column.stored == "enum":
         raise BadArguments(f"{left.column.name} has no order of its own. List its values with in.")
-    if is_order and left.type == "text" and right.type in NUMBERS:
-        left = cast(left, "decimal")  # As text, '900' would be above 1000.
-    return call(op, "boolean", *comparable([left, right]))
+    sides = [_beside(left, right, is_order), _beside(right, left, is_order)]
+    return call(op, "boolean", *comparable(sides))
+
+
+def _beside(node: Node, other: Node, is_order: bool) -> Node:
+    """As text, '900' would be above 1000."""
+    if node.type != "text" or isinstance(node, Value):
+        return node
+    if other.type in NUMBERS:
+        # Text that is to equal a written number stays text, so that its index still serves.
+        is_number = is_order or (not isinstance(other, Value) and holds_numbers(node))
+        return cast(node, "decimal") if is_number else node
+    if not is_order or other.type != "text" or moment_type([written_value(other) or ""]):
+        return node
+    is_alike = isinstance(other, Value) or for_order(other) != other
+    return for_order(node) if is_alike else node
 
 
 def as_existence(test: Node) -> Node:
@@ -167,7 +182,7 @@ def case(branches: Sequence[tuple[Node, Node]], otherwise: Node | None = None) -
 
 def choose(op: str, *nodes: Node) -> Node:
     """coalesce, greatest or least."""
-    options = unified(nodes)
+    options = unified(nodes if op == "coalesce" else list(map(for_order, nodes)))
     if op != "coalesce" and options[0].type == "boolean":
         return truth(choose(op, *map(as_number, options)))
     return one_of(op, options, options) if len(options) > 1 else options[0]

@@ -1,6 +1,6 @@
 """What a query can name: relations, their columns, and the steps between them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,9 @@ Stored = Literal[
     "", "single", "padded", "uuid", "enum", "json", "array", "other", "binary", "interval", "stamp"
 ]
 """How a database holds a column, where that is not the plain way for its type."""
+Sample = Callable[[], Sequence[str]]
+"""Gives some of a column's texts that are not blank, from rows that the user may read."""
+SAMPLED_ROWS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,8 @@ class Column:
     growth: int = 1
     formula: str | None = None
     """What an earlier step made it from. A later one may still call it that."""
+    sample: Sample | None = field(default=None, compare=False, repr=False)
+    """For text that may hold numbers or dates. It is asked only if a query orders that text."""
 
 
 class Measure(NamedTuple):

@@ -13,6 +13,7 @@ from frontdesk.slices.query.dialects.fragments import compiled
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.dialects.sqlite import SqliteSpelling
 from frontdesk.slices.query.dialects.sqlite_functions import add_functions
+from frontdesk.slices.query.extremes import at_the_ends
 from frontdesk.slices.query.nodes import MOMENTS, NUMBERS, Aggregate, Window, contains
 from frontdesk.slices.query.notes import grain_notes, stray_notes, value_notes
 from frontdesk.slices.query.results import typed_rows
@@ -82,7 +83,8 @@ class Runner:
     ) -> Table:
         """`cut_source` says why the rows that the query ran on were not all there are."""
         stage = stages[-1]
-        found = self.fetch(lambda spelling: rows_statement(stage, spelling, most + 1))
+        narrowed = at_the_ends(self, stage) if self.session.kind == "sqlite" else stage
+        found = self.fetch(lambda spelling: rows_statement(narrowed, spelling, most + 1))
         is_cut = len(found) > most
         nodes = [each.node for each in stage.outputs]
         rows = typed_rows(nodes, found[:most], self._spelling(self._zone))

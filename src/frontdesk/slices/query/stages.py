@@ -28,6 +28,7 @@ from frontdesk.slices.query.nodes import (
     contains,
     is_constant,
 )
+from frontdesk.slices.query.ordering import directed, sample_of
 from frontdesk.slices.query.parsing import DOT, Parsed, parse, parse_list
 from frontdesk.slices.query.relations import Column, Path, Relation, dotted
 from frontdesk.slices.query.request import Query
@@ -84,6 +85,7 @@ def _column(numbered: tuple[int, Output]) -> Column:
         format=node.format,
         growth=max(1, texts.growth(node)),
         formula=output.formula,
+        sample=sample_of(node),
     )
 
 
@@ -207,11 +209,11 @@ def _ordering(check: Checker, parsed: Parsed, outputs: Sequence[Output]) -> tupl
     if parsed.tree.is_int:
         if parsed.text not in map(str, range(1, len(outputs) + 1)):
             raise BadArguments(f"There are {len(outputs)} columns to order by.")
-        return outputs[int(parsed.text) - 1].node, parsed.direction
+        return directed(outputs[int(parsed.text) - 1].node, parsed.direction)
     earlier = {each.formula: each for each in check.root.columns if each.formula}
     written = among(parsed.text, earlier) if type(parsed.tree) is not exp.Column else None
     node = field_at((), earlier[written]) if written else check(parsed.tree)
-    return _typed(node), parsed.direction
+    return directed(_typed(node), parsed.direction)
 
 
 def _grouped(stage: Stage) -> Stage:

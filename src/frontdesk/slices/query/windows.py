@@ -14,6 +14,7 @@ from frontdesk.slices.query.nodes import (
     Value,
     Window,
     call,
+    is_call,
     is_constant,
     mapped,
     not_null,
@@ -130,4 +131,4 @@ def each_row_once(node: Node) -> Node:
 
 
 def _is_filtered(node: Node) -> bool:
-    return getattr(node, "op", None) == "case" and len(node.args) == 2
+    return is_call(node, "case") and len(node.args) == 2

@@ -17,13 +17,14 @@ from frontdesk.slices.query.nodes import (
     is_call,
     only_field,
 )
-from frontdesk.slices.query.ranges import as_ranges, written_instant
+from frontdesk.slices.query.ranges import COMPARISONS, as_ranges, written_instant
 from frontdesk.slices.query.relations import dotted
 from frontdesk.slices.query.stages import Stage
 
 _SIGNS = {"eq": "=", "ne": "≠", "lt": "<", "le": "≤", "gt": ">", "ge": "≥"}
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _SHOWN_VALUES = 20
+_SAME_FIELD = ("instant", "to_float", "parse_number", "parse_wall", "from_epoch", "to_date", "wall")
 
 
 def in_words(stages: Sequence[Stage], clock: Clock) -> str:
@@ -38,13 +39,17 @@ def worked_out(stage: Stage) -> str:
     """How each new column came about, such as `Total = Σ Revenue`."""
     parts = []
     for each in stage.outputs:
-        node = each.node
-        is_sum = isinstance(node, Aggregate) and node.op == "sum" and node.condition == TRUE
-        summed = _field(node.args[0]) if is_sum and not getattr(node, "distinct", False) else None
-        if not _field(node):
+        if not _field(each.node):
+            summed = _summed_field(each.node)
             formula = f"Σ {_label(summed)}" if summed else each.formula
             parts.append(f"{_label(each.name)} = {formula}")
     return ", ".join(parts)
+
+
+def _summed_field(node: Node) -> str | None:
+    if not isinstance(node, Aggregate) or node.op != "sum":
+        return None
+    return _field(node.operand) if node.condition == TRUE and not node.distinct else None
 
 
 def _stage(stage: Stage, clock: Clock) -> str:
@@ -94,7 +99,7 @@ def _period(name: str, ends: Mapping[str, date]) -> str:
 
 def _days(test: Node, clock: Clock) -> tuple[str, dict[str, date]] | None:
     """The field, and the first and last whole days that a comparison lets through."""
-    if not (isinstance(test, Call) and test.op in ("eq", "lt", "le", "gt", "ge")):
+    if not (isinstance(test, Call) and test.op in COMPARISONS):
         return None
     subject, bound = test.args
     name = _field(subject)
@@ -144,7 +149,7 @@ def _field(node: Node) -> str | None:
     field = only_field(node)
     if field and node == field_at(field.path, field.column):
         node = field  # As its declared type, a field is a formula of the column.
-    while is_call(node, "instant", "to_float", "parse_wall", "from_epoch", "to_date", "wall"):
+    while is_call(node, *_SAME_FIELD):
         node = node.args[0]
     if not isinstance(node, Ref):
         return None

@@ -135,7 +135,7 @@ def _conditions(scope: Scope, aggregate: Aggregate) -> list[Node]:
 
 
 def _is_presence(test: Node) -> bool:
-    return is_call(test, "not_null") and getattr(test.args[0], "raw", False)
+    return is_call(test, "not_null") and isinstance(test.args[0], Ref) and test.args[0].raw
 
 
 def _is_null_without(node: Node, grain: Path) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import CompoundSelect, FromClause, Select, select
 
+from frontdesk.slices.query.casts import cast
 from frontdesk.slices.query.dialects.fragments import Expression, Rows, Sql, fill, listed
 from frontdesk.slices.query.dialects.spelling import Spelling
 from frontdesk.slices.query.nodes import Call, Direction, Node, Ref, Value, Window, is_constant
@@ -64,7 +65,11 @@ class Layer:
         return Layer.over(self.spelling, statement, kept)
 
     def order_terms(self, order: Iterable[tuple[Node, Direction]]) -> Sql:
-        return listed(self.spelling.order_term(self.sql(n), n.type, way) for n, way in order)
+        terms = []
+        for node, way in order:
+            for key in (cast(node, "decimal"), node) if way.as_number else (node,):
+                terms.append(self.spelling.order_term(self.sql(key), key.type, way))
+        return listed(terms)
 
     def with_windows(self, nodes: Sequence[Node]) -> "Layer":
         """A layer that knows every window in the formulas. One within another takes two."""

@@ -62,6 +62,8 @@ def as_stored(keys: Sequence[Node], spelling: Spelling) -> list[Node]:
 
 def by_index(node: Node, direction: Direction, spelling: Spelling) -> tuple[Node, Direction]:
     """The same order, in the form that an index has, so that "the latest ten" reads ten rows."""
+    if direction.as_number:
+        return node, direction
     stored = node.args[0] if is_call(node, "instant") else node
     if not isinstance(stored, Ref) or (stored is not node and stored.column.zone != "UTC"):
         return node, direction

@@ -48,7 +48,7 @@ def repeats_statement(
     rows.conditions = [fill("{0} IS NOT NULL", each) for each in columns]
     if only_reached:
         # A row's own aggregate may itself be wrong, if the key repeats.
-        conditions = [each for each in _conditions(stage, spelling) if not contains(each, Own)]
+        conditions = [each for each in conditions_of(stage, spelling) if not contains(each, Own)]
         reached = Joined(scope_of(stage.source, spelling, conditions))
         values = reached.select([reached.sql(each) for each in key])
         rows.conditions.append(fill("({0}) IN ({1})", listed(columns), (values,)))
@@ -106,13 +106,13 @@ def _ordered(layer: Layer, stage: Stage, nodes: Sequence[Node]) -> Select[Any]:
     return statement.order_by(Expression(order)) if order else statement
 
 
-def _conditions(stage: Stage, spelling: Spelling) -> list[Node]:
+def conditions_of(stage: Stage, spelling: Spelling) -> list[Node]:
     ranges = as_ranges(stage.where)
     return [part for each in ranges for part in on_stored_values(each, spelling.zone)]
 
 
 def _rows(stage: Stage, spelling: Spelling, needed: Sequence[Node]) -> Layer:
-    conditions = _conditions(stage, spelling)
+    conditions = conditions_of(stage, spelling)
     scope = scope_of(stage.source, spelling, conditions)
     if stage.keys is None:
         return Joined(scope)

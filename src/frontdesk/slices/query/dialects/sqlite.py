@@ -55,6 +55,7 @@ class SqliteSpelling(Spelling):
         "start_of_week": "date({0}, '-6 days', 'weekday 1')",
         "start_of_hour": "(substr({0}, 1, 13) || ':00:00')",
         "start_of_minute": "(substr({0}, 1, 16) || ':00')",
+        "seldom": "likelihood({0}, 0.001)",
         "same_as": "({0} IS {1})",
         "greatest": "max({0})",
         "least": "min({0})",
