@@ -112,7 +112,8 @@ async def _warm(server: Server) -> None:
 
 async def _first_token_ms(server: Server) -> float:
     tally = paced.Tally()
-    request = paced.request_for(server, 0, 1)
-    for _ in range(40):
-        await paced.read_one(server.port, request, tally, after=0.01)
+    for user in range(5):
+        request = paced.request_for(server, user, 1)
+        for _ in range(25):
+            await paced.read_one(server.port, request, tally, after=0.01)
     return median(tally.first_token_seconds) * 1000

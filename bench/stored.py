@@ -118,5 +118,5 @@ def _store(connection: Connection, batch: list[tuple[Conversation, list[Run]]]) 
     connection.execute(insert(tables.conversations), [row_of(made) for made, _ in batch])
     connection.execute(insert(tables.runs), [row_of(run) for _, runs in batch for run in runs])
     for made, runs in batch:
-        questions = " ".join(run.message for run in runs)
-        search.add(connection, made, questions, " ".join(run.text for run in runs), ["sales"])
+        said = [search.Said(run.message, run.text, ["sales"]) for run in runs]
+        search.add(connection, made, *said)

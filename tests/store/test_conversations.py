@@ -1,15 +1,18 @@
+from unittest.mock import Mock
+
 import pytest
+from sqlalchemy import insert
 
 from frontdesk.core.errors import Invalid
-from frontdesk.store import conversations, search, summaries
+from frontdesk.store import conversations, erasure, search, summaries, tables
 from frontdesk.store.conversations import Filter
-from frontdesk.store.records import Conversation
+from frontdesk.store.records import Conversation, Run, row_of
 
 
 def store(connection, text="", user="alice", team="t", **fields):
     conversation = Conversation("concierge", team, user, "Untitled", **fields)
     conversations.add(connection, conversation)
-    search.add(connection, conversation, text)
+    search.add(connection, conversation, search.Said(text))
     return conversation.id
 
 
@@ -37,6 +40,25 @@ async def test_pages_hold_each_of_a_users_conversations_once_newest_first(databa
     assert await listed(database, user=None, words="word") == [bobs, *made[::-1]]
     with pytest.raises(Invalid, match="cursor"):
         await database.read(conversations.page, Filter("concierge", "t", None), 1, "1 OR 1")
+
+
+async def test_erasing_the_old_turns_of_a_long_conversation_indexes_the_rest_once(
+    database, monkeypatch
+):
+    id = await database.write(store, "word0")
+    runs = [
+        row_of(Run(id, "t", "alice", f"word{n}", seq=n + 1, follows=n, created_at=n))
+        for n in range(50)
+    ]
+    await database.write(lambda connection: connection.execute(insert(tables.runs), runs))
+    document = Mock(wraps=search.document)
+    monkeypatch.setattr(search, "document", document)
+
+    await database.write(erasure.some_conversations, erasure.Scope("t", before=1))
+
+    assert document.call_count <= 2  # Once more for its new title.
+    found = [await listed(database, words=word) for word in ("word0", "word1", "word49")]
+    assert found == [[], [id], [id]]
 
 
 async def test_search_finds_words_in_any_script(database):

@@ -99,9 +99,8 @@ def _single_turns(connection: Connection, scope: Scope) -> Removed | None:
     title = conversations.title_of(kept[0].message if kept else "")
     conversation = conversations.edit(connection, id, lambda stored: _forget(stored, title))
     search.remove(connection, id)
-    search.add(connection, conversation)
-    for turn in kept:
-        search.add(connection, conversation, turn.message, turn.text, turn.memo.taint)
+    said = [search.Said(turn.message, turn.text, turn.memo.taint) for turn in kept]
+    search.add(connection, conversation, *said)
     return Removed([conversation], whole=False, files=files)
 
 

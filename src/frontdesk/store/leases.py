@@ -109,7 +109,7 @@ def finish(
     ending = ("status", "epoch", "delivered", "ended_at", "outcome", "memo", "marks", "text")
     _CHANGE_RUN.run(connection, run=run.id, **{name: getattr(run, name) for name in ending})
     _DROP_CHUNKS.run(connection, run=run.id)
-    search.add(connection, conversation, run.message, run.text, run.memo.taint)
+    search.add(connection, conversation, search.Said(run.message, run.text, run.memo.taint))
     reviews.doubt(connection, run, doubts)
 
 

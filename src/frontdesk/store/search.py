@@ -52,6 +52,12 @@ _MERGE = text("INSERT INTO fd_search_index (fd_search_index, rank) VALUES ('merg
 _CHANGES = text("SELECT total_changes()")
 
 
+class Said(NamedTuple):
+    question: str
+    answer: str = ""
+    taint: Taint = ()
+
+
 class Onlooker(NamedTuple):
     """Someone who searches other people's conversations, and their view of those."""
 
@@ -97,26 +103,21 @@ def answer_terms(answer: str, taint: Taint) -> Iterator[str]:
     return (sign + term for term in terms(answer))
 
 
-def add(
-    connection: Connection,
-    conversation: Conversation,
-    question: str = "",
-    answer: str = "",
-    taint: Taint = (),
-) -> None:
-    """Make a conversation findable by its title and by a turn, besides what it was found by."""
+def add(connection: Connection, conversation: Conversation, *turns: Said) -> None:
+    """Make a conversation findable by its title and by `turns`, besides what it was found by."""
     earlier_terms, earlier_taint = _TAKE.first(connection, id=conversation.id) or ("", ())
     newest_first = [
         owner_term(conversation.kind, conversation.team, conversation.user_id),
         owner_term(conversation.kind, conversation.team, None),
-        *terms(f"{conversation.title} {question}"),
-        *answer_terms(answer, taint),
-        *earlier_terms.split(),
+        *terms(conversation.title),
     ]
+    for turn in reversed(turns):
+        newest_first += terms(turn.question)
+        newest_first += answer_terms(turn.answer, turn.taint)
     row = {
         "conversation_id": conversation.id,
-        "terms": document(newest_first),
-        "taint": joined([taint if answer else (), earlier_taint]),
+        "terms": document(newest_first + earlier_terms.split()),
+        "taint": joined([earlier_taint, *(turn.taint for turn in turns if turn.answer)]),
     }
     _PUT.run(connection, **row)
 
