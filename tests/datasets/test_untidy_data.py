@@ -130,6 +130,15 @@ def test_binary_keys_stay_apart(database):
     assert read("file", where=f"id = '{'ff' * 16}'").rows == [["(99 bytes)"]]
 
 
+def test_a_time_of_day_may_lack_its_first_zero_and_its_seconds(database):
+    read = table(database, "opens VARCHAR(8)", [("9:00",), ("10:30",), (None,)])
+    with pytest.raises(BadArguments, match="holds times of day"):
+        read("max(opens)")
+    assert read("min(opens::time)", "max(opens::time)").rows == [["09:00:00", "10:30:00"]]
+    for test in ("< '10:30'", "= '9:00'", "= '9:00:00'"):
+        assert read("opens", where=f"opens::time {test}").rows == [["9:00"]], test
+
+
 def test_times_of_day_add_up(database):
     rows = [("09:00:00", "17:30:00"), ("10:15:30", "10:45:30")]
     read = table(database, "opens TIME, closes TIME", rows)

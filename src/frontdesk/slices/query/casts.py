@@ -92,7 +92,7 @@ def cast(node: Node, type: Type) -> Node:
         if type in NUMBERS:
             node = call("parse_number", "decimal", node)
         elif type == "time":
-            return call("same", "time", node)
+            return _as_time(node)
         elif type == "boolean":
             return _as_truth(node)
     if type == "date" and node.type == "datetime":
@@ -102,6 +102,15 @@ def cast(node: Node, type: Type) -> Node:
     if type == "integer":
         return rounded(node)
     return exact(node) if type == "decimal" else coerce(node, type)
+
+
+def _as_time(text: Node) -> Node:
+    """A time of day is held as text of one form, or '9:00' would be after '10:30'."""
+    is_short = call("eq", "boolean", call("substr", "text", text, whole(2), whole(1)), words(":"))
+    padded = call("case", "text", is_short, call("concat", "text", words("0"), text), text)
+    lacks_seconds = call("eq", "boolean", call("length", "integer", padded), whole(len("09:00")))
+    with_seconds = call("concat", "text", padded, words(":00"))
+    return call("same", "time", call("case", "text", lacks_seconds, with_seconds, padded))
 
 
 def _as_truth(text: Node) -> Node:

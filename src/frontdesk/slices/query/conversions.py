@@ -160,7 +160,8 @@ def _from_words(text: str, type: Type) -> Node:
         if type in MOMENTS:
             return _written_moment(datetime.fromisoformat(text), type)
         if type == "time":
-            value = time.fromisoformat(text.zfill(5)).replace(tzinfo=None).isoformat()
+            padded = f"0{text}" if text[1:2] == ":" else text
+            value = time.fromisoformat(padded).replace(tzinfo=None).isoformat()
     except ValueError:
         pass
     if type in ("interval", "boolean"):

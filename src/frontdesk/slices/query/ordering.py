@@ -15,10 +15,7 @@ _AMOUNT = re.compile(
     rf"[-+(]?[$€£¥]?\s?-?([1-9]\d{{0,2}}([,.'\s]\d{{3}})+|{_WHOLE})([.,]\d+)?\s?[%$€£)]?"
 )
 _DATE = re.compile(r"(\d\d?/\d\d?/\d\d(\d\d)?|\d\d?[.-](\d\d?|[A-Za-z]{3})[.-]\d{4})( .*)?")
-_REMEDIES = (
-    (_AMOUNT, "amounts with signs or separators", "replace(x, ',', '')::numeric"),
-    (_DATE, "dates", "to_date(x, 'MM/DD/YYYY')"),
-)
+_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 
 
 def for_order(node: Node) -> Node:
@@ -53,15 +50,26 @@ def _orders_as_number(node: Node) -> bool:
     if holds_numbers(node):
         return True
     sample = sample_of(node)
-    for pattern, kind, remedy in _REMEDIES:
-        if sample and _are_all(pattern, sample()):
-            field = only_field(node)
-            name = dotted(field.path, field.column.name) if field else "A value"
-            raise BadArguments(
-                f"{name} is text that holds {kind}, and would be ordered by its characters. Look"
-                f" at some of its values, and convert it, as in {remedy}."
-            )
+    misleading = _misleading(sample()) if sample else None
+    if misleading:
+        field = only_field(node)
+        name = dotted(field.path, field.column.name) if field else "A value"
+        raise BadArguments(
+            f"{name} is text that holds {misleading}, or it is ordered by its characters."
+            " Look at some of its values first."
+        )
     return False
+
+
+def _misleading(texts: Sequence[str]) -> str | None:
+    """What they hold, and how to convert it."""
+    if _are_all(_AMOUNT, texts):
+        return "amounts with signs or separators. Use a form of replace(x, ',', '')::numeric"
+    if _are_all(_DATE, texts):
+        return "dates. Use a form of to_date(x, 'MM/DD/YYYY')"
+    if _are_all(_TIME, texts) and any(text[1:2] == ":" for text in texts):
+        return "times of day. Use x::time"
+    return None
 
 
 def _are_all(pattern: re.Pattern[str], texts: Sequence[str]) -> bool:
