@@ -61,6 +61,12 @@ async def test_erasing_the_old_turns_of_a_long_conversation_indexes_the_rest_onc
     assert found == [[], [id], [id]]
 
 
+def test_no_word_of_a_long_text_is_cut_in_two():
+    words = ["revenue", "Cafe\u0301", "東京都の売上", "Выручка"] * 5_000
+    each = [term for word in words for term in search.terms(word)]
+    assert list(search.terms(" ".join(words))) == each
+
+
 async def test_search_finds_words_in_any_script(database):
     text = "Café Straße revenue_total O'Brien 4,217 東京都の売上 Выручка 매출보고 ยอดขาย ＡＢＣ"
     found = await database.write(store, text)

@@ -1,5 +1,6 @@
 """The door. Nothing reaches a route, and no body is read, before the caller is known."""
 
+import asyncio
 from functools import partial
 
 from starlette.datastructures import Headers
@@ -13,6 +14,7 @@ from frontdesk.api.signin import SignIn
 from frontdesk.core.errors import Forbidden, NotFound
 
 _PROBES = ("/healthz", "/readyz")
+_BEGUN_AT_ONCE = 8
 _PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 
 
@@ -21,6 +23,7 @@ class Guard:
         self._app = app
         self._services = services
         self._sign_in = sign_in
+        self._places = asyncio.Semaphore(_BEGUN_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = False
@@ -68,6 +71,7 @@ class Guard:
         if path in _PROBES:
             await self._app({**scope, "frontdesk.services": self._services}, receive, send)
             return None
+        await self._wait_in_line()
         self._check_host(scope, headers)
         if scope["method"] in ("GET", "HEAD"):
             public = await self._public(scope, path, headers)
@@ -76,6 +80,11 @@ class Guard:
         origins.check_origin(headers, scope["method"], self._services.settings)
         await self._route(scope, receive, send, await self._admit(scope, path, headers))
         return None
+
+    async def _wait_in_line(self) -> None:
+        """A burst of requests is spread over turns of the event loop, so that streams go on."""
+        await self._places.acquire()
+        asyncio.get_running_loop().call_soon(self._places.release)
 
     async def _public(self, scope: Scope, path: str, headers: Headers) -> Response | None:
         if not path:

@@ -7,8 +7,8 @@ marked, so that a search matches them only for those who may read it.
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import regex
@@ -33,6 +33,8 @@ from frontdesk.store.records import Conversation
 _UNSPACED = r"\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = r"[\p{L}\p{N}\p{M}]"
 _WORD = regex.compile(rf"(?V1)([{_LETTER}&&[{_UNSPACED}]]+)|[{_LETTER}--[{_UNSPACED}]]+")
+# One call over a long text would hold up every other thread. A piece ends with a word.
+_PIECE = regex.compile(rf"(?s).{{1,20000}}{_LETTER}{{0,20000}}")
 _ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _ACCENTS = regex.compile("[\u0300-\u036f]")
 _TERM_CHARS = 40
@@ -81,6 +83,11 @@ class _Term(NamedTuple):
 
 def terms(words: str) -> Iterator[str]:
     """Words without case or accents. Scripts that have no spaces give pairs of characters."""
+    for piece in _PIECE.finditer(words):
+        yield from _terms_of_piece(piece[0])
+
+
+def _terms_of_piece(words: str) -> Iterator[str]:
     if words.isascii():
         yield from (word[:_TERM_CHARS] for word in words.lower().translate(_ASCII_GAPS).split())
         return
@@ -103,20 +110,23 @@ def answer_terms(answer: str, taint: Taint) -> Iterator[str]:
     return (sign + term for term in terms(answer))
 
 
+def _terms_of_turn(turn: Said) -> Iterator[str]:
+    return chain(terms(turn.question), answer_terms(turn.answer, turn.taint))
+
+
 def add(connection: Connection, conversation: Conversation, *turns: Said) -> None:
     """Make a conversation findable by its title and by `turns`, besides what it was found by."""
     earlier_terms, earlier_taint = _TAKE.first(connection, id=conversation.id) or ("", ())
-    newest_first = [
-        owner_term(conversation.kind, conversation.team, conversation.user_id),
-        owner_term(conversation.kind, conversation.team, None),
-        *terms(conversation.title),
-    ]
-    for turn in reversed(turns):
-        newest_first += terms(turn.question)
-        newest_first += answer_terms(turn.answer, turn.taint)
+    newest_first = chain(
+        [owner_term(conversation.kind, conversation.team, conversation.user_id)],
+        [owner_term(conversation.kind, conversation.team, None)],
+        terms(conversation.title),
+        *(_terms_of_turn(turn) for turn in reversed(turns)),
+        earlier_terms.split(),
+    )
     row = {
         "conversation_id": conversation.id,
-        "terms": document(newest_first + earlier_terms.split()),
+        "terms": document(newest_first),
         "taint": joined([earlier_taint, *(turn.taint for turn in turns if turn.answer)]),
     }
     _PUT.run(connection, **row)
@@ -126,11 +136,17 @@ def remove(connection: Connection, conversation_id: str) -> None:
     _TAKE.rows(connection, id=conversation_id)
 
 
-def document(newest_first: Sequence[str]) -> str:
-    whole = " ".join(dict.fromkeys(newest_first)).encode()
-    if len(whole) > _DOCUMENT_BYTES:
-        whole = whole[:_DOCUMENT_BYTES].rpartition(b" ")[0]
-    return whole.decode()
+def document(newest_first: Iterable[str]) -> str:
+    """As many of the distinct terms as fit."""
+    kept: dict[str, None] = {}
+    size = 0
+    for term in newest_first:
+        if term not in kept:
+            size += len(term.encode()) + 1
+            if size > _DOCUMENT_BYTES:
+                break
+            kept[term] = None
+    return " ".join(kept)
 
 
 def joined(taints: Sequence[Taint]) -> list[str] | None:
