@@ -2,12 +2,12 @@
 
 import sys
 
-from frontdesk.cli.garbage import collect_seldom
+from frontdesk.cli import interpreter
 from frontdesk.core.errors import DeskError, SettingsError
 
 
 def main() -> None:
-    collect_seldom()
+    interpreter.tune()
     from frontdesk.cli.commands import app
 
     try:

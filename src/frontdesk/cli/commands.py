@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from frontdesk.cli import garbage
+from frontdesk.cli import interpreter
 from frontdesk.core.version import version
 
 DEFAULT_PORT = 8780
@@ -64,7 +64,7 @@ def serve(
     workers: Annotated[int, Option(min=1, help="How many processes serve.")] = 1,
 ) -> None:
     """Serve a Desk and print its sign-in link."""
-    garbage.pause()
+    interpreter.pause_collecting()
     from frontdesk.cli.serve import serve
 
     serve(target, data_dir, host, port, workers)

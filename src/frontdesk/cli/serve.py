@@ -12,7 +12,7 @@ from typing import Any
 import uvicorn
 
 from frontdesk.api.app import first_routes
-from frontdesk.cli import garbage
+from frontdesk.cli import interpreter
 from frontdesk.cli.listening import accepts, claim_port, reachable_host
 from frontdesk.cli.target import find_desk, visit
 from frontdesk.config import owner_token, resolve_gateway
@@ -70,7 +70,7 @@ def serve(target: str | None, data_dir: Path | None, host: str, port: int, worke
     if workers == 1:
         _serve_alone(desk, options)
         return
-    garbage.resume()
+    interpreter.resume_collecting()
     # uvicorn would restart for ever a worker that cannot start.
     asyncio.run(_try_to_start(desk))
     os.environ[_TARGET_VARIABLE] = target or ""
@@ -78,13 +78,13 @@ def serve(target: str | None, data_dir: Path | None, host: str, port: int, worke
 
 
 def worker_desk() -> Desk:
-    garbage.collect_seldom()  # A worker is a new interpreter.
+    interpreter.tune()  # A worker is a new interpreter.
     return _settled(find_desk(os.environ[_TARGET_VARIABLE] or None, None))
 
 
 def _settled(desk: Desk) -> Desk:
     first_routes()
-    garbage.resume()
+    interpreter.resume_collecting()
     return desk
 
 
