@@ -247,3 +247,16 @@ def test_sqlite_gives_the_same_extremes_from_the_ends_of_an_index(new_database, 
         quick = read(*ends, where=where)
         from_every_row = read(*ends, "count(*)", where=where)
         assert (quick.rows[0], quick.note) == (from_every_row.rows[0][:2], from_every_row.note)
+
+
+def test_sqlite_reads_few_rows_for_the_extremes_of_an_indexed_column(new_database, monkeypatch):
+    monkeypatch.setattr("frontdesk.slices.query.extremes._SECONDS", 60)
+    database = new_database("sqlite")
+    rows = [(str(datetime(2020, 1, 1) + timedelta(day)),) for day in range(2000)]
+    read = table(database, "at DATETIME", rows, time_zone="Asia/Tokyo")
+    database.run("CREATE INDEX by_at ON t (at)")
+    # In the middle of the index, and named in a note by any query that meets it.
+    database.insert("t", [("2022 or so",)])
+    assert "2022 or so" in read("max(at)", "count(*)").note
+    found = read("min(at)", "max(at)")
+    assert (found.rows, found.note) == ([["2020-01-01T09:00:00", "2025-06-22T09:00:00"]], None)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from frontdesk.core.reads import Passage, SliceRead
-from frontdesk.slices.figures import check, checked
+from frontdesk.slices.figures import check, checked, words
 from tests.figures.labelled import SETS, scores
 from tests.figures.tables import read
 
@@ -196,3 +196,11 @@ async def test_a_check_gives_the_same_in_place_and_in_a_thread(rows):
     answer = "Shop 1 took $4,218, and Shop 2 took $4,217."
     assert await checked(answer, "", [table]) == check(answer, "", [table])
     assert check(answer, "", [table]).unchecked == ["$4,217"]
+
+
+def test_a_long_text_has_the_same_words_in_stretches(monkeypatch):
+    text = "Café stores took $1,200 in 合計12件, and SKU-104 had 3 entries. " * 3
+    whole = vars(words.Words(words.fold(text)))
+    for chars in range(1, 12):
+        monkeypatch.setattr(words, "_STRETCH_CHARS", chars)
+        assert vars(words.Words(words.fold(text))) == whole

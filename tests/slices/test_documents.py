@@ -212,3 +212,13 @@ def test_the_manual_s_examples():
         ann.read("handbook", query="leave").passages[0].href == "/handbook/hr/leave#parental-leave"
     )
     assert ann.read("contracts", query="notice").passages[0].href == "/contracts/7"
+
+
+def test_a_web_page_may_be_cut_anywhere(tmp_path):
+    page = (
+        "<title>Rules</title><h2 id='drinks'>Drinks</h2><p>Le caf&eacute; est <b>gratuit</b>.</p>"
+    )
+    (tmp_path / "page.html").write_text(page)
+    with patch("frontdesk.slices.documents.html._FED_CHARS", 3):
+        (passage,) = searcher(tmp_path)("cafe").passages
+    assert (passage.title, passage.text) == ("Rules › Drinks", "Le café est gratuit.")

@@ -1,7 +1,7 @@
 import threading
 
 from frontdesk.testing import Call, Together, wait_until
-from tests.commands import frontdesk, model_variables
+from tests.commands import forked, model_variables
 from tests.concierge.host import Host
 
 
@@ -24,5 +24,5 @@ def test_32_hung_calls_show_in_the_log_the_metrics_and_the_doctor(model, caplog,
         assert "Slice ledger is stuck" in caplog.text
         metrics = host.admin().get("/metrics").text
         assert 'frontdesk_slice_reads_total{outcome="stuck",slice="ledger"' in metrics
-        report = frontdesk("doctor", "--data-dir", settings["data_dir"], **model_variables(model))
+        report = forked("doctor", "--data-dir", settings["data_dir"], **model_variables(model))
     assert (report.returncode, "ledger was stuck" in report.stdout) == (1, True)
