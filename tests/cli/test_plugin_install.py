@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import httpx
@@ -48,16 +49,26 @@ def test_kitchens_token_is_private_checked_renewed_and_no_auditor_unless_asked(s
         assert second["teams"] == {"north-team": "default", "*": "red"}
         assert as_plugin(url, first["token"]).status_code == 401
 
-        for mistake, named in (
-            (["--url", url, "--data-dir", "elsewhere"], "refuses the new token"),
-            (["--url", f"{url}/wrong"], "the mount's prefix"),
-        ):
-            done, kept = install(*mistake)
-            assert (done.returncode, done.stdout, kept) == (1, "", second)
-            assert named in done.stderr
+        done, kept = install("--url", f"{url}/wrong")
+        assert (done.returncode, done.stdout, kept) == (1, "", second)
+        assert "the mount's prefix" in done.stderr
         assert as_plugin(url, second["token"]).json()["auditor"] is True
         assert as_plugin(url, second["token"], "/api/concierge/config").is_success
         assert as_plugin(url, second["token"], "/api/admin/audit").status_code == 403
+
+
+def test_from_another_folder_a_working_plugin_is_kept(state, nowhere, tmp_path, monkeypatch):
+    connection = state / "kitchen/plugins/node_modules/frontdesk-kitchen/connection.json"
+    install = ["plugin", "install", "kitchen"]
+    data = os.path.relpath("data", tmp_path)
+    with serve(Desk()) as url:
+        monkeypatch.chdir(tmp_path)
+        assert forked(*install, "--url", url, "--data-dir", data).returncode == 0
+        for options, named in ((["--url", url], "refuses the new token"), (nowhere, "to check")):
+            done = forked(*install, *options)
+            assert (done.returncode, done.stdout) == (1, "")
+            assert named in done.stderr
+        assert as_plugin(url, json.loads(connection.read_text())["token"]).is_success
 
 
 def test_another_plugin_of_the_same_name_is_left_alone(state, nowhere):

@@ -23,6 +23,7 @@ _NEXT_STEPS = {
     "kitchen": "Restart ClawKitchen, then switch Frontdesk on in a team's Plugins tab.",
     "openclaw": "Switch it on: openclaw plugins enable currychat",
 }
+_USE_ITS_FOLDER = "Run this in the server's folder, or give its --desk or --data-dir."
 _CHECK_TIMEOUT = aiohttp.ClientTimeout(total=10)
 
 
@@ -62,11 +63,13 @@ async def _install(
         visit(desk) as services,
         plugin_tokens.on_trial(services.commons.database, host, roles) as token,
     ):
-        await _check(desk, url, token)
+        checked = await _check(desk, url, token)
         connection: dict[str, Any] = {"url": url, "token": token}
         if host == "kitchen":
             folder = prepare_data_dir(desk.settings) / "plugins" / "kitchen"
             link = state / "kitchen" / "plugins" / "node_modules" / "frontdesk-kitchen"
+            if not checked:
+                _refuse_move(link, folder, url)
             connection["teams"] = _teams_mapped_so_far(link) | teams
             _link(link, folder)
         else:
@@ -74,31 +77,46 @@ async def _install(
             _refuse_stranger(folder)
         _copy(_SOURCES / host, folder)
         write_private(folder / "connection.json", json.dumps(connection, indent=2) + "\n")
+        if not checked:
+            warning = (
+                f"Warning: Frontdesk does not answer at {url}, so the token was not checked. "
+                f"It works only for a server that uses {_store_of(desk)}."
+            )
+            print(warning, file=sys.stderr)
         return folder
 
 
-async def _check(desk: Desk, url: str, token: str) -> None:
-    """A plugin may be installed before its server runs, so silence is only a warning."""
+def _store_of(desk: Desk) -> str:
     settings = desk.settings
-    where = "the database at database_url" if settings.database_url else str(settings.data_dir)
+    return "the database at database_url" if settings.database_url else str(settings.data_dir)
+
+
+async def _check(desk: Desk, url: str, token: str) -> bool:
+    """False if nothing answers: a plugin may be installed before its server runs."""
     reply = await _ask_server(url, token)
     if reply is None:
-        warning = (
-            f"Warning: Frontdesk does not answer at {url}, so the token was not checked. "
-            f"It works only for a server that uses {where}."
-        )
-        print(warning, file=sys.stderr)
-    elif reply.get("code") == "UNAUTHENTICATED":
+        return False
+    if reply.get("code") == "UNAUTHENTICATED":
         raise SettingsError(
-            f"The Frontdesk at {url} refuses the new token, because it does not use {where}. "
-            "Nothing was installed. Run this in the server's folder, or give its --desk or "
-            "--data-dir."
+            f"The Frontdesk at {url} refuses the new token, because it does not use "
+            f"{_store_of(desk)}. Nothing was installed. {_USE_ITS_FOLDER}"
         )
-    elif "plugin" not in reply:
+    if "plugin" not in reply:
         cause = "refuses it" if reply.get("code") == "FORBIDDEN" else "is not this Frontdesk"
         raise SettingsError(
             f"The server at {url} {cause}. Nothing was installed. --url must have the mount's "
             "prefix and a name in allowed_hosts, and that server must run this release."
+        )
+    return True
+
+
+def _refuse_move(link: Path, folder: Path, url: str) -> None:
+    """A plugin that may well work does not give way to one whose token nobody has checked."""
+    if (link / "connection.json").is_file() and link.resolve() != folder.resolve():
+        raise SettingsError(
+            f"The plugin is installed in {link.resolve()}, and Frontdesk does not answer at {url} "
+            f"to check a token from another folder. Nothing was installed. {_USE_ITS_FOLDER} "
+            "To move the plugin, start the server first."
         )
 
 
