@@ -5,6 +5,7 @@ import base64
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from urllib.parse import quote, unquote
 
@@ -16,6 +17,7 @@ from starlette.routing import Mount, Route
 
 from frontdesk import Actor, Desk, SliceContext, Table, document_slice
 from frontdesk.api.hmac_keys import hmac_key
+from frontdesk.core.settings import GatewaySettings
 from frontdesk.testing import Call
 from tests.gateway.files import docx, xlsx
 
@@ -63,6 +65,18 @@ frontdesk-chat { --frontdesk-accent: rgb(0, 110, 80) }
 def token_for(user, seconds=600, **claims):
     claims |= {"sub": user, "exp": int(time.time()) + seconds}
     return jwt.encode(claims, hmac_key(SECRET.encode()), "HS256")
+
+
+def plugin_token(data, plugin):
+    async def issue():
+        desk = Desk(data_dir=data, openclaw=GatewaySettings(enabled=False))
+        desk.visiting = True
+        async with desk.lifespan():
+            return await desk.issue_plugin_token(plugin)
+
+    # Playwright has this thread's event loop.
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(asyncio.run, issue()).result()
 
 
 def cookie_of(user):
@@ -133,7 +147,7 @@ class Host:
         head = '<script src="/desk/embed.js" defer></script>'
         if "hostile" in request.query_params:
             head += '<link rel="stylesheet" href="/hostile.css">'
-        agent = 'agent="desk"' if "agent" in request.query_params else ""
+        agent = f'agent="{request.query_params.get("agent", "")}"'
         drawer = f"""<frontdesk-chat {agent} heading="Ask us" filters='{{"store": "North"}}'>"""
         policy = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
         return HTMLResponse(page_with(head, f"{drawer}</frontdesk-chat>"), headers=policy)

@@ -111,6 +111,17 @@ def drawer(tab, model, url):
     model.on("How was the week?", Together(week, search), "It began with $26,190.60.")
     tab.ask("How was the week?").get_by_text("Handbook").first.click()
     yield "drawer-week"
+    hold = Hold()
+    tab.send(model.script(hold, "Later.").marker)
+    tab.button("Close the chat").click()
+    hold.release()
+    expect(tab.button("Ask us")).to_have_accessible_description("Reply ready")
+    yield "drawer-dot"
+    tab.page.goto(f"{url}/shop/sales?agent=desk")
+    tab.page.evaluate("document.documentElement.style.colorScheme = 'light dark'")
+    tab.button("Ask us").click()
+    expect(tab.page.get_by_label("Model", exact=True)).to_be_visible()
+    yield "drawer-agent"
 
 
 def agent(tab, model, url):
@@ -121,6 +132,7 @@ def agent(tab, model, url):
     tab.page.reload()
     expect(tab.page.get_by_role("alert")).to_contain_text("not available")
     yield "outage"
+    tab.page.unroute("**/currychat.bootstrap")
 
 
 def signed_out(tab, model, url):

@@ -82,6 +82,13 @@ class Tab:
         self.button(menu).click()
         self.page.get_by_role("menuitem", name=item, exact=True).click()
 
+    def double_click(self, control, between):
+        """The second click comes once `between` is there, however long that takes."""
+        control.click()
+        expect(between).to_be_visible()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
+
     def downloaded(self, action):
         with self.page.expect_download() as download:
             action()

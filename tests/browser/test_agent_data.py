@@ -1,35 +1,29 @@
-"""An agent that reads slices, through the plugin in a real gateway of its own."""
+"""A user's agent that reads slices and asks questions, in a real gateway of its own."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
+import re
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from frontdesk import Desk, testing
+from frontdesk import testing
 from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
-from frontdesk.testing import Call, ScratchGateway
+from frontdesk.testing import Call, Hold, ScratchGateway
 from frontdesk.testing.gateway_config import reading_agent
-from tests.browser.host import Host
+from tests.browser.host import ASK_USER, Host, plugin_token
 
 pytestmark = pytest.mark.restarts
 
 READ_SALES = Call("frontdesk_read", {"slice": "sales"})
 
 
-async def plugin_token(data):
-    desk = Desk(data_dir=data)
-    async with desk.lifespan():
-        return await desk.issue_plugin_token("openclaw")
-
-
 @pytest.fixture(scope="module")
 def host(model, tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    with ThreadPoolExecutor() as pool:
-        token = pool.submit(asyncio.run, plugin_token(data)).result()
-    with closing(ScratchGateway(model.url, reading_agent("desk"))) as gateway:
+    token = plugin_token(data, "openclaw")
+    config = reading_agent("desk")
+    config["agents"]["entries"]["desk"]["tools"]["allow"].append("ask_user")
+    with closing(ScratchGateway(model.url, config)) as gateway:
         app = Host(data_dir=data, openclaw=gateway.settings, agent_slices={"desk": ["sales"]})
         with testing.serve(app) as app.url:
             gateway.add_plugin(f"{app.url}/desk", token)
@@ -38,7 +32,7 @@ def host(model, tmp_path_factory):
 
 
 def test_the_drawer_shows_an_agents_table_figures_and_source(visit, host, model):
-    tab = visit("/shop/stock?agent")
+    tab = visit("/shop/stock?agent=desk")
     tab.button("Ask us").click()
     tab.ask(model.script(READ_SALES, "North made $4,217.50 from 500 orders.").marker)
     assert (host.reads[-1].route, host.reads[-1].filters) == ("/shop/stock", {"store": "North"})
@@ -72,3 +66,42 @@ def test_a_figure_opens_an_earlier_table_for_its_user_and_an_auditor_only(visit,
     operator = visit(f"/desk/openclaw?session={tab.session}", OPERATOR, user="support")
     expect(operator.replies).to_contain_text(["This answer is hidden."] * 2)
     assert "980.25" not in operator.page.content()
+
+
+def test_a_user_answers_a_question_in_the_page_in_their_own_words(visit, model):
+    script = model.script(ASK_USER, "Noted.")
+    tab = visit("/desk/?session=")
+    tab.hide()
+    tab.send(script.marker)
+    expect(tab.page).to_have_title(re.compile("^● Answer needed"))
+    own_answer = tab.page.get_by_label("Your own answer")
+    own_answer.fill("The green one")
+    tab.page.reload()
+    expect(own_answer).to_have_value("The green one")
+    tab.button("Answer").dblclick()
+    expect(tab.answers).to_have_text("Noted.")
+    expect(tab.page.get_by_role("status")).to_be_empty()
+    assert "The green one" in script.requests[-1].results[-1]
+
+
+def test_a_closed_drawer_says_that_a_question_waits_and_takes_a_choice_or_none(visit, model):
+    hold = Hold()
+    script = model.script(hold, ASK_USER, ASK_USER, "Noted.")
+    tab = visit("/shop/stock?agent=desk")
+    tab.button("Ask us").click()
+    tab.send(script.marker)
+    tab.button("Past chats").click()
+    tab.button("Close the chat").click()
+    hold.release()
+    expect(tab.button("Ask us")).to_have_accessible_description("Answer needed")
+    tab.button("Ask us").click()
+    large = tab.page.get_by_label("Large")
+    large.check()
+    tab.button("Answer").click()
+    expect(large).not_to_be_checked()
+    tab.button("Skip").click()
+    expect(tab.answers).to_have_text("Noted.")
+    expect(tab.composer).to_be_focused()
+    chosen, skipped = script.requests[-1].results
+    assert "Large" in chosen
+    assert "Large" not in skipped

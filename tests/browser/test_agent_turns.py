@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from frontdesk.core.actor import OPERATOR
+from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Fail, Hold, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
@@ -15,7 +15,7 @@ from tests.site import Caller
 
 NEW_CHAT = "/desk/openclaw?session="
 OWN_CHAT = "/desk/?session="
-DRAWER = "/shop/sales?agent"
+DRAWER = "/shop/sales?agent=desk"
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_a_chat_is_edited_regenerated_given_another_model_and_pinned(visit, mode
     expect(pinned.filter(has_text=first)).to_have_count(0)
 
 
-def test_the_drawer_retries_edits_shows_files_and_deletes(visit, model, gateway):
+def test_the_drawer_changes_model_retries_edits_shows_files_and_deletes(visit, model, gateway):
     failing = model.script(Fail(400, times=1), "It worked.")
     last = model.script(Fail(400, times=1), "That too.")
     tab = visit(DRAWER)
@@ -72,10 +72,13 @@ def test_the_drawer_retries_edits_shows_files_and_deletes(visit, model, gateway)
     tab.send(failing.marker)
     expect(tab.timeline.locator(".problem")).to_be_visible()
     assert failing.requests[0].api == "chat"
+    with tab.page.expect_response("**/currychat.sessions.patch"):
+        tab.page.get_by_label("Model", exact=True).select_option(SECOND_MODEL)
     tab.ask("In between")
     tab.button("Retry").click()
     expect(tab.answers).to_have_text(["You said: In between", "It worked."])
     expect(tab.bubbles).to_have_text(["In between", failing.marker])
+    assert [request.body["model"] for request in failing.requests] == ["scripted", "second"]
 
     # The last turn is retried in a new version, where the agent has not seen it before.
     tab.send(last.marker)
@@ -91,7 +94,11 @@ def test_the_drawer_retries_edits_shows_files_and_deletes(visit, model, gateway)
     expect(tab.replies.get_by_title(f"Download {report.name}")).to_be_visible()
     tab.page.reload()
     expect(tab.bubbles).to_have_text(["In between", failing.marker, sending.marker])
-    assert tab.downloaded(tab.replies.get_by_title(f"Download {report.name}").click) == "day,units"
+    download = tab.replies.get_by_title(f"Download {report.name}")
+    with tab.page.expect_request("**/api/files/*") as fetched:
+        assert tab.downloaded(download.click) == "day,units"
+    stranger = visit("/desk/healthz", ADMIN, AUDITOR, user="manager")
+    assert stranger.page.request.get(fetched.value.url).status == 404
 
     tab.choose("Delete")
     tab.button("Delete").click()
@@ -150,11 +157,10 @@ def test_an_agent_asks_in_a_form_and_sends_a_picture(visit, model, gateway):
     assert download.value.path().read_bytes() == PIXEL
 
 
-def test_an_operator_completes_commands_follows_another_client_and_searches(
+def test_an_operator_completes_commands_stops_another_client_and_searches(
     visit, model, gateway_calls
 ):
     word = f"quokka{new_id()}"
-    hold = Hold()
     tab = visit(NEW_CHAT, OPERATOR)
     tab.composer.fill("/sta")
     expect(tab.page.get_by_role("option", name="/status")).to_be_visible()
@@ -164,25 +170,34 @@ def test_an_operator_completes_commands_follows_another_client_and_searches(
     expect(tab.questions).to_have_count(0)
 
     tab.ask("Hello")
-    script = model.script(f"About the {word},", hold, " and more.")
+    script = model.script(f"About the {word},", Hold())
     gateway_calls("chat.send", sessionKey=tab.session, message=script.marker, idempotencyKey=word)
     expect(tab.answers.last).to_have_text(f"About the {word},")
     expect(tab.questions.last.locator(".byline strong")).to_have_text("Another client")
     tab.button("Stop").click()
-    expect(tab.page.get_by_role("status")).to_contain_text("only the device that asked")
-    hold.release()
-    expect(tab.button("Stop")).to_be_hidden()
-    expect(tab.answers).to_have_text(["You said: Hello", f"About the {word}, and more."])
+    wait_until(lambda: script.hung_up)
+    for _ in ("as it streamed", "from history"):
+        expect(tab.replies.last).to_contain_text("Stopped")
+        expect(tab.answers).to_have_text(["You said: Hello", f"About the {word},"])
+        tab.page.reload()
 
     tab.page.get_by_role("searchbox").fill(word)
     expect(tab.chats.get_by_role("link")).to_contain_text([word])
 
 
-def test_an_operator_stops_the_reply_of_a_client_over_http(visit, model, gateway):
+def test_an_operator_retries_and_stops_the_reply_of_a_client_over_http(visit, model, gateway):
+    failing = model.script(Fail(400, times=1), "It worked.")
     script = model.script("Begun.", Hold())
     tab = visit(NEW_CHAT, OPERATOR)
-    tab.ask("Hello")
-    body = {"model": "openclaw/main", "input": script.marker, "stream": True}
+    tab.page.get_by_label("Agent", exact=True).select_option("desk")
+    tab.send(failing.marker)
+    tab.button("Retry").click()
+    expect(tab.replies).to_have_attribute("data-status", "completed")
+    expect(tab.bubbles).to_have_text([failing.marker])
+    expect(tab.chats.get_by_role("link", name=failing.marker)).to_have_count(1)
+    assert str(failing.requests[-1].body["messages"]).count(failing.marker) == 1
+
+    body = {"model": "openclaw/desk", "input": script.marker, "stream": True}
     session = {"x-openclaw-session-key": tab.session}
     with (
         Caller(gateway.url, gateway.token) as other,
@@ -193,7 +208,7 @@ def test_an_operator_stops_the_reply_of_a_client_over_http(visit, model, gateway
         wait_until(lambda: script.hung_up)
     expect(tab.button("Stop")).to_be_hidden()
     tab.send("And on")
-    expect(tab.answers.last).to_have_text("You said: And on")
+    expect(tab.answers).to_have_text(["It worked.", "Begun.", "You said: And on"])
 
 
 def test_a_users_page_and_drawer_follow_the_gateway_going_away_and_forgetting(

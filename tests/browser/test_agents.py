@@ -11,7 +11,8 @@ from frontdesk.core.actor import ADMIN, OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Call, Hold
 from frontdesk.testing.gateway_config import SECOND_MODEL
-from tests.browser.host import PIXEL, SAVED_FILES
+from tests.browser.host import PIXEL, SAVED_FILES, plugin_token
+from tests.site import Caller
 
 NEW_CHAT = "/desk/openclaw?session="
 LISTING = "**/api/openclaw/sessions?*"
@@ -55,6 +56,11 @@ def test_a_new_chat_has_the_chosen_agent_model_and_context_also_after_a_reload(v
     expect(tab.page.get_by_label("Agent", exact=True)).to_have_value("desk")
     tab.button("Context").click()
     tab.dialog.get_by_label("Project").select_option(label="Shop · /srv/shop")
+    tab.dialog.get_by_label("Directory").fill("x" * 2001)
+    expect(tab.dialog.locator(".problem p")).to_have_text(
+        "Directory must be at most 2,000 characters."
+    )
+    tab.dialog.get_by_label("Directory").clear()
     tab.dialog.get_by_label("Extra instructions").fill("Change nothing.")
     preview = tab.dialog.get_by_label("Preview")
     expect(preview).to_contain_text("Change nothing.")
@@ -107,7 +113,7 @@ def test_a_reload_before_the_first_token_brings_back_the_tool_and_the_queue(visi
     assert "42x" in tab.downloaded(lambda: tab.choose("Export as Markdown"))
 
 
-def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(visit, model):
+def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(visit, host, model):
     script = model.script("I have them.")
     tab = visit("/desk/?session=")
     tab.attach("empty.txt", b"")
@@ -126,9 +132,13 @@ def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(vi
     for part in ("data:image/", *(text for _, text in SAVED_FILES.values())):
         assert part in str(script.requests[0].body)
 
-    tab.page.reload()
+    with tab.page.expect_request("**/api/files/*") as picture:
+        tab.page.reload()
     expect(tab.questions.locator(".file")).to_contain_text(["dropped.txt", "вставка.txt"])
     expect(tab.questions.get_by_alt_text("pixel.png")).to_have_js_property("naturalWidth", 1)
+    with Caller(host.url, plugin_token(host.desk.settings.data_dir, "kitchen")) as kitchen:
+        team = {"X-Frontdesk-Team": tab.user.team}
+        assert kitchen.get(picture.value.url, headers=team).status_code == 404
 
 
 @pytest.mark.parametrize(("path", "roles"), [(NEW_CHAT, [OPERATOR]), ("/desk/?session=", [])])
@@ -213,17 +223,21 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
     visit, host, model, gateway
 ):
     command = f"touch {gateway.home / new_id()}"
-    tab = visit(NEW_CHAT, OPERATOR, ADMIN)
-    other_tab = visit(NEW_CHAT, OPERATOR, user="manager")
-    tab.page.get_by_label("Agent", exact=True).select_option("careful")
+    tab = visit("/shop/sales?agent=careful", OPERATOR, ADMIN)
+    other_tab = visit("/desk/?session=", OPERATOR, user="manager")
+    tab.button("Ask us").click()
     tab.send(model.script(Call("exec", {"command": command}), "It is done.").marker)
     cards = [each.page.get_by_role("region", name=command) for each in (tab, other_tab)]
     for card in cards:
         expect(card).to_have_count(1)
 
     # This one is never answered, and expires. A busy machine needs longer to draw it first.
-    assert any(is_shown_before_it_expires(tab, host.desk, seconds) for seconds in (2, 8, 32))
-    expect(tab.page.locator(".approval")).to_have_count(1)
+    assert any(is_shown_before_it_expires(other_tab, host.desk, each) for each in (2, 8, 32))
+    # The drawer shows those of its own chat only.
+    assert tab.page.locator(".approval").count() == 1
+    expect(other_tab.page.locator(".approval")).to_have_count(1)
+    other_tab.button("Open its chat").click()
+    expect(other_tab.page.get_by_text("This chat belongs to clerk")).to_be_visible()
 
     late = []
     other_tab.page.route("**/approvals/*", lambda route: late.append(route))
@@ -236,9 +250,8 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
     expect(tab.answers.last).to_have_text("It is done.")
     assert (gateway.home / command.rpartition("/")[2]).exists()
 
-    tab.link("Settings").click()
-    tab.link("Audit log").click()
-    expect(tab.page.get_by_role("row", name="allow-once")).to_contain_text("clerk")
+    tab.page.goto(f"{host.url}/desk/settings?section=audit")
+    expect(tab.page.get_by_role("row", name="Decision Allow once")).to_contain_text("clerk")
 
 
 def test_a_double_click_answers_one_approval_and_a_hidden_tab_says_that_one_waits(visit, host):

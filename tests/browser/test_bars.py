@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from frontdesk.core.actor import ADMIN, AUDITOR, OPERATOR
 from frontdesk.testing import programs
+from tests.browser.host import token_for
 from tests.browser.screens import every_screen
 
 LISTED = 30
@@ -119,6 +120,15 @@ def test_the_sidebar_of_a_phone_opens_and_closes_by_keyboard(visit):
     tab.link("New chat").press("Enter")
     expect(tab.chats).to_be_hidden()
     expect(tab.questions).to_have_count(0)
+
+
+def test_on_a_phone_sign_out_is_in_the_sidebar(new_tab, host):
+    tab = new_tab(viewport=NARROW, has_touch=True, is_mobile=True)
+    tab.page.goto(f"{host.url}/desk/?token={token_for('clerk', name='Alexandra ' * 8)}")
+    tab.button("Open the sidebar").tap()
+    expect(tab.button("Sign out")).to_be_in_viewport(ratio=1)
+    tab.button("Sign out").tap()
+    expect(tab.button("Sign in")).to_be_in_viewport(ratio=1)
 
 
 def test_a_dialog_of_the_sidebar_stays_when_the_screen_narrows(visit):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from frontdesk.core.limits import MESSAGE_CHARS
 from frontdesk.testing import Cut, Fail, Hold, Say, wait_until
+from tests.browser.host import SUGGESTION
 
 
 def test_enter_and_ctrl_enter_send_and_shift_enter_breaks_the_line(visit):
@@ -79,6 +80,29 @@ def test_a_double_click_on_send_does_not_stop_the_reply(visit, model):
     expect(tab.replies).to_have_attribute("data-status", "completed")
 
 
+def test_a_double_click_on_any_other_button_acts_once(visit, model):
+    script = model.script(Fail(400, times=1), "It worked.")
+    tab = visit("/desk/")
+    sent = []
+    tab.page.on("request", lambda it: it.method != "GET" and sent.append(it.url.split("/")[-1]))
+    tab.button(SUGGESTION).dblclick()
+    expect(tab.replies).to_have_attribute("data-status", "completed")
+    tab.double_click(tab.button("Good answer"), between=tab.page.get_by_label("Comment"))
+    tab.send(script.marker)
+    tab.button("Retry").dblclick()
+    expect(tab.timeline).to_contain_text("2 of 2")
+    expect(tab.button("Regenerate")).to_have_count(2)
+    tab.button("Regenerate").last.dblclick()
+    expect(tab.timeline).to_contain_text("3 of 3")
+    tab.questions.last.get_by_role("button", name="Edit message").click()
+    tab.button("Save and send").dblclick()
+    expect(tab.timeline).to_contain_text("4 of 4")
+    tab.choose("Delete")
+    tab.button("Delete").dblclick()
+    expect(tab.chats).to_have_text("No chats yet.")
+    assert sent[:-1] == ["runs", "feedback", "runs", "runs", "runs", "runs"]
+
+
 def test_a_stream_that_is_cut_in_a_frame_resumes_with_no_gap_and_no_repeat(visit, host, model):
     hold, words = Hold(), [f"{number} " for number in range(40)]
     tab = visit("/desk/")
@@ -102,6 +126,9 @@ def test_a_queued_message_can_be_cancelled(visit, model):
     hold.release()
     expect(tab.replies.first).to_have_attribute("data-status", "completed")
     wait_until(lambda: first.requests[0].finished)
+    expect(tab.timeline.locator(".bubble, .markdown")).to_have_text(
+        [first.marker, "Busy", second.marker]
+    )
     expect(tab.replies).to_have_count(1)
     assert second.requests == []
 

@@ -11,11 +11,17 @@ from tests.browser.host import SAVED_FILES
 from tests.browser.tab import echo_of
 
 
-def test_each_conversation_has_an_address_and_a_draft(visit):
+def test_each_conversation_has_an_address_and_keeps_what_was_not_sent(visit):
     tab = visit("/desk/")
     tab.ask("About apples")
     apples = tab.page.url
     tab.composer.fill("Half a thought")
+    tab.button("Bad answer").click()
+    comment = tab.page.get_by_label("Comment")
+    comment.fill("Half a comment")
+    tab.button("Edit message").click()
+    editor = tab.page.get_by_role("textbox", name="Edit message")
+    editor.fill("Half an edit")
     tab.link("New chat").click()
     expect(tab.composer).to_have_value("")
     tab.ask("About pears")
@@ -25,8 +31,13 @@ def test_each_conversation_has_an_address_and_a_draft(visit):
     expect(tab.page).to_have_url(apples)
     expect(tab.composer).to_have_value("Half a thought")
     tab.page.reload()
-    expect(tab.questions).to_contain_text(["About apples"])
+    expect(editor).to_have_value("Half an edit")
+    expect(comment).to_have_value("Half a comment")
     expect(tab.composer).to_have_value("Half a thought")
+    expect(tab.composer).to_be_focused()
+    tab.button("Cancel").click()
+    tab.page.reload()
+    expect(tab.questions).to_contain_text(["About apples"])
 
 
 def test_conversations_are_exported_archived_reopened_and_deleted(visit, model, monkeypatch):
@@ -46,14 +57,25 @@ def test_conversations_are_exported_archived_reopened_and_deleted(visit, model, 
     tab.link("New chat").click()
     tab.page.get_by_role("searchbox").fill("apples")
     tab.link("About apples").click()
-    expect(tab.page.get_by_text("This chat is archived.")).to_be_visible()
+    tab.page.reload()
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("About apples")
+    archived = tab.page.get_by_text("This chat is archived.")
+    expect(archived).to_be_visible()
     tab.ask("One more thing")
-    expect(tab.page.get_by_text("This chat is archived.")).to_be_hidden()
+    expect(archived).to_be_hidden()
+
+    # With the model down, and with a file that waits for its message.
+    tab.attach("notes.txt", b"Notes.")
+    monkeypatch.setattr(model, "default", Fail(400))
+    tab.choose("Archive")
+    expect(tab.page.get_by_role("status")).to_have_text("The chat was archived.")
+    expect(archived).to_be_visible()
+    expect(tab.button("Remove notes.txt")).to_be_visible()
 
     address = tab.page.url
     tab.choose("Delete")
     tab.button("Delete").click()
-    expect(tab.chats).to_have_text("No chat matches.")
+    expect(tab.questions).to_have_count(0)
     tab.page.goto(address)
     expect(tab.page.get_by_role("heading", name="No such chat")).to_be_visible()
 

@@ -1,5 +1,7 @@
 """`<frontdesk-chat>` in a host's page."""
 
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
@@ -50,7 +52,7 @@ def test_it_passes_the_route_and_filters_of_the_moment(visit, host, model):
 
     element.evaluate("chat => { chat.filters = '{store: North}' }")
     tab.send("And now?")
-    expect(tab.questions.last).to_contain_text("filters attribute")
+    expect(tab.questions.last).to_contain_text("are not valid JSON")
 
 
 def test_it_carries_on_across_page_loads(visit, host, model):
@@ -159,6 +161,9 @@ def test_on_a_phone_it_keeps_the_focus_and_makes_way_for_a_source(visit, host, m
     tab.page.keyboard.press("Shift+Tab")
     expect(tab.button("Attach files")).to_be_focused()
 
+    # It comes back over the next page, which the keys must not reach either.
+    tab.page.reload()
+    expect(tab.page.get_by_role("heading", name="Ask us")).to_be_focused()
     tab.link("Sales").click()
     expect(tab.page).to_have_url(f"{host.url}/shop/sales")
     expect(tab.button("Ask us")).to_be_visible()
@@ -169,6 +174,7 @@ def test_on_a_phone_it_keeps_the_focus_and_makes_way_for_a_source(visit, host, m
     tab.button("Delete").press("Enter")
     expect(tab.questions).to_have_count(0)
     expect(tab.composer).to_be_focused()
+    tab.page.get_by_role("heading", name="What would you like to know?").click()
     tab.page.keyboard.press("Escape")
     expect(tab.button("Ask us")).to_be_focused()
 
@@ -193,15 +199,47 @@ def test_a_chat_is_renamed_and_pinned_by_keyboard_and_escape_still_closes(visit)
     expect(tab.button("Ask us")).to_be_focused()
 
 
+def test_after_any_action_by_keyboard_escape_still_closes_it(visit, model):
+    tab = visit("/shop/sales")
+    item = partial(tab.page.get_by_role, "menuitem", exact=True)
+
+    def press(*controls, then):
+        for control in controls:
+            expect(control).to_be_enabled()
+            control.press("Enter")
+        expect(then).to_be_visible()
+        tab.page.keyboard.press("Escape")
+        expect(tab.button("Ask us")).to_be_focused()
+        tab.page.keyboard.press("Enter")
+
+    tab.button("Ask us").click()
+    tab.attach("notes.txt", b"Notes.")
+    press(tab.button("Remove notes.txt"), then=tab.page.get_by_placeholder("Ask a question"))
+    tab.ask("About apples")
+    press(tab.button("Regenerate"), then=tab.page.get_by_text("2 of 2"))
+    press(tab.button("Previous version"), then=tab.page.get_by_text("1 of 2"))
+    press(tab.button("Edit message"), tab.button("Cancel"), then=tab.bubbles)
+    press(tab.button("Bad answer"), tab.button("Save"), then=tab.page.get_by_text("was saved"))
+    tab.send(model.script("Busy", Hold()).marker)
+    tab.send("Queued behind it")
+    press(tab.button("Cancel"), then=tab.page.get_by_text("Cancelled"))
+    press(tab.button("Stop"), then=tab.replies.get_by_text("Stopped"))
+    press(tab.button("Chat actions"), item(name="Archive"), then=tab.button(SUGGESTION))
+
+
 def test_its_button_says_that_a_reply_came_while_it_was_closed(visit, model):
     hold = Hold()
     tab = visit("/shop/sales")
     tab.button("Ask us").click()
     tab.send(model.script("It is ", hold, "$x^2$.").marker)
     expect(tab.answers).to_have_text("It is")
+    tab.page.locator("frontdesk-chat").evaluate(
+        "chat => chat.addEventListener('attention', ({ detail }) => { document.title = detail })"
+    )
     tab.button("Close the chat").click()
     hold.release()
     expect(tab.button("Ask us")).to_have_accessible_description("Reply ready")
+    expect(tab.page).to_have_title("Reply ready")
     tab.button("Ask us").click()
     expect(tab.answers.locator("msup")).to_be_visible()
     tab.button("Close the chat").click()

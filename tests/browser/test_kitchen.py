@@ -1,9 +1,6 @@
 """The plugin, installed by its command, inside the real ClawKitchen."""
 
 import json
-import os
-import subprocess
-import sys
 
 import httpx
 import pytest
@@ -14,6 +11,7 @@ from frontdesk import Actor, testing
 from frontdesk.core.actor import ADMIN
 from tests.browser import kitchen as real_kitchen
 from tests.browser.host import cookie_of, page_with
+from tests.commands import frontdesk
 from tests.gateway.files import attached
 
 pytestmark = pytest.mark.kitchen
@@ -23,20 +21,28 @@ FROM_TAB = {"X-Frontdesk-Tab": "1"}
 READ_CONFIG = {"method": "GET", "route": "api/concierge/config"}
 
 
+def install(home, host, *options):
+    """In a folder that is not the server's."""
+    command = ["plugin", "install", "kitchen", "--url", f"{host.url}/desk", *options]
+    return frontdesk(*command, HOME=str(home))
+
+
 @pytest.fixture(scope="module")
-def kitchen(host, tmp_path_factory):
-    home = tmp_path_factory.mktemp("kitchen")
-    state = home / ".openclaw"
+def kitchen_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("kitchen")
+
+
+@pytest.fixture(scope="module")
+def kitchen(host, kitchen_home):
+    state = kitchen_home / ".openclaw"
     for team in TEAMS:
         (state / f"workspace-{team}").mkdir(parents=True)
         (state / f"workspace-{team}" / "team.json").write_text(json.dumps({"teamId": team}))
     config = {"agents": {"defaults": {"workspace": str(state / "workspace")}}}
     (state / "openclaw.json").write_text(json.dumps(config))
-    install = [sys.executable, "-m", "frontdesk", "plugin", "install", "kitchen"]
-    options = ["--url", f"{host.url}/desk", "--data-dir", host.desk.settings.data_dir]
-    options += ["--team", "north-team=default"]
-    subprocess.run([*install, *options], env=os.environ | {"HOME": str(home)}, check=True)
-    with real_kitchen.running(home) as url:
+    options = ["--data-dir", host.desk.settings.data_dir, "--team", "north-team=default"]
+    install(kitchen_home, host, *options).check_returncode()
+    with real_kitchen.running(kitchen_home) as url:
         for team in TEAMS[:-1]:
             switch = {"teamId": team, "pluginId": "frontdesk", "enabled": True}
             httpx.post(f"{url}/api/teams/plugins", json=switch, timeout=60).raise_for_status()
@@ -82,17 +88,31 @@ def test_each_team_has_its_own_settings_and_conversations(kitchen, host, new_tab
     assert token not in "".join(ours)
 
 
+def test_the_tab_works_after_an_install_from_another_folder(kitchen, kitchen_home, host, new_tab):
+    tab = new_tab()
+    for options, said in (
+        ([], "refuses the new token"),
+        (["--data-dir", host.desk.settings.data_dir], "Installed in"),
+    ):
+        done = install(kitchen_home, host, *options)
+        assert said in done.stdout + done.stderr
+        tab.page.goto(f"{kitchen}/teams/north-team?tab=plugins")
+        expect(tab.page.get_by_text("This tab is for")).to_contain_text("team default.")
+        expect(tab.page.get_by_label("Persona")).to_be_visible()
+
+
 def test_a_team_with_no_users_is_said_to_be_one(kitchen, new_tab):
     tab = new_tab()
     tab.page.goto(f"{kitchen}/teams/empty-team?tab=plugins")
     expect(tab.page.get_by_text("This tab is for")).to_contain_text("--team empty-team=default")
 
 
-def test_it_speaks_the_browsers_language_and_loads_maths_and_colours_on_demand(
+def test_it_speaks_the_browsers_language_loads_maths_on_demand_and_saves_a_file(
     kitchen, host, model, new_tab
 ):
     script = model.script("So $x^2$.\n\n```python\nimport os\n```")
-    question = {"message": script.marker, "attachments": [attached("notes.txt", b"Notes.")]}
+    notes = "Köln".encode("cp1252")
+    question = {"message": script.marker, "attachments": [attached("notes.txt", notes)]}
     as_admin_of("west-team", host).post("chat", json=question).raise_for_status()
     tab, parts = new_tab(locale="de-DE"), []
     tab.page.on("request", lambda it: "/part?" in it.url and parts.append(it.url.split("=")[1]))
@@ -105,8 +125,9 @@ def test_it_speaks_the_browsers_language_and_loads_maths_and_colours_on_demand(
     tab.button(script.marker).click()
     expect(tab.dialog.locator("msup")).to_be_visible()
     expect(tab.dialog.locator(".hljs-keyword")).to_have_text("import")
-    # The plugin's token reaches no file, so none is offered.
-    expect(tab.dialog.locator("span.file")).to_contain_text("notes.txt")
+    with tab.page.expect_download() as download:
+        tab.dialog.get_by_role("button", name="notes.txt").click()
+    assert download.value.path().read_bytes() == notes
 
 
 @pytest.mark.parametrize("name", ["nl", "/../routes", "", "../connection"])
@@ -140,6 +161,7 @@ def test_another_site_cannot_post_to_it(kitchen, host, new_tab):
         ("south-team", FROM_TAB, {"method": "GET", "route": "api/admin/audit"}, 403),
         ("south-team", FROM_TAB, {"method": "POST", "route": "api/concierge/chat"}, 403),
         ("south-team", FROM_TAB, READ_CONFIG | {"route": "api/concierge/conversations/../x"}, 403),
+        ("south-team", FROM_TAB, {"method": "GET", "route": "api/files/agent.a.b"}, 403),
         ("idle-team", FROM_TAB, READ_CONFIG, 403),
         ("default", FROM_TAB, READ_CONFIG, 400),
         ("", FROM_TAB, READ_CONFIG, 400),

@@ -1,15 +1,22 @@
 """The interface follows the element's `lang`, else the browser."""
 
 import ast
+import json
 import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 import frontdesk
-from frontdesk.core.actor import ADMIN
+from frontdesk.core.actor import ADMIN, OPERATOR
 from frontdesk.core.limits import PROSE_CHARS
 from frontdesk.testing import Call, Fail
+
+WORDS = Path(__file__).parents[2] / "web/src/words"
+
+
+def built_in(tag):
+    return json.loads((WORDS / f"languages/{tag}.json").read_bytes())
 
 
 def test_a_page_speaks_the_browsers_language_with_the_hosts_changes(visit, model):
@@ -33,7 +40,8 @@ def test_the_drawer_follows_its_element_into_a_language_that_the_host_added(visi
     composer.fill("Kept")
     expect(composer).to_have_attribute("placeholder", "Ask a question")
 
-    for lang, placeholder in {"zh-CN": "输入问题", "ar": "اطرح سؤالاً"}.items():
+    asks = {tag: built_in(tag)["Ask a question"] for tag in ("de", "es", "fr", "pt", "ja")}
+    for lang, placeholder in (asks | {"zh-CN": "输入问题", "ar": "اطرح سؤالاً"}).items():
         element.evaluate("(chat, lang) => { chat.lang = lang }", lang)
         expect(composer).to_have_attribute("placeholder", placeholder)
     expect(tab.page.locator(".panel")).to_have_css("direction", "rtl")
@@ -60,6 +68,15 @@ def test_what_the_server_refuses_is_said_whole_in_the_readers_language(visit):
     )
 
 
+def test_advice_on_the_gateway_and_the_audit_log_are_translated(visit, host):
+    tab = visit("/desk/openclaw", ADMIN, OPERATOR, locale="de-DE")
+    expect(tab.page.locator(".blank p")).to_contain_text("OpenClaw ist ausgeschaltet")
+    tab.page.request.post(f"{host.url}/desk/api/admin/features", data={"agentChat": False})
+    tab.link("Einstellungen").click()
+    tab.link("Audit-Protokoll").click()
+    expect(tab.page.locator(".detail")).to_have_text("Agenten-Chat Ausgeschaltet")
+
+
 def test_the_servers_texts_that_the_page_translates_are_still_the_servers():
     """A text that the server words anew must be changed in server.ts and in each language."""
     package = Path(frontdesk.__file__).parent
@@ -69,8 +86,8 @@ def test_the_servers_texts_that_the_page_translates_are_still_the_servers():
         written += [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
     server = "\n".join(written)
 
-    source = Path(__file__).parents[2] / "web/src/words/server.ts"
-    texts = re.findall(r'msg\(\s*"(.+)"', source.read_text(encoding="utf-8"))
+    source = (WORDS / "server.ts").read_text(encoding="utf-8")
+    texts = re.findall(r'^  msg\(\s*"(.+)"', source, re.MULTILINE)
     pieces = [piece.strip() for text in texts for piece in re.split(r"\{\w+\}|\.(?: |$)", text)]
     assert pieces
     assert [piece for piece in pieces if piece not in server] == []

@@ -17,9 +17,12 @@ def test_open_pages_follow_a_feature_that_is_switched_off_and_on(visit, host):
     expect(drawer.composer).to_be_enabled()
     admin = visit("/desk/settings", ADMIN)
     expect(admin.link("Concierge")).to_be_visible()
+    other_admin = admin.beside()
+    expect(other_admin.page.get_by_role("switch", name="MCP")).to_be_checked()
     for feature in ("Concierge", "MCP"):
         admin.page.get_by_role("switch", name=feature).uncheck()
     expect(admin.link("Concierge")).to_have_count(0)
+    expect(other_admin.page.get_by_role("switch", name="MCP")).not_to_be_checked()
     expect(user.page.get_by_role("heading", name="This is not available to you")).to_be_visible()
     expect(drawer.page.get_by_role("heading", name="This chat is not available")).to_be_visible()
 
@@ -74,7 +77,7 @@ def test_the_form_keeps_its_edits_and_saves_only_those(visit):
     second.page.get_by_label("Persona").fill("Be brief.")
 
     first.page.get_by_role("switch", name="Payroll").uncheck()
-    first.button("Save changes").click()
+    first.button("Save changes").dblclick()
     expect(first.page.get_by_role("status")).to_have_text("The settings were saved.")
     second.button("Save changes").click()
     expect(second.page.get_by_role("status")).to_have_text("The settings were saved.")
@@ -167,3 +170,5 @@ def test_conversations_are_filtered_by_user_and_an_emptied_page_gives_way(visit,
     admin.button("Delete").click()
     expect(titles).to_have_text(["The newest"])
     expect(user.page.get_by_role("heading", name="No such chat")).to_be_visible()
+    admin.link("Audit log").click()
+    expect(admin.page.get_by_role("row", name="Deleted")).to_contain_text("Owner Kim (clerk)")

@@ -72,7 +72,7 @@ def test_a_models_text_fetches_nothing_and_runs_nothing(visit, host, model):
     tab.send(model.script(Say(text, pieces=80, delay=0.01), hold).marker + "<i>mine</i>")
 
     for status in ("running", "completed"):
-        expect(tab.answers).to_contain_text("safe")
+        expect(tab.link("safe")).to_be_visible()
         expect(tab.replies).to_have_attribute("data-status", status)
         expect(tab.answers.locator(".image-placeholder")).to_have_text("chart")
         schemes = tab.answers.locator("a").evaluate_all("all => all.map(a => a.protocol)")

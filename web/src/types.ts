@@ -63,6 +63,7 @@ export interface AuditEntry {
   userName: string | null;
   action: string;
   detail: Record<string, unknown>;
+  ownerName: string | null;
   hidden: boolean;
 }
 
@@ -398,6 +399,7 @@ export interface OperatorSend {
   idempotencyKey?: string | null;
   attachments?: AttachmentInput[] | null;
   retryOf?: string | null;
+  mayFork?: boolean;
   editOf?: string | null;
   timeZone?: string | null;
   route?: string | null;
@@ -481,13 +483,13 @@ export interface SendParams {
   idempotencyKey?: string | null;
   attachments?: AttachmentInput[] | null;
   retryOf?: string | null;
+  mayFork?: boolean;
   editOf?: string | null;
   timeZone?: string | null;
   route?: string | null;
   filters?: Record<string, unknown> | null;
   appUserId?: string | null;
   sessionKey: string;
-  mayFork?: boolean;
   senderId?: string | null;
   senderName?: string | null;
   senderEmail?: string | null;

@@ -21,6 +21,7 @@ _PLUGIN_ROUTES: dict[PluginName, re.Pattern[str]] = {
         r"GET /api/plugin"
         r"|(GET|POST) /api/concierge/config"
         r"|GET /api/concierge/conversations(/\w+(/export)?)?"
+        r"|GET /api/files/\w+"
         r"|DELETE /api/concierge/conversations/\w+"
     ),
 }

@@ -43,6 +43,8 @@ class AuditEntry(Wire):
     user_name: str | None
     action: str
     detail: dict[str, Any]
+    owner_name: str | None
+    """The name of the user whom `detail` gives as `owner`."""
     hidden: bool
     """Its arguments are left out: they may repeat data that the reader may not see."""
 

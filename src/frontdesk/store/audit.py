@@ -74,7 +74,8 @@ def page(
     if before is not None:
         query = query.where(_c.id < before)
     rows = connection.execute(query.order_by(_c.id.desc()).limit(limit + 1)).all()
-    names = users.names(connection, reader.team, [row.user_id for row in rows])
+    owners = [row.detail["owner"] for row in rows if "owner" in row.detail]
+    names = users.names(connection, reader.team, [row.user_id for row in rows] + owners)
     entries = []
     for row in rows[:limit]:
         hidden = row.user_id != reader.id and not view.shows(row.taint)
@@ -85,6 +86,7 @@ def page(
             user_name=names.get(row.user_id),
             action=row.action,
             detail=_without_content(row.detail) if hidden else row.detail,
+            owner_name=names.get(row.detail.get("owner", "")),
             hidden=hidden,
         )
         entries.append(entry)

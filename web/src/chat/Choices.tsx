@@ -38,6 +38,7 @@ export function Choices({ chat, catalog: { agents, models } }: { chat: Chat; cat
       {models.length > 1 && (
         <select
           class="pill"
+          part="model"
           aria-label={t("Model")}
           value={(begun ? inUse && refOf(inUse) : choice.model) ?? ""}
           onChange={(event) => chooseModel(event.currentTarget.value)}

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Sources } from "../data/Sources";
-import { isUnfinished, type Reply } from "../state/messages";
+import { isUnfinished, keyOf, type Reply } from "../state/messages";
 import type { Recall } from "../state/recall";
 import type { LiveRun } from "../state/run";
 import type { Thread } from "../state/thread";
@@ -10,6 +10,7 @@ import type { Message } from "../types";
 import { CopyButton } from "../ui/CopyButton";
 import { formatList, formatMoment, formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
+import { useKept } from "../ui/kept";
 import { onDemand } from "../ui/lazy";
 import { memo } from "../ui/memo";
 import { Problem, RetryButton } from "../ui/Notice";
@@ -54,16 +55,22 @@ export const MessageView = memo((props: Props) => (
 
 function Asked(props: Props) {
   const { message, name, thread } = props;
-  const [editing, setEditing] = useState(false);
-  if (editing && thread) {
-    return <Editor message={message} thread={thread} onClose={() => setEditing(false)} />;
+  const [edited, setEdited] = useKept<string>(`edit:${keyOf(message)}`);
+  // An edit that was left earlier comes back without taking the focus.
+  const [pressed, setPressed] = useState(false);
+  if (edited !== null && thread) {
+    const send = (text: string) => thread.revise(message, text);
+    return <Editor text={edited} autoFocus={pressed} onChange={setEdited} onSend={send} />;
   }
   const edit = thread?.canRevise(message) && (
     <IconButton
       class="small when-idle"
       icon="edit"
       label={t("Edit message")}
-      onClick={() => setEditing(true)}
+      onClick={() => {
+        setPressed(true);
+        setEdited(thread.textOf(message));
+      }}
     />
   );
   return (

@@ -6,10 +6,19 @@ import type { Answers } from "../surfaces/surface";
 import type { Asking } from "../types";
 import { useSettled } from "../ui/guards";
 import { Icon } from "../ui/Icon";
+import { useKept } from "../ui/kept";
 import { useRemote } from "../ui/remote";
 import { attempt, toast } from "../ui/Toast";
 import { directionOf } from "../words/direction";
 import { t } from "../words/words";
+
+const LONGEST_ANSWER = 2_000;
+
+/** For one question: the options that are ticked, and one's own words. */
+interface Given {
+  picked: string[];
+  own: string;
+}
 
 export function Questions({ chat, onNew }: { chat: Chat; onNew?(): void }) {
   const thread = chat.thread.value;
@@ -39,15 +48,16 @@ export function Questions({ chat, onNew }: { chat: Chat; onNew?(): void }) {
 
 function Form(props: { asking: Asking; speaker: string; answer(answers: Answers): Promise<void> }) {
   const { asking, speaker, answer } = props;
-  const blank = asking.questions.map(() => ({ picked: [] as string[], own: "" }));
-  const [given, setGiven] = useState(blank);
+  const [kept, setGiven] = useKept<Given[]>(`answers:${asking.id}`);
+  const given = kept ?? asking.questions.map((): Given => ({ picked: [], own: "" }));
   const [busy, setBusy] = useState(false);
   const settled = useSettled(asking.id);
   const answers = given.map(({ picked, own }) => (own.trim() ? [...picked, own.trim()] : picked));
   const send = (sent: Answers) => {
     if (busy || !settled) return;
     setBusy(true);
-    attempt(answer(sent).finally(() => setBusy(false)));
+    const answered = answer(sent).then(() => setGiven(null));
+    attempt(answered.finally(() => setBusy(false)));
   };
   const submit = (event: Event) => {
     event.preventDefault();
@@ -89,6 +99,7 @@ function Form(props: { asking: Asking; speaker: string; answer(answers: Answers)
               dir="auto"
               aria-label={t("Your own answer")}
               placeholder={t("Your own answer")}
+              maxLength={LONGEST_ANSWER}
               value={own}
               onInput={(event) => write(event.currentTarget.value)}
             />

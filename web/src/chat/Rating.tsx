@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { path } from "../net/client";
 import type { Feedback } from "../types";
 import { Icon, IconButton } from "../ui/Icon";
+import { useKept } from "../ui/kept";
 import { useClient } from "../ui/remote";
 import { attempt, toast } from "../ui/Toast";
 import { msg, t } from "../words/words";
@@ -21,7 +22,7 @@ interface Props {
 export function Rating({ runId, stored, children }: Props) {
   const client = useClient();
   const [feedback, setFeedback] = useState(stored);
-  const [commenting, setCommenting] = useState(false);
+  const [comment, setComment] = useKept<string>(`comment:${runId}`);
   const saving = useRef<Promise<unknown>>(Promise.resolve());
   useLayoutEffect(() => setFeedback(stored), [stored?.rating, stored?.comment]);
 
@@ -36,11 +37,11 @@ export function Rating({ runId, stored, children }: Props) {
   const rate = async (rating: Feedback["rating"]) => {
     const withdrawn = feedback?.rating === rating;
     await save(withdrawn ? null : { rating, comment: feedback?.comment ?? null });
-    setCommenting(!withdrawn);
+    setComment(withdrawn ? null : (comment ?? feedback?.comment ?? ""));
   };
-  const comment = async (form: HTMLFormElement, { rating }: Feedback) => {
-    await save({ rating, comment: String(new FormData(form).get("comment")).trim() || null });
-    setCommenting(false);
+  const saveComment = async ({ rating }: Feedback, text: string) => {
+    await save({ rating, comment: text.trim() || null });
+    setComment(null);
     toast(t("Thank you. Your comment was saved."));
   };
   return (
@@ -57,34 +58,39 @@ export function Rating({ runId, stored, children }: Props) {
           />
         ))}
         {children}
-        {!commenting && feedback?.comment && (
-          <button type="button" class="clip comment" dir="auto" onClick={() => setCommenting(true)}>
+        {comment === null && feedback?.comment && (
+          <button
+            type="button"
+            class="clip comment"
+            dir="auto"
+            onClick={() => setComment(feedback.comment)}
+          >
             {feedback.comment}
           </button>
         )}
       </div>
-      {commenting && feedback && (
+      {comment !== null && feedback && (
         <form
           class="row comment-form"
           onSubmit={(event) => {
             event.preventDefault();
-            attempt(comment(event.currentTarget, feedback));
+            attempt(saveComment(feedback, comment));
           }}
         >
           <input
             class="grow"
-            name="comment"
             dir="auto"
             autocomplete="off"
             maxLength={LONGEST_COMMENT}
             aria-label={t("Comment")}
             placeholder={t("Add a comment for administrators")}
-            defaultValue={feedback.comment ?? ""}
+            value={comment}
+            onInput={(event) => setComment(event.currentTarget.value)}
           />
           <button type="submit" class="button small">
             {t("Save")}
           </button>
-          <IconButton icon="close" label={t("Close")} onClick={() => setCommenting(false)} />
+          <IconButton icon="close" label={t("Close")} onClick={() => setComment(null)} />
         </form>
       )}
     </>

@@ -1,5 +1,5 @@
 // Editing a question, and going between its versions.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Thread } from "../state/thread";
 import type { Message } from "../types";
 import { IconButton } from "../ui/Icon";
@@ -9,18 +9,23 @@ import { directionOf } from "../words/direction";
 import { t } from "../words/words";
 
 interface Props {
-  message: Message;
-  thread: Thread;
+  text: string;
+  autoFocus: boolean;
+  /** Null closes the editor. */
+  onChange(text: string | null): void;
+  onSend(text: string): void;
 }
 
-export function Editor({ message, thread, onClose }: Props & { onClose(): void }) {
-  const [text, setText] = useState(thread.textOf(message));
+export function Editor({ text, autoFocus, onChange, onSend }: Props) {
   const input = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => input.current?.focus(), []);
+  const onClose = () => onChange(null);
+  useLayoutEffect(() => {
+    if (autoFocus) input.current?.focus();
+  }, []);
   const send = (event: Event) => {
     event.preventDefault();
     if (!input.current?.value.trim()) return;
-    thread.revise(message, input.current.value);
+    onSend(input.current.value);
     onClose();
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -37,7 +42,7 @@ export function Editor({ message, thread, onClose }: Props & { onClose(): void }
         dir={directionOf(text)}
         aria-label={t("Edit message")}
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={(event) => onChange(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <div class="row end wrap">
@@ -53,7 +58,7 @@ export function Editor({ message, thread, onClose }: Props & { onClose(): void }
   );
 }
 
-export function Versions({ message, thread }: Props) {
+export function Versions({ message, thread }: { message: Message; thread: Thread }) {
   const { versions } = message;
   const at = thread.versionOf(message);
   if (versions.length < 2 || at < 0) return null;

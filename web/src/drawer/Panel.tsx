@@ -4,6 +4,7 @@ import { Conversation } from "../chat/Conversation";
 import { ThreadList } from "../chat/ThreadList";
 import { ThreadMenu } from "../chat/ThreadMenu";
 import { useChat } from "../chat/useChat";
+import { Approvals } from "../operator/Approvals";
 import type { Session, User } from "../state/session";
 import { AgentSurface } from "../surfaces/agent";
 import { ConciergeSurface } from "../surfaces/concierge";
@@ -49,6 +50,7 @@ export function Panel({ host, session }: Props) {
       aria-label={host.heading}
       aria-modal={phone.matches}
       hidden={!host.open}
+      tabIndex={-1}
       onKeyDown={onKeyDown}
       onClick={makeWay}
     >
@@ -123,6 +125,11 @@ function Chatting({ host, user }: { host: Host; user: User }) {
     if (finished.value) host.callAttention(t("Reply ready"));
   }, [finished.value]);
 
+  // Only the conversation notices a question or an approval.
+  useLayoutEffect(() => {
+    if (!host.open) setListing(false);
+  }, [host.open]);
+
   const open = (id: string | null) => {
     chat.open(id);
     setListing(false);
@@ -150,6 +157,12 @@ function Chatting({ host, user }: { host: Host; user: User }) {
           me={me}
           autoFocus={host.autoFocus || (host.open && moved)}
           onAsked={() => host.callAttention(t("Answer needed"))}
+          cards={
+            agent &&
+            me.features.operatorChat && (
+              <Approvals chat={chat} onNew={() => host.callAttention(t("Approval needed"))} />
+            )
+          }
         />
       )}
     </>
@@ -159,9 +172,10 @@ function Chatting({ host, user }: { host: Host; user: User }) {
 function Head({ host, children }: { host: Host; children?: ComponentChildren }) {
   const heading = useRef<HTMLHeadingElement>(null);
   // The focus enters here, and goes on to the composer where there is one.
+  const entering = host.autoFocus || (host.open && phone.matches);
   useLayoutEffect(() => {
-    if (host.autoFocus) heading.current?.focus();
-  }, [host.autoFocus]);
+    if (entering) heading.current?.focus();
+  }, [entering]);
   return (
     <div class="topbar">
       <h2 class="clip grow" ref={heading} tabIndex={-1}>

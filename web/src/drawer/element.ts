@@ -53,13 +53,9 @@ class FrontdeskChat extends HTMLElement {
     this.#update();
   }
 
-  /** Read when a question is sent. A malformed attribute stops the send, with the reason. */
+  /** Read when a question is sent. A malformed attribute throws, which stops the send. */
   get filters(): Record<string, unknown> | undefined {
-    try {
-      return this.#filters ?? JSON.parse(this.getAttribute("filters") || "null") ?? undefined;
-    } catch {
-      throw new Error("The `filters` attribute of this page's chat is not valid JSON.");
-    }
+    return this.#filters ?? JSON.parse(this.getAttribute("filters") || "null") ?? undefined;
   }
 
   set filters(filters: Record<string, unknown> | string | undefined) {
@@ -136,6 +132,8 @@ class FrontdeskChat extends HTMLElement {
       },
       callAttention: (reason) => {
         if (!this.open) this.#launcher.title = reason;
+        if (this.open && !document.hidden) return;
+        this.dispatchEvent(new CustomEvent("attention", { detail: reason }));
       },
     };
   }

@@ -16,7 +16,7 @@ export interface Host {
   shelf: Shelf;
   view(): View;
   close(): void;
-  /** Marks the button of a closed drawer. */
+  /** Marks the button of a closed drawer, and tells the page if the chat is out of sight. */
   callAttention(reason: string): void;
 }
 

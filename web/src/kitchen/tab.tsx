@@ -27,6 +27,11 @@ declare const KitchenPlugin: {
   registerTab(pluginId: string, tabId: string, tab: (props: TabProps) => unknown): void;
 };
 
+function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(base64);
+  return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+}
+
 /** Calls Frontdesk through the plugin's one route, which holds the token. */
 class KitchenClient extends Client {
   constructor({ teamId, pluginId }: TabProps) {
@@ -42,8 +47,8 @@ class KitchenClient extends Client {
     });
     if (!response.ok) return response;
     // Kitchen answers in JSON only, so Frontdesk's reply comes wrapped.
-    const { status, text } = await response.json();
-    return new Response(text || null, { status });
+    const { status, base64 } = await response.json();
+    return new Response(base64 ? bytesOf(base64) : null, { status });
   }
 }
 

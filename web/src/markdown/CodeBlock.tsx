@@ -20,7 +20,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   return (
     <div class="code" dir="ltr">
       <div class="code-bar">
-        <span>{language || "text"}</span>
+        <span>{language || t("Code")}</span>
         <CopyButton text={code} label={t("Copy code")} />
       </div>
       <Scroller label={t("Code")}>

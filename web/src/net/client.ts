@@ -1,7 +1,6 @@
 import type { ErrorReply } from "../types";
-import { humanize } from "../ui/format";
 import { errorText } from "../words/errors";
-import { serverText } from "../words/server";
+import { fieldName, serverText } from "../words/server";
 import { t } from "../words/words";
 import { Bearer } from "./bearer";
 
@@ -57,12 +56,10 @@ function reasonOf(reply: Partial<ErrorReply> | null, status: number): string {
   if (typeof reply?.error === "string") {
     // Kitchen's plugin gives no code.
     if (!reply.code) return serverText(reply.error) ?? reply.error;
-    // A field's path means something to a program, but not to a person.
     const prefix = `${reply.field}: `;
     if (!reply.error.startsWith(prefix)) return reply.error;
     const problem = reply.error.slice(prefix.length);
-    const name = humanize(reply.field?.split(".").findLast((part) => /\D/.test(part)) ?? "");
-    return problem.endsWith(".") ? problem : `${name} ${problem}.`;
+    return problem.endsWith(".") ? problem : `${fieldName(reply.field ?? "")} ${problem}.`;
   }
   if (status === 403) return t("This site refused the request. Its CSRF token may be missing.");
   return t("The server answered with status {status}.", { status });

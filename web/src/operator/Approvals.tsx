@@ -9,30 +9,39 @@ import { Scroller } from "../ui/Scroller";
 import { attempt, toast } from "../ui/Toast";
 import { msg, t } from "../words/words";
 
-type Decision = Approval["decisions"][number];
+export type Decision = Approval["decisions"][number];
 
-const CHOICES: [Decision, string][] = [
+export const DECISIONS = new Map<Decision, string>([
   ["deny", msg("Deny")],
   ["allow-always", msg("Always allow")],
   ["allow-once", msg("Allow once")],
-];
+]);
 
-/** The commands that wait for an operator, from every session. */
-export function Approvals({ chat, onNew }: { chat: Chat; onNew(): void }) {
+interface Props {
+  chat: Chat;
+  onNew(): void;
+  /** Where another session cannot be opened, only the open one's approvals are shown. */
+  onOpen?(sessionKey: string): void;
+}
+
+/** The commands that wait for an operator. */
+export function Approvals({ chat, onNew, onOpen }: Props) {
   const client = useClient();
   const down = Boolean(chat.service.value?.outage);
-  const { value, reload } = useRemote(
+  const { value: all = [], reload } = useRemote(
     async () => (down ? [] : (await client.get<ApprovalList>("api/openclaw/approvals")).approvals),
     [down],
   );
   useEffect(() => chat.changes.on("approvals.changed", reload), [chat, reload]);
-  const ids = value?.map(({ id }) => id) ?? [];
+  const open = chat.thread.value.id.value;
+  const shown = onOpen ? all : all.filter(({ sessionKey }) => open && sessionKey === open);
+  const ids = shown.map(({ id }) => id);
   const settled = useSettled(ids.join());
   const known = useRef<string[]>([]);
   useLayoutEffect(() => {
     if (ids.some((id) => !known.current.includes(id))) onNew();
     known.current = ids;
-  }, [value]);
+  }, [ids.join()]);
 
   const answer = async ({ id }: Approval, decision: Decision) => {
     try {
@@ -45,21 +54,27 @@ export function Approvals({ chat, onNew }: { chat: Chat; onNew(): void }) {
   };
   return (
     <div class="approvals" aria-live="polite" aria-relevant="additions">
-      {value?.map((approval) => (
-        <Card key={approval.id} chat={chat} approval={approval} settled={settled} answer={answer} />
+      {shown.map((approval) => (
+        <Card
+          key={approval.id}
+          approval={approval}
+          settled={settled}
+          answer={answer}
+          onOpen={approval.sessionKey === open ? undefined : onOpen}
+        />
       ))}
     </div>
   );
 }
 
 function Card(props: {
-  chat: Chat;
   approval: Approval;
+  onOpen: Props["onOpen"];
   /** False while the cards have only just moved. */
   settled: boolean;
   answer(approval: Approval, decision: Decision): Promise<void>;
 }) {
-  const { chat, approval, settled, answer } = props;
+  const { approval, settled, answer, onOpen } = props;
   const { command, cwd, agentId, sessionKey, decisions, expiresAt } = approval;
   const [busy, setBusy] = useState(false);
   const choose = (decision: Decision) => {
@@ -83,23 +98,25 @@ function Card(props: {
         <span class="clip grow" title={cwd ?? undefined}>
           {cwd && t("in {folder}", { folder: revealed(cwd) })}
         </span>
-        {sessionKey && sessionKey !== chat.thread.value.id.value && (
-          <button type="button" class="link" onClick={() => chat.open(sessionKey)}>
+        {sessionKey && onOpen && (
+          <button type="button" class="link" onClick={() => onOpen(sessionKey)}>
             {t("Open its chat")}
           </button>
         )}
         <span class="row">
-          {CHOICES.filter(([decision]) => decisions.includes(decision)).map(([decision, label]) => (
-            <button
-              key={decision}
-              type="button"
-              class={`button small ${decision === "allow-once" ? "primary" : ""}`}
-              aria-disabled={busy || !settled}
-              onClick={() => choose(decision)}
-            >
-              {t(label)}
-            </button>
-          ))}
+          {[...DECISIONS]
+            .filter(([decision]) => decisions.includes(decision))
+            .map(([decision, label]) => (
+              <button
+                key={decision}
+                type="button"
+                class={`button small ${decision === "allow-once" ? "primary" : ""}`}
+                aria-disabled={busy || !settled}
+                onClick={() => choose(decision)}
+              >
+                {t(label)}
+              </button>
+            ))}
         </span>
       </footer>
     </section>

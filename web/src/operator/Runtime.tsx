@@ -2,12 +2,28 @@ import { useState } from "preact/hooks";
 import type { GatewayStatus, JobList, SubagentList } from "../types";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
-import { formatNumber, formatTime, humanize } from "../ui/format";
+import { formatMoment, formatNumber, formatTime, humanize } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { Icon } from "../ui/Icon";
 import { Blank } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
 import { msg, t } from "../words/words";
+
+/** The gateway's words for how a job or a sub-agent stands. */
+const STATES: Record<string, string> = {
+  queued: msg("Queued"),
+  running: msg("Running"),
+  ok: msg("Done"),
+  done: msg("Done"),
+  completed: msg("Done"),
+  succeeded: msg("Done"),
+  error: msg("Failed"),
+  failed: msg("Failed"),
+  cancelled: msg("Cancelled"),
+  skipped: msg("Skipped"),
+  timed_out: msg("Timed out"),
+  lost: msg("Not finished"),
+};
 
 const yesNo = (flag: boolean) => (flag ? t("Yes") : t("No"));
 const when = (iso: string | null) => (iso ? formatTime(iso) : "–");
@@ -102,7 +118,7 @@ function Jobs() {
           }
           columns={{
             [msg("Job")]: (job) => job.name,
-            [msg("Schedule")]: (job) => <code>{job.schedule}</code>,
+            [msg("Schedule")]: (job) => <Schedule text={job.schedule} />,
             [msg("Agent")]: (job) => job.agentId ?? "–",
             [msg("Next run")]: (job) =>
               job.enabled ? when(job.nextRunAt) : <span class="badge">{t("Paused")}</span>,
@@ -149,7 +165,15 @@ function Subagents({ onOpen }: { onOpen(sessionKey: string): void }) {
   );
 }
 
+/** `text` is "at" and a time, "every" and a period, or a cron expression. */
+function Schedule({ text }: { text: string }) {
+  const value = text.slice(text.indexOf(" ") + 1);
+  if (text.startsWith("every ")) return <>{t("Every {period}", { period: value })}</>;
+  if (text.startsWith("at ") && Date.parse(value)) return <>{formatMoment(value)}</>;
+  return <code>{text}</code>;
+}
+
 function Badge({ word }: { word: string }) {
   const failed = ["error", "failed", "timed_out"].includes(word);
-  return <span class={`badge ${failed ? "warn" : ""}`}>{humanize(word)}</span>;
+  return <span class={`badge ${failed ? "warn" : ""}`}>{t(STATES[word] ?? humanize(word))}</span>;
 }

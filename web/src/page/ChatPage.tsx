@@ -78,7 +78,11 @@ export function ChatPage({ session, user, kind }: { session: Session; user: User
           cards={
             kind !== "concierge" &&
             me.features.operatorChat && (
-              <Approvals chat={chat} onNew={() => callAttention(t("Approval needed"))} />
+              <Approvals
+                chat={chat}
+                onNew={() => callAttention(t("Approval needed"))}
+                onOpen={(key) => navigate(threadHref("operator", key))}
+              />
             )
           }
           controls={

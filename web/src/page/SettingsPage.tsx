@@ -63,7 +63,8 @@ const SECTIONS = [
   },
 ] as const;
 
-export function SettingsPage({ session, user: { me } }: { session: Session; user: User }) {
+export function SettingsPage({ session, user }: { session: Session; user: User }) {
+  const { me, changes } = user;
   const wanted = address.value.searchParams.get("section");
   const section = SECTIONS.find(({ id }) => id === wanted) ?? SECTIONS[0];
   const sidebar = (
@@ -85,7 +86,7 @@ export function SettingsPage({ session, user: { me } }: { session: Session; user
       <div class="settings" key={section.id}>
         <div class="stack">
           <p class="about">{t(section.about)}</p>
-          <section.View onSaved={session.check} />
+          <section.View changes={changes} onSaved={session.check} />
           {me.notice && <p class="notice">{me.notice}</p>}
         </div>
       </div>

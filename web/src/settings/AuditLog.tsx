@@ -1,3 +1,4 @@
+import { DECISIONS, type Decision } from "../operator/Approvals";
 import type { AuditEntry, AuditPage } from "../types";
 import { formatMoment, humanize } from "../ui/format";
 import { Grid } from "../ui/Grid";
@@ -18,11 +19,44 @@ const ACTIONS: Record<string, string> = {
   "tool.invoke": msg("Called a tool"),
   "approval.answer": msg("Answered an approval"),
   "question.answer": msg("Answered a question"),
+  "reply.stop": msg("Stopped another client's reply"),
   erase: msg("Erased data"),
 };
-const NAMES: Record<string, string> = {
+const FIELDS: Record<string, string> = {
+  agentChat: msg("Agent chat"),
+  agentId: msg("Agent"),
+  arguments: msg("Arguments"),
+  before: msg("Before"),
+  command: msg("Command"),
+  concierge: msg("Concierge"),
+  conversationId: msg("Conversation"),
+  conversations: msg("Conversations"),
+  decision: msg("Decision"),
+  id: "ID",
+  mcp: "MCP",
+  model: msg("Model"),
+  operatorChat: msg("Operator chat"),
+  owner: msg("Owner"),
+  persona: msg("Persona"),
+  runs: msg("Reply"),
+  sessionKey: msg("Session"),
+  slice: msg("Slice"),
   slicesOn: msg("Switched on"),
   slicesOff: msg("Switched off"),
+  tool: msg("Tool"),
+  userId: msg("User"),
+  via: msg("Through"),
+  what: msg("Opened"),
+};
+/** The values of `what`. */
+const PARTS: Record<string, string> = {
+  case: msg("Test case"),
+  conversation: msg("Conversation"),
+  export: msg("Export"),
+  file: msg("File"),
+  reply: msg("Reply"),
+  summary: msg("Summary"),
+  table: msg("Table"),
 };
 
 export function AuditLog() {
@@ -59,12 +93,22 @@ function detail(entry: AuditEntry) {
     <>
       {given.map(([name, value]) => (
         <span key={name} class="detail">
-          {t(NAMES[name] ?? humanize(name))} <code>{written(value)}</code>
+          {t(FIELDS[name] ?? humanize(name))} <code>{inWords(entry, name, value)}</code>
         </span>
       ))}
       {entry.hidden && <span class="detail">{t("Its arguments are hidden from you.")}</span>}
     </>
   );
+}
+
+function inWords({ ownerName }: AuditEntry, field: string, value: unknown): string {
+  const text = written(value);
+  if (value === null) return t("None");
+  if (typeof value === "boolean") return value ? t("Switched on") : t("Switched off");
+  if (field === "owner" && ownerName) return `${ownerName} (${text})`;
+  if (field === "what") return t(PARTS[text] ?? text);
+  if (field === "decision") return t(DECISIONS.get(text as Decision) ?? text);
+  return text;
 }
 
 function written(value: unknown): string {

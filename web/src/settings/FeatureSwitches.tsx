@@ -1,4 +1,5 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import type { Changes } from "../net/changes";
 import type { Features } from "../types";
 import { Hint } from "../ui/Notice";
 import { Await, useClient, useRemote } from "../ui/remote";
@@ -22,9 +23,10 @@ const FEATURES: [keyof Features, string, string][] = [
   ["mcp", "MCP", msg("Each user's slices, for their own AI tools. It needs the `mcp` extra.")],
 ];
 
-export function FeatureSwitches({ onSaved }: { onSaved(): void }) {
+export function FeatureSwitches({ changes, onSaved }: { changes: Changes; onSaved(): void }) {
   const client = useClient();
   const remote = useRemote(() => client.get<Features>(ROUTE), []);
+  useEffect(() => changes.on("team.changed", remote.reload), [changes]);
   const [saving, setSaving] = useState<Partial<Features>>({});
   const save = async (feature: keyof Features, on: boolean) => {
     setSaving((others) => ({ ...others, [feature]: on }));

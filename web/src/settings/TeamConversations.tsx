@@ -15,7 +15,7 @@ import { Person } from "./Person";
 import { Transcript } from "./Transcript";
 import { type Someone, UserFilter } from "./UserFilter";
 
-/** `outside` is for pages outside the host, which reach neither its links nor its files. */
+/** `outside` is for pages outside the host, which reach neither its links nor its list of users. */
 export function TeamConversations({ outside }: { outside?: boolean }) {
   const client = useClient();
   const [q, setQ] = useState("");
@@ -150,7 +150,6 @@ function Reading(props: { surface: ConciergeSurface; info: ConversationInfo; out
 function withoutLinks(message: Message): Message {
   const unlinked = <T,>(linked: T) => ({ ...linked, href: null });
   const reads = message.reads.map((read) => ({ ...read, passages: read.passages.map(unlinked) }));
-  const attachments = message.attachments.map((file) => ({ ...file, id: null }));
   const sources = message.sources.map(unlinked);
-  return { ...message, reads: reads.map(unlinked), sources, attachments };
+  return { ...message, reads: reads.map(unlinked), sources };
 }

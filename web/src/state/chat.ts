@@ -146,7 +146,8 @@ export class Chat {
     await this.surface.archive(info.id);
     const { id, draft } = this.thread.value;
     // Nobody is taken away from what they are typing.
-    if (id.value === info.id && draft.text.value) await this.changed({ ...info, archived: true });
+    const writing = draft.text.value !== "" || draft.files.value.length > 0;
+    if (id.value === info.id && writing) await this.changed({ ...info, archived: true });
     else await this.forget(info.id);
   }
 

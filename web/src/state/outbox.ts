@@ -84,8 +84,8 @@ export class Outbox {
   private look(): Pick<Outgoing, "view" | "refusal"> {
     try {
       return { view: JSON.parse(JSON.stringify(this.view() ?? {})) };
-    } catch (error) {
-      return { refusal: explain(error) };
+    } catch {
+      return { refusal: t("The `filters` of this page's chat are not valid JSON.") };
     }
   }
 

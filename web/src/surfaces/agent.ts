@@ -13,7 +13,7 @@ import type {
   SessionPage,
   SessionPayload,
 } from "../types";
-import { t } from "../words/words";
+import { msg, t } from "../words/words";
 import {
   type Answers,
   type Choice,
@@ -28,6 +28,9 @@ import {
   type ThreadInfo,
   type View,
 } from "./surface";
+
+/** What the server calls a chat that has no title yet. */
+const UNTITLED = msg("New chat");
 
 /** A user's own chats with agents. With `only`, the chats with that one agent. */
 export class AgentSurface implements Surface {
@@ -52,7 +55,7 @@ export class AgentSurface implements Surface {
         return { outage, fileLimits: null, catalog: null };
       }
       this.firstAgent = agents[0].id;
-      return { outage: null, fileLimits, catalog: { agents, models: this.only ? [] : models } };
+      return { outage: null, fileLimits, catalog: { agents, models } };
     } catch (error) {
       if (!(error instanceof ApiError) || error.transient) throw error;
       const outage = gatewayAway();
@@ -88,7 +91,6 @@ export class AgentSurface implements Surface {
 
   send(sessionKey: string, send: Send) {
     const params: SendParams = { sessionKey, ...forAgent(send) };
-    if (params.retryOf) params.mayFork = true;
     return this.rpc<Accepted>("chat.send", params);
   }
 
@@ -142,7 +144,7 @@ export class AgentSurface implements Surface {
 
 function describe(session: Session): ThreadInfo {
   const { sessionKey: id, displayName, label, updatedAt, archived, agentId, model } = session;
-  const title = label ?? displayName;
+  const title = label ?? (displayName === UNTITLED ? t(UNTITLED) : displayName);
   const updated = new Date(updatedAt).toISOString();
   const { pinned, modelOverride: chosenModel } = session;
   return { id, title, updatedAt: updated, archived, agentId, model, chosenModel, pinned };

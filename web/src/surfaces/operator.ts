@@ -14,6 +14,7 @@ import type {
   SessionList,
   SessionReply,
 } from "../types";
+import { gatewayAdvice } from "../words/errors";
 import { t } from "../words/words";
 import {
   type Answers,
@@ -40,12 +41,12 @@ export class OperatorSurface implements Surface {
   async service(): Promise<Service> {
     const status = await this.client.get<GatewayStatus>("api/openclaw/status");
     this.status.value = status;
-    const { configured, reachable, label, message: detail, fileLimits } = status;
+    const { configured, reachable, label, message, fileLimits } = status;
     if (!reachable) {
       const title = configured
         ? t("{name} cannot be reached", { name: label })
         : t("OpenClaw is not set up yet");
-      return { outage: { title, detail }, fileLimits, catalog: null };
+      return { outage: { title, detail: gatewayAdvice(message) }, fileLimits, catalog: null };
     }
     // Chat works without the catalog; only the choice of agent and model is lost.
     const catalog = await this.client.get<Catalog>("api/openclaw/agents").catch(() => null);

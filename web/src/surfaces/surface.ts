@@ -132,7 +132,7 @@ export const zone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** A send as both kinds of agent chat take it. The server has the text of what is asked again. */
 export function forAgent({ message, idempotencyKey, attachments, replaces, view }: Send) {
-  if (replaces?.how === "retry") return { idempotencyKey, retryOf: replaces.runId };
+  if (replaces?.how === "retry") return { idempotencyKey, retryOf: replaces.runId, mayFork: true };
   if (replaces?.how === "regenerate") return { idempotencyKey, editOf: replaces.id };
   return { message, idempotencyKey, attachments, editOf: replaces?.id, timeZone: zone(), ...view };
 }

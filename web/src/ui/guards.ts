@@ -2,6 +2,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
 const CONTROLS = "button, a, summary, label, input";
+const TOGGLES = "[aria-pressed]";
 const SETTLE_MS = 500;
 
 /** Holds for as long as `root` lives. */
@@ -10,7 +11,10 @@ export function guard(root: HTMLElement): void {
   keepFocus(root);
 }
 
-/** A first click can put another control under the pointer. The second one is not meant for it. */
+/**
+ * A first click can put another control under the pointer, and the second one is not meant for it.
+ * Nor is it meant to undo the first, as it would on a toggle.
+ */
 function ignoreStrayClicks(root: HTMLElement): void {
   let first: { control: Element | null; name?: string | null } = { control: null };
   const check = (event: MouseEvent) => {
@@ -18,10 +22,12 @@ function ignoreStrayClicks(root: HTMLElement): void {
     const name = control?.ariaLabel ?? control?.textContent;
     if (event.detail <= 1) {
       first = { control, name };
-    } else if (control && (control !== first.control || name !== first.name)) {
-      event.preventDefault();
-      event.stopPropagation();
+      return;
     }
+    const same = control === first.control && name === first.name;
+    if (!control || (same && !control.matches(TOGGLES))) return;
+    event.preventDefault();
+    event.stopPropagation();
   };
   root.addEventListener("click", check, { capture: true });
 }

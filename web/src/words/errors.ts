@@ -10,6 +10,7 @@ const MODEL_UNUSABLE = msg("The model is not set up correctly. Tell an administr
 const GATEWAY_AWAY = msg("The agents cannot be reached now. Try again in a moment.");
 const GATEWAY_UNUSABLE = msg("The agents are not set up correctly. Tell an administrator.");
 const REFUSED = msg("This was not accepted.");
+const BAD_SETTINGS = msg("Check the gateway's connection settings.");
 const FAULT = msg("Something went wrong on the server.");
 
 const BY_CODE: Partial<Record<Code, string>> = {
@@ -44,10 +45,16 @@ const BY_CODE: Partial<Record<Code, string>> = {
 
 /** A server's error in the reader's language. The server itself speaks English. */
 export function errorText({ code, message }: { code: Code; message: string }): string {
-  const general = BY_CODE[code] ?? FAULT;
+  return translated(message, BY_CODE[code] ?? FAULT);
+}
+
+/** What an operator is told to do about a gateway that cannot be used. */
+export const gatewayAdvice = (message: string) => translated(message, BAD_SETTINGS);
+
+function translated(message: string, general: string): string {
   const exact = serverText(message);
   if (exact) return exact;
   if (primaryOf(language.value.tag) === "en" || !wordingOf(general)) return message;
   // Only the server's own words say what to correct.
-  return general === REFUSED ? `${t(general)} (${message})` : t(general);
+  return [REFUSED, BAD_SETTINGS].includes(general) ? `${t(general)} (${message})` : t(general);
 }

@@ -7,6 +7,7 @@ const CALLS = [
   /^GET strings\.json$/,
   /^(GET|POST) api\/concierge\/config$/,
   /^GET api\/concierge\/conversations(\/[\w-]+(\/export)?)?(\?.*)?$/,
+  /^GET api\/files\/\w+$/,
   /^DELETE api\/concierge\/conversations\/[\w-]+$/,
 ];
 const REINSTALL = "Run `frontdesk plugin install kitchen` again.";
@@ -76,7 +77,8 @@ exports.handleRequest = async (request) => {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (response.status === 401) return refuse(502, `Frontdesk refused the token. ${REINSTALL}`);
-    return { status: 200, data: { status: response.status, text: await response.text() } };
+    const base64 = Buffer.from(await response.arrayBuffer()).toString("base64");
+    return { status: 200, data: { status: response.status, base64 } };
   } catch {
     return refuse(502, "Frontdesk cannot be reached. Is `frontdesk serve` running?");
   }

@@ -1,1 +1,0 @@
-import{K as e}from"./shared-BxOGW4mY.js";function t(t){return e(`div`,{class:`scroller ${t.class??``}`,role:`group`,"aria-label":t.label,tabIndex:0,children:t.children})}export{t};
