@@ -1,5 +1,6 @@
 """One answer of the concierge, from the stored conversation to its checked figures."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
@@ -31,6 +32,8 @@ from frontdesk.store.records import Conversation, Run
 
 _TOOL_WRAPPING_CHARS = 40
 _RECALLED_ROWS = 100_000
+_LONG_CHARS = 50_000
+"""Masking an answer of this length takes a few milliseconds."""
 _DIGIT = re.compile(r"\d")
 
 
@@ -107,7 +110,9 @@ class _Answer:
             memo.taint = sorted(self._taint)
             memo.named = self._toolbox.named or None
             memo.fits_chars = window.learned_chars
-        memo.items = list(_storable(rounds.said, self._commons.redact))
+        storable = _storable(rounds.said, self._commons.redact)
+        is_long = self._turn.feed.chars > _LONG_CHARS
+        memo.items = await asyncio.to_thread(list, storable) if is_long else list(storable)
         self._recalled_runs = window.past.run_ids
 
     async def checked(self) -> Done:
