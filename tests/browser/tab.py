@@ -11,6 +11,12 @@ SET_HIDDEN = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
+# Playwright looks again only every half second. This just shortens the wait that follows it.
+ENDED = """async (reply) => {
+  for (let tries = 0; tries < 500 && reply.isConnected && reply.ariaBusy === "true"; tries++) {
+    await new Promise((again) => setTimeout(again, 20));
+  }
+}"""
 
 
 def echo_of(text):
@@ -65,8 +71,13 @@ class Tab:
         """Send, and wait for the whole reply."""
         reply = self.replies.nth(self.replies.count())
         self.send(text)
+        reply.evaluate(ENDED)
         expect(reply).to_have_attribute("data-status", "completed")
         return reply
+
+    def choose_plain_agent(self):
+        """For an operator's new chat. An agent with no tools takes the gateway less time."""
+        self.page.get_by_label("Agent", exact=True).select_option("desk")
 
     def attach(self, name, data, media_type="text/plain"):
         with self.page.expect_file_chooser() as chooser:

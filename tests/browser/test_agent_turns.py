@@ -34,6 +34,8 @@ def test_a_chat_is_edited_regenerated_given_another_model_and_pinned(visit, mode
     script = model.script("From the second model.")
     first = f"One {new_id()}"
     tab = visit(path, *roles)
+    if roles:
+        tab.choose_plain_agent()
     tab.ask(first)
     tab.ask("Two")
     tab.edit(tab.questions.last, "Second")
@@ -169,6 +171,7 @@ def test_an_operator_completes_commands_stops_another_client_and_searches(
     expect(tab.composer).to_have_value(re.compile(r"^/status ?$"))
     expect(tab.questions).to_have_count(0)
 
+    tab.choose_plain_agent()
     tab.ask("Hello")
     script = model.script(f"About the {word},", Hold())
     gateway_calls("chat.send", sessionKey=tab.session, message=script.marker, idempotencyKey=word)
@@ -189,7 +192,7 @@ def test_an_operator_retries_and_stops_the_reply_of_a_client_over_http(visit, mo
     failing = model.script(Fail(400, times=1), "It worked.")
     script = model.script("Begun.", Hold())
     tab = visit(NEW_CHAT, OPERATOR)
-    tab.page.get_by_label("Agent", exact=True).select_option("desk")
+    tab.choose_plain_agent()
     tab.send(failing.marker)
     tab.button("Retry").click()
     expect(tab.replies).to_have_attribute("data-status", "completed")

@@ -145,6 +145,8 @@ def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(vi
 def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, path, roles):
     title = f"Plan {new_id()}"
     tab = visit(path, *roles)
+    if roles:
+        tab.choose_plain_agent()
     tab.ask(model.script("Kept for the record.").marker)
     tab.choose("Rename")
     tab.dialog.get_by_label("Title").fill(title)
@@ -192,6 +194,7 @@ def test_a_lost_answer_to_the_first_send_makes_no_second_chat(visit, model):
         return route.abort() if len(made) == 1 else route.fulfill(response=response)
 
     tab.page.route("**/api/openclaw/sessions", lose_the_first)
+    tab.choose_plain_agent()
     tab.ask(model.script("Once.").marker)
     assert made == [made[0]] * 2
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from frontdesk.testing import Call
+from frontdesk.testing import Call, Hold
 from tests.browser.host import SUGGESTION
 
 WEEK = Call("read_daily", {"store": "North", "since": "2026-05-04"})
@@ -36,6 +36,18 @@ def test_true_rounded_and_false_figures_are_told_apart(visit, host, model):
     expect(tab.button("$12k")).to_be_focused()
     tab.page.get_by_role("list", name="Sources").get_by_role("link", name="Sales").click()
     expect(tab.page).to_have_url(f"{host.url}/shop/sales")
+
+
+def test_every_figure_of_a_very_long_answer_is_marked(visit, model):
+    parts = ["It is $980.25.\n\n", "- It is $980.25.\n", "| South | $980.25 |\n"]
+    paragraphs, items, rows = (part * 250 for part in parts)
+    text = f"{paragraphs}{items}\n| Store | Revenue |\n|--|--|\n{rows}"
+    hold = Hold()
+    tab = visit("/desk/")
+    tab.send(model.script(Call("read_sales"), text, hold).marker)
+    expect(tab.answers.locator("tr")).to_have_count(251)
+    hold.release()
+    expect(tab.answers.locator(".figure")).to_have_count(750)
 
 
 def test_a_long_table_is_paged_sorted_downloaded_whole_and_found_from_a_later_turn(visit, model):

@@ -30,6 +30,7 @@ def test_send_a_file_reload_in_mid_reply_and_stop_the_next(serve_desk, gateway, 
     tab.link("New chat").click()
     assert TOKEN not in tab.page.url
 
+    tab.choose_plain_agent()
     tab.attach("notes.txt", b"The safe opens with 8-3-1.")
     tab.send(first.marker)
     expect(tab.answers).to_have_text(["The first half,"])

@@ -2,11 +2,11 @@
 
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChild, h } from "preact";
-import { useMemo } from "preact/hooks";
+import { useCallback, useMemo } from "preact/hooks";
 import type { Figure } from "../types";
+import { Gradual } from "../ui/Gradual";
 import { Icon } from "../ui/Icon";
 import { safeHref } from "../ui/links";
-import { memo } from "../ui/memo";
 import { Scroller } from "../ui/Scroller";
 import { directionOf } from "../words/direction";
 import { t } from "../words/words";
@@ -29,6 +29,8 @@ const ENTITIES = new Map(
 );
 const decode = (text: string) => text.replace(/&(\w+);/g, (all, name) => ENTITIES.get(name) ?? all);
 
+const rawOf = ({ raw }: Token) => raw;
+
 interface Props {
   text: string;
   streaming: boolean;
@@ -37,29 +39,35 @@ interface Props {
   cite(cited: Cited): ComponentChild;
 }
 
-export function Markdown({ text, streaming, figures, cite }: Props) {
+export function Markdown({ text, streaming, figures: given, cite }: Props) {
+  // A reply's figures come with its end, and again with history.
+  const figures = useMemo(() => given, [JSON.stringify(given)]);
   const splitter = useMemo(() => new BlockSplitter(), []);
   const blocks = useMemo(
-    () => splitter.split(tagged(text, figures), streaming),
+    () => splitter.split(tagged(text, figures), streaming).filter(({ type }) => type !== "space"),
     [splitter, text, streaming, figures],
   );
-  const write = useMemo<Writer>(() => {
-    if (!figures.length) return untagged;
-    return (run) =>
-      cutAtFigures(run, figures).map((part) => (typeof part === "string" ? part : cite(part)));
-  }, [figures]);
+  // A new writer draws every block again. At the end that is due: a late line can change an early one.
+  const write = useCallback<Writer>(
+    (run) =>
+      cutAtFigures(run, figures).map((part) => (typeof part === "string" ? part : cite(part))),
+    [figures, streaming],
+  );
   return (
     <div class="markdown">
-      {blocks.map((token, index) => (
-        <Block key={index} token={token} write={write} />
-      ))}
+      <Gradual
+        items={blocks}
+        sourceOf={rawOf}
+        version={write}
+        draw={(token) => <Block token={token} write={write} />}
+      />
     </div>
   );
 }
 
-const Block = memo(({ token, write }: { token: Token; write: Writer }) => (
-  <>{node(token, write)}</>
-));
+function Block({ token, write }: { token: Token; write: Writer }) {
+  return <>{node(token, write)}</>;
+}
 
 function nodes(tokens: Token[], write: Writer): ComponentChild[] {
   return tokens.map((token) => node(token, write));
@@ -86,9 +94,9 @@ function node(anyToken: Token, write: Writer): ComponentChild {
       return <blockquote dir={directionOf(token.raw)}>{nodes(token.tokens, write)}</blockquote>;
     case "list": {
       const numbers = numbering(token.items);
-      const items = token.items.map((item, index) =>
-        h("li", { value: numbers[index] }, nodes(item.tokens, write)),
-      );
+      const draw = (item: Tokens.ListItem, index: number) =>
+        h("li", { value: numbers[index] }, nodes(item.tokens, write));
+      const items = <Gradual items={token.items} sourceOf={rawOf} version={write} draw={draw} />;
       const start = token.start === "" ? undefined : token.start;
       return h(token.ordered ? "ol" : "ul", { dir: directionOf(token.raw), start }, items);
     }
@@ -153,7 +161,14 @@ function table({ header, rows, raw }: Tokens.Table, write: Writer): ComponentChi
     <Scroller class="table-frame" label={t("Table")}>
       <table dir={directionOf(raw)}>
         <thead>{row("th", header)}</thead>
-        <tbody>{rows.map((cells) => row("td", cells))}</tbody>
+        <tbody>
+          <Gradual
+            items={rows}
+            sourceOf={(cells) => cells.map(({ text }) => text).join("|")}
+            version={write}
+            draw={(cells) => row("td", cells)}
+          />
+        </tbody>
       </table>
     </Scroller>
   );
