@@ -14,13 +14,30 @@ from tests.gateway.client import another_client
 # On a busy machine, a gateway's first turn alone can take half a minute.
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
+UNWANTED_FEATURES = (
+    # Each new profile would load two pages for its address bar, which costs more than our page.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    # This list replaces Playwright's. These of it keep input steady and the browser off the net.
+    "AimEnabled",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+)
 
 
 @pytest.fixture(scope="package")
 def browser():
     # Not for the session: Playwright keeps an event loop in this thread, which async tests need.
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=programs.chromium())
+        switches = [f"--disable-features={','.join(UNWANTED_FEATURES)}"]
+        yield playwright.chromium.launch(executable_path=programs.chromium(), args=switches)
 
 
 @pytest.fixture(scope="module")

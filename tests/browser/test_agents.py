@@ -142,7 +142,7 @@ def test_files_come_by_picker_drop_and_paste_and_bad_ones_are_refused_by_name(vi
 
 
 @pytest.mark.parametrize(("path", "roles"), [(NEW_CHAT, [OPERATOR]), ("/desk/?session=", [])])
-def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, path, roles):
+def test_a_chat_is_renamed_found_exported_archived_restored_and_deleted(visit, model, path, roles):
     title = f"Plan {new_id()}"
     tab = visit(path, *roles)
     if roles:
@@ -166,6 +166,13 @@ def test_a_chat_is_renamed_found_exported_archived_and_restored(visit, model, pa
     tab.choose("Restore")
     expect(tab.page.get_by_text("This chat is archived.")).to_be_hidden()
     expect(tab.chats).to_contain_text(title)
+    if not roles:
+        address = tab.page.url
+        tab.choose("Delete")
+        tab.button("Delete").click()
+        expect(tab.chats).to_have_text("No chats yet.")
+        tab.page.goto(address)
+        expect(tab.page.get_by_role("heading", name="No such chat")).to_be_visible()
 
 
 def test_a_users_chat_is_live_in_their_other_tab_and_closed_to_others(visit, model):
@@ -233,6 +240,7 @@ def test_each_approval_has_one_card_and_the_first_answer_wins_in_every_tab(
     cards = [each.page.get_by_role("region", name=command) for each in (tab, other_tab)]
     for card in cards:
         expect(card).to_have_count(1)
+        expect(card).to_have_css("border-top-style", "solid")
 
     # This one is never answered, and expires. A busy machine needs longer to draw it first.
     assert any(is_shown_before_it_expires(other_tab, host.desk, each) for each in (2, 8, 32))
