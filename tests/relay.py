@@ -30,7 +30,7 @@ class Relay(ExitStack):
         self.refusing = self.absent = False
         self.sent, self.received, self.attempts = [], [], 0
         self._gateway, self._header, self.remote = gateway, header, remote
-        self._cuts = set()
+        self._open = []
 
     def __enter__(self):
         routes = [
@@ -48,10 +48,15 @@ class Relay(ExitStack):
 
     @property
     def connections(self):
-        return len(self._cuts)
+        return len(self._open)
+
+    def tell(self, frame):
+        """Sends a frame down every connection."""
+        for loop, _, client in list(self._open):
+            asyncio.run_coroutine_threadsafe(client.send_json(frame), loop).result()
 
     def cut(self):
-        for loop, cut in list(self._cuts):
+        for loop, cut, _ in list(self._open):
             loop.call_soon_threadsafe(cut.set)
 
     def _session(self):
@@ -69,8 +74,9 @@ class Relay(ExitStack):
         if self.absent:
             await client.close(1012)
             return
-        handle = asyncio.get_running_loop(), (cut := asyncio.Event())
-        self._cuts.add(handle)
+        cut = asyncio.Event()
+        handle = asyncio.get_running_loop(), cut, client
+        self._open.append(handle)
         with suppress(aiohttp.ClientError):
             async with (
                 self._session() as http,
@@ -82,7 +88,7 @@ class Relay(ExitStack):
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
-        self._cuts.discard(handle)
+        self._open.remove(handle)
         with suppress(RuntimeError, WebSocketDisconnect):
             await client.close(1012)
 

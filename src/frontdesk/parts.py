@@ -66,6 +66,7 @@ async def assemble(
         runs.drivers["operator"] = lambda: services.agents.driver
         runs.drivers["agent"] = lambda: services.agents.driver
         await runs.start(adopt=not visiting)
+        stack.push_async_callback(commons.teams.counted)
         stack.push_async_callback(runs.close, 0 if visiting else _DRAIN_SECONDS)
         if not visiting:
             concierge.start()

@@ -212,6 +212,32 @@ def test_a_later_turn_costs_the_isolation_check_and_the_send_alone(relay, relaye
     assert ["config.get", "sessions.describe", "tools.effective", "chat.send"] in costs, costs
 
 
+def test_a_reply_ends_before_its_row_is_heard_and_its_tokens_still_count(relay, relayed, model):
+    user, script, held = relayed.user(), model.script("Short."), []
+
+    def holding_the_row(frame):
+        message = (frame.get("payload") or {}).get("message") or {}
+        if frame.get("event") == "session.message" and message.get("role") == "assistant":
+            held.append(frame)
+            return None
+        return frame
+
+    key = user.new_session()
+    user.say(key, "Hello")  # The gateway's first turn in a session may be slow enough for a read.
+    before = relayed.owner.ok("GET", "/api/admin/usage")["models"]
+    relay.down = holding_the_row
+    relay.sent.clear()
+    assert text_of(user.say(key, script.marker)) == "Short."
+    methods = [frame["method"] for frame in relay.sent]
+    assert methods[-1] == "chat.send"
+    relay.tell(wait_until(lambda: held)[0])
+    (after,) = relayed.owner.ok("GET", "/api/admin/usage")["models"]
+    reported = held[0]["payload"]["message"]["usage"]
+    assert (after["model"], after["runs"]) == ("scripted", 2)
+    assert after["inputTokens"] - before[0]["inputTokens"] == reported["input"]
+    assert after["outputTokens"] - before[0]["outputTokens"] == reported["output"]
+
+
 def test_history_that_has_not_changed_asks_the_gateway_nothing(relay, relayed, gateway_calls):
     owner, key = relayed.owner, new_key("desk")
     owner.events(owner.start(key, "Hello"))

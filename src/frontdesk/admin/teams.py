@@ -1,6 +1,8 @@
 """A team's settings, audit log, users and usage, which all surfaces share."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection
@@ -8,12 +10,14 @@ from sqlalchemy import Connection
 from frontdesk.core import access, limits
 from frontdesk.core.actor import OWNER, Actor
 from frontdesk.core.admin import AuditPage, Feature, Features, TeamSettings, UsageReport, UserList
-from frontdesk.core.errors import Forbidden
+from frontdesk.core.errors import Forbidden, StoreError
 from frontdesk.core.redaction import Redactor
 from frontdesk.core.view import View
 from frontdesk.core.wire import now_ms
 from frontdesk.store import audit, teams, usage, users
 from frontdesk.store.database import Database
+from frontdesk.store.records import Run
+from frontdesk.store.usage import Tokens
 
 Edit = Callable[[TeamSettings], tuple[Mapping[str, Any], Mapping[str, Any]]]
 """From the settings as they are: the values to store, by JSON name, and how to audit that."""
@@ -39,6 +43,7 @@ class Teams:
         self._database = database
         self._redact = redact
         self._on_change = on_change
+        self._counting: set[asyncio.Task[None]] = set()
 
     async def settings(self, team: str) -> TeamSettings:
         return await self._database.peek(teams.settings, team)
@@ -94,8 +99,26 @@ class Teams:
 
     async def usage(self, actor: Actor, days: int) -> UsageReport:
         access.require(actor, "administer")
+        await self.counted()
         since = now_ms() - (days - 1) * usage.DAY_MS
         return await self._database.read(usage.report, actor.team, since)
+
+    def count_later(self, run: Run, reported: Awaitable[Tokens]) -> None:
+        """Add the tokens of a run that ends before they are known."""
+
+        async def count() -> None:
+            whose = run.team, run.user_id, run.created_at
+            with suppress(StoreError):  # The database has logged it.
+                await self._database.write(usage.count_tokens, *whose, await reported)
+
+        counting = asyncio.create_task(count())
+        self._counting.add(counting)
+        counting.add_done_callback(self._counting.discard)
+
+    async def counted(self) -> None:
+        """Wait for all that `count_later` has been given."""
+        if self._counting:
+            await asyncio.wait(self._counting)
 
     async def users(self, actor: Actor, part: str, limit: int | None) -> UserList:
         access.require(actor, "administer")

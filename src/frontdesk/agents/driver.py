@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from frontdesk.agents import access, policy, sent_files, wording
+from frontdesk.agents import access, policy, sent_files, tokens, wording
 from frontdesk.agents.reading import Reading
 from frontdesk.agents.socket_reply import SocketReply
 from frontdesk.agents.tool_calls import ToolCalls
@@ -20,7 +20,6 @@ from frontdesk.runs import Turn, View
 from frontdesk.runs.worker import INTERRUPTED
 from frontdesk.store import run_rows
 from frontdesk.store.records import Conversation, Run
-from frontdesk.store.usage import CHARS_PER_TOKEN
 
 _FRESH_MS = 2_000
 _BLIP_MS = 3_000
@@ -63,7 +62,8 @@ class AgentDriver:
             outcome = Failed(code=error.code, message=error.message)
         finally:
             del self.tool_calls.readings[run.id]
-            _estimate_unreported_tokens(turn)
+            if not delivery.tokens_to_come:
+                tokens.estimate_unreported(turn)
             await reading.close()
         if (
             isinstance(outcome, Failed)
@@ -76,6 +76,7 @@ class AgentDriver:
 
 class _Delivery:
     def __init__(self, commons: Commons, gateway: Gateway, turn: Turn, reading: Reading) -> None:
+        self.tokens_to_come = False
         self._commons = commons
         self._gateway = gateway
         self._turn = turn
@@ -148,8 +149,13 @@ class _Delivery:
 
     async def _over_socket(self, files: Sequence[File]) -> Outcome:
         settings = self._commons.settings
-        reply = SocketReply(self._turn, self._gateway, self._reading.hear)
+        # A limit must have this reply's tokens before it judges the next message.
+        unlimited = not settings.limits.daily_tokens
+        reply = SocketReply(self._turn, self._gateway, self._reading.hear, before_tokens=unlimited)
         outcome = await reply.run(files)
+        if reply.tokens_to_come:
+            self.tokens_to_come = True
+            tokens.count_when_heard(self._commons, self._gateway, self._turn)
         if not isinstance(outcome, Done):
             return outcome
         if policy.slices_of(settings, keys.agent_of(self._key) or ""):
@@ -184,10 +190,3 @@ def _is_outage(error: GatewayError, gateway: Gateway) -> bool:
     starting = error.code == "OPENCLAW_UPSTREAM_ERROR" and not gateway.socket.hello
     asked_to_retry = isinstance(error, Refused) and error.retry_in is not None
     return starting or asked_to_retry or error.code == "OPENCLAW_UNREACHABLE"
-
-
-def _estimate_unreported_tokens(turn: Turn) -> None:
-    """The gateway reports none for a round that was stopped, cut or failed."""
-    if turn.run.delivered and not commands.may_be_command(turn.prompt):
-        turn.input_tokens = turn.input_tokens or len(turn.prompt) // CHARS_PER_TOKEN + 1
-        turn.output_tokens = turn.output_tokens or turn.feed.chars // CHARS_PER_TOKEN

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from frontdesk.agents import reply_steps as steps
+from frontdesk.agents.heard_rows import HeardRows
 from frontdesk.agents.reply_steps import Phase
 from frontdesk.agents.reply_text import ReplyText
 from frontdesk.core.attachments import File
@@ -19,35 +20,43 @@ from frontdesk.core.events import Attachment, Done, Outcome, Status, Stopped, To
 from frontdesk.gateway import Gateway, commands, transcript, updates
 from frontdesk.gateway.errors import NoAnswer, Refused
 from frontdesk.gateway.exposure import SLICE_TOOLS
-from frontdesk.gateway.history import History, Page, heard_page
+from frontdesk.gateway.history import History, Page
 from frontdesk.gateway.socket import DISCONNECTED
 from frontdesk.runs import Turn
 
 _SILENCE_SECONDS = 5
 _DOUBT_SECONDS = 0.3
 _OUTAGE_SECONDS = 180
-_HEARD_ROWS = 16
 
 
 class SocketReply:
-    """`on_slice_tool` gets the calls of our own plugin's tools, in place of the turn."""
+    """`on_slice_tool` gets the calls of our own plugin's tools, in place of the turn.
+
+    With `before_tokens`, a plain reply may end before the gateway has told its tokens.
+    """
 
     def __init__(
-        self, turn: Turn, gateway: Gateway, on_slice_tool: Callable[[Tool], object] | None = None
+        self,
+        turn: Turn,
+        gateway: Gateway,
+        on_slice_tool: Callable[[Tool], object] | None = None,
+        *,
+        before_tokens: bool = False,
     ) -> None:
+        self.tokens_to_come = False
         self.files: list[Attachment] = []
         """What the agent sent with its reply, under the gateway's ids."""
         self._turn = turn
         self._gateway = gateway
         self._on_slice_tool = on_slice_tool
+        self._before_tokens = before_tokens
         self._key = turn.conversation.session_key or ""
         phase = Phase.DOUBTING if turn.run.delivered else Phase.FOLLOWING
         self._state = steps.State(phase, turn.run.memo.resent_as or turn.run.id)
         self._text = ReplyText()
         self._written: str | None = None if turn.feed.chars else ""
         self._tools: dict[str, Tool] = {}
-        self._rows: list[transcript.Row] = []
-        self._row_heard = asyncio.Event()
+        self._rows = HeardRows(turn.run)
         self._silent = False
         self._heard_at = time.monotonic()
 
@@ -111,9 +120,7 @@ class SocketReply:
 
     def _hear(self, event: str, payload: dict[str, Any]) -> None:
         if event == "session.message":
-            if len(self._rows) < _HEARD_ROWS:
-                self._rows.append(payload.get("message") or {})
-            self._row_heard.set()
+            self._rows.add(payload.get("message") or {})
             return
         if payload.get("runId") != self._state.writer:
             if event in (DISCONNECTED, "chat"):
@@ -128,6 +135,8 @@ class SocketReply:
                 self._show(self._text.live)
             case updates.Silence():
                 self._silent = True
+            case updates.Settled() as settled:
+                self._rows.settled = settled
             case updates.Ended(Stopped(), None) if self._silent:
                 self._end(updates.Ended(Done(), None))
             case updates.Ended() as ended:
@@ -202,23 +211,25 @@ class SocketReply:
     async def _page(self) -> Page:
         run = self._turn.run
         state = self._state
-        if state.phase is Phase.FOLLOWING and state.ended and state.ended.text:
-            await self._await_reply_row()
-            heard = heard_page(self._rows, run.memo.after, run.id)
-            if heard and heard.entries[-1].text().strip() == state.ended.text.strip():
+        if state.phase is Phase.FOLLOWING and state.ended:
+            heard = await self._heard_page(state.ended)
+            if heard:
                 return heard
         await self._gateway.watches.subscribe(self._key)
         if self._turn.stop_requested and not state.ended:
             await self._gateway.abort(self._key, state.writer)
         return await History(self._gateway.socket, self._key).since(run.memo.after, run.id)
 
-    async def _await_reply_row(self) -> None:
-        """It may trail the run's end. A read would queue behind it, and delay it too."""
-        asked = [transcript.question_key(row) for row in self._rows] == [self._turn.run.id]
-        if asked and not commands.may_be_command(self._turn.prompt):
-            self._row_heard.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._row_heard.wait(), _DOUBT_SECONDS)
+    async def _heard_page(self, ended: updates.Ended) -> Page | None:
+        if not ended.text:
+            return None
+        if not commands.may_be_command(self._turn.prompt):
+            foreseen = self._rows.foreseen_page(ended)
+            if foreseen and self._before_tokens and not self._tools:
+                self.tokens_to_come = True
+                return foreseen
+            await self._rows.await_reply()
+        return self._rows.page(ended.text)
 
     def _sent(self) -> steps.Sent:
         turn = self._turn

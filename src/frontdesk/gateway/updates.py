@@ -27,12 +27,21 @@ class Silence:
 
 
 @dataclass(frozen=True, slots=True)
+class Settled:
+    """A run that used no tool has stored its reply, and is about to end."""
+
+    text: str
+    """As stored, with any lines that name files."""
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
 class Ended:
     outcome: Outcome
     text: str | None
 
 
-Update = Text | Aside | Silence | Ended | Status | Tool
+Update = Text | Aside | Silence | Settled | Ended | Status | Tool
 
 
 def translate(event: str, payload: dict[str, Any], so_far: str) -> Update | None:
@@ -74,6 +83,11 @@ def _of_agent(stream: str | None, data: dict[str, Any]) -> Update | None:
             return Aside(transcript.text_of(text).strip())
         case "lifecycle", {"aborted": False, "terminalReply": {"disposition": "silent"}}:
             return Silence()
+        case "lifecycle", {
+            "terminalReply": {"text": str(text)},
+            "terminalReceipt": {"effective": {"model": str(model)}, "successfulToolNames": []},
+        }:
+            return Settled(transcript.text_of(text), model)
     return None
 
 
