@@ -5,10 +5,10 @@ import time
 from base64 import b64encode
 from contextlib import ExitStack
 from functools import partial
+from math import sqrt
+from statistics import mean, stdev
 from tempfile import TemporaryDirectory
 from typing import Any
-
-import aiohttp
 
 from bench import servers
 from bench.bystander import with_bystander
@@ -29,6 +29,7 @@ from frontdesk.testing.steps import Step
 SESSIONS = "/api/openclaw/sessions"
 KEY = "agent:desk:history"
 _TURNS = 40
+_DIRECT = "the gateway's socket alone"
 _READS = 10
 _OWN_TOOL = Call("get_goal")
 _SETTLE_SECONDS = 0.3
@@ -39,10 +40,10 @@ async def agents(rounds: int) -> None:
     with ExitStack() as stack:
         model = stack.enter_context(ScriptedModel(record=False))
         gateway, server = await _start(stack, model.url)
-        async with clients(server) as client, aiohttp.ClientSession() as http:
+        async with clients(server) as client:
             ours = client("ann", OPERATOR)
             theirs = client(url=gateway.url, token=gateway.token)
-            elsewhere = GatewaySocket(Dialer(gateway.settings, http), Device(new_seed()))
+            elsewhere = GatewaySocket(Dialer(gateway.settings), Device(new_seed()))
             await _lists(ours, theirs, elsewhere)
             await _turns(ours, client("bob"), elsewhere)
             await _reads(model, server.port, client("cleo"))
@@ -122,35 +123,65 @@ async def _lists(ours: Client, theirs: Client, elsewhere: GatewaySocket) -> None
     compare("A message sent elsewhere shows after", "ms", {"history": heard})
 
 
+class _Witness:
+    """Another client of the gateway, which notes when that takes a message and ends its reply."""
+
+    def __init__(self, gateway: GatewaySocket) -> None:
+        self.ended = asyncio.Event()
+        self.taken_at = 0.0
+        self.ended_at = 0.0
+        gateway.listeners.append(self._hear)
+
+    def _hear(self, event: str, payload: dict[str, Any]) -> None:
+        if event == "session.message" and payload["message"]["role"] == "user":
+            self.taken_at = payload["message"]["timestamp"]
+        elif payload.get("state") == "final":
+            self.ended_at = time.time() * 1000
+            self.ended.set()
+
+
 async def _turns(ours: Client, user: Client, gateway: GatewaySocket) -> None:
+    """The gateway's own time varies by more than Frontdesk adds, so each turn's is taken out."""
     socket = await user.socket("compact-deltas")
     created = await socket.call("currychat.sessions.create", agentId="desk")
+    users_key = created["session"]["sessionKey"]
+    direct_key = "agent:desk:direct"
+    operators_key = "agent:desk:turns"
+    witness = _Witness(gateway)
+    for key in (users_key, direct_key, operators_key):
+        await gateway.call("sessions.messages.subscribe", key=key)
 
     async def as_user() -> None:
-        await socket.call("chat.send", sessionKey=created["session"]["sessionKey"], message="Hi")
+        await socket.call("chat.send", sessionKey=users_key, message="Hi")
         await socket.until_final()
 
-    key = "agent:desk:direct"
-    ended = asyncio.Event()
-    gateway.listeners.append(lambda _, payload: payload.get("state") == "final" and ended.set())
-    await gateway.call("sessions.messages.subscribe", key=key)
-
     async def direct() -> None:
-        ended.clear()
-        await gateway.call("chat.send", sessionKey=key, message="Hi", idempotencyKey=new_id())
-        await ended.wait()
+        await gateway.call(
+            "chat.send", sessionKey=direct_key, message="Hi", idempotencyKey=new_id()
+        )
+        await witness.ended.wait()
 
-    operator = partial(ours.raw, f"{SESSIONS}/agent:desk:turns/messages", {"message": "Hi"})
-    kinds = {"the gateway's socket alone": direct, "an operator": operator, "a user": as_user}
+    operator = partial(ours.raw, f"{SESSIONS}/{operators_key}/messages", {"message": "Hi"})
+    kinds = {_DIRECT: direct, "an operator": operator, "a user": as_user}
+    whole: dict[str, list[float]] = {name: [] for name in kinds}
+    outside: dict[str, list[float]] = {name: [] for name in kinds}
     # In turn, so that a gateway that warms up or slows down does so for all three.
-    times: dict[str, list[float]] = {name: [] for name in kinds}
     for _ in range(_TURNS + 1):
         for name, turn in kinds.items():
-            began = time.perf_counter()
+            witness.ended.clear()
+            began = time.time()
             await turn()
-            times[name].append((time.perf_counter() - began) * 1000)
+            taken = (time.time() - began) * 1000
+            await witness.ended.wait()
             await asyncio.sleep(_SETTLE_SECONDS)
-    compare("A short turn", "ms", {name: each[1:] for name, each in times.items()})
+            whole[name].append(taken)
+            outside[name].append(taken - (witness.ended_at - witness.taken_at))
+    compare("A short turn", "ms", {name: each[1:] for name, each in whole.items()})
+    baseline = outside.pop(_DIRECT)
+    for name, times in outside.items():
+        added = [each - alone for each, alone in zip(times, baseline, strict=True)][1:]
+        error = stdev(added) / sqrt(len(added))
+        print(f"Added to the turn of {name}: a mean of {mean(added):.1f} ± {error:.1f} ms")
     await socket.ws.close()
 
 

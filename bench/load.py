@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
+from random import Random
+from string import ascii_lowercase
 from typing import Any
 
 from bench import servers
@@ -17,7 +19,8 @@ from bench.report import compare
 from frontdesk.core import limits
 from frontdesk.testing import Call, Hold, Say, ScriptedModel, Together
 
-CHAT, RUNS = "/api/concierge/chat", "/api/concierge/runs"
+CHAT = "/api/concierge/chat"
+RUNS = "/api/concierge/runs"
 
 
 async def slices(rounds: int) -> None:
@@ -45,13 +48,12 @@ async def load(rounds: int) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     with ScriptedModel("Done.", record=False) as model, servers.frontdesk(model.url) as server:
         async with clients(server) as client:
-            ann, heavy = client("ann"), partial(with_bystander, server.port)
+            ann = client("ann")
+            heavy = partial(with_bystander, server.port)
             cpu = {}
             for tokens in (100, 3_000, 30_000):
-                script, before = (
-                    model.script(Say(["word "] * tokens, delay=0.001)),
-                    server.cpu_seconds(),
-                )
+                script = model.script(Say(["word "] * tokens, delay=0.001))
+                before = server.cpu_seconds()
                 await ann.raw(CHAT, {"message": script.marker})
                 cpu[f"{tokens:,} tokens"] = [(server.cpu_seconds() - before) * 1000]
             compare("CPU for a reply", "ms", dict(list(cpu.items())[1:]))
@@ -62,12 +64,14 @@ async def load(rounds: int) -> None:
                 await asyncio.gather(*(ann.raw(f"/api/runs/{run_id}/events") for _ in range(200)))
 
             await heavy("200 followers of a 4.5 s reply", followers)
+            await _long_reply(server, model, ann)
             await _many_runs(server, client)
             await _stalled_readers(server, model, ann)
 
             await _largest_sends(server, ann)
 
-            sockets, before = [], server.megabytes()
+            sockets = []
+            before = server.megabytes()
 
             async def connect() -> None:
                 for batch in range(500):
@@ -76,11 +80,24 @@ async def load(rounds: int) -> None:
                     )
 
             await heavy("Opening 5,000 sockets", connect)
-            each, spent = (server.megabytes() - before) * 1000 / len(sockets), server.cpu_seconds()
+            each = (server.megabytes() - before) * 1000 / len(sockets)
+            spent = server.cpu_seconds()
             await asyncio.sleep(15)
             share = (server.cpu_seconds() - spent) / 15
             await heavy("Holding them idle", partial(asyncio.sleep, 15))
             print(f"Each idle socket: {each:.0f} KB; all of them: {share:.0%} of a core")
+
+
+async def _long_reply(server: servers.Server, model: ScriptedModel, user: Client) -> None:
+    """Of varied words, since each new one is a term for the search index."""
+    random = Random(1)
+    words = [
+        "".join(random.choices(ascii_lowercase, k=random.randint(3, 9))) for _ in range(50_000)
+    ]
+    pieces = [" ".join(random.choices(words, k=1_430)) + " " for _ in range(190)]
+    message = model.script(Say(pieces, delay=0.02)).marker
+    ask = partial(user.raw, CHAT, {"message": message})
+    await with_bystander(server.port, "A reply of 1.9 MB", ask)
 
 
 async def _largest_sends(server: servers.Server, user: Client) -> None:
@@ -132,7 +149,9 @@ async def _many_runs(server: servers.Server, client: Callable[..., Client]) -> N
         for _ in range(times):
             await user.raw(CHAT, {"message": "Hello"})
 
-    users, megabytes, began = [client(f"user-{n}") for n in range(20)], {}, time.perf_counter()
+    users = [client(f"user-{n}") for n in range(20)]
+    megabytes = {}
+    began = time.perf_counter()
     for name, times in (("1,000 runs", 50), ("10,000 runs", 450)):
         await asyncio.gather(*(ask(user, times) for user in users))
         megabytes[name] = [server.megabytes()]

@@ -46,7 +46,7 @@ def test_unconfigured_is_a_calm_state(settings):
 
 
 def test_an_unreachable_gateway_is_named_and_the_message_is_kept(gateway, model):
-    script, key = model.script("There after all."), new_key()
+    script, key = model.script("There after all."), new_key("desk")
     body = {"message": script.marker, "idempotencyKey": "first"}
     with Site(openclaw=GatewaySettings(base_url=f"http://127.0.0.1:{free_port()}")) as site:
         assert "cannot be reached" in site.owner.ok("GET", STATUS)["message"]
@@ -101,12 +101,31 @@ def test_a_server_that_is_no_working_gateway_gets_its_code(status, body, expecte
 
 
 def test_a_wrong_token_is_named_and_not_logged(gateway, caplog):
-    caplog.set_level(logging.DEBUG, "frontdesk")
+    caplog.set_level(logging.DEBUG)
     with Site(openclaw=gateway.settings.model_copy(update={"auth_token": "not-it-at-all"})) as site:
         assert "OPENCLAW_AUTH_TOKEN" in site.owner.ok("GET", STATUS)["message"]
         response = site.owner.post(f"{SESSIONS}/main/messages", json={"message": "Hello"})
     assert (response.status_code, response.json()["code"]) == (502, "OPENCLAW_UNAUTHORIZED")
     assert "not-it-at-all" not in caplog.text
+
+
+def test_the_socket_takes_no_proxy_from_the_environment(gateway, monkeypatch):
+    for name in ("http_proxy", "ws_proxy", "all_proxy"):
+        monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with Site(openclaw=gateway.settings) as site:
+        assert site.owner.ok("GET", STATUS)["transport"] == "socket"
+
+
+def test_the_token_does_not_follow_a_redirect(relay):
+    moved = Response(status_code=307, headers={"Location": f"ws{relay.url[4:]}/"})
+    with (
+        serve(moved, lifespan="off", ws="none") as url,
+        Site(openclaw=relay.settings(base_url=url, transport="socket")) as site,
+    ):
+        assert "HTTP 307" in site.owner.ok("GET", STATUS)["message"]
+    assert relay.attempts == 0
 
 
 def from_the_future(frame):
@@ -164,7 +183,7 @@ def test_a_gateways_own_certificate_is_trusted_once_it_is_named(model, tmp_path)
 
 
 def test_a_proxy_with_its_own_header_and_no_socket_falls_back_to_http(gateway, model):
-    script, key = model.script("Over HTTP."), new_key()
+    script, key = model.script("Over HTTP."), new_key("desk")
     with Relay(gateway, header="X-Claw-Key") as relay:
         relay.refusing = True
         with Site(openclaw=relay.settings(auth_header="X-Claw-Key", auth_scheme="")) as site:
@@ -195,7 +214,7 @@ def test_every_frame_that_we_send_fits_the_published_schema(relay, relayed, mode
 def test_a_worker_gets_only_the_sessions_that_it_follows(relay, relayed, owner, model):
     user, elsewhere = relayed.user(), model.script("Said in another worker.")
     user.say(user.new_session(), "Hello")
-    owner.events(owner.start(new_key(), elsewhere.marker))
+    owner.events(owner.start(new_key("desk"), elsewhere.marker))
     user.say(user.new_session(), "Hello again")
     assert "another worker" not in str(relay.received)
 

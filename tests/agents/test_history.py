@@ -4,6 +4,7 @@ from base64 import b64decode
 
 import pytest
 
+from frontdesk.agents import driver
 from frontdesk.core.actor import OPERATOR
 from frontdesk.core.wire import new_id
 from frontdesk.testing import Call, Fail, Hold, wait_until
@@ -241,7 +242,10 @@ def test_pinned_chats_come_first_on_pages_of_any_size(user):
         assert found == [made[1], made[0], made[3], made[2]]
 
 
-def test_a_user_hears_in_plain_words_that_the_gateway_has_gone_and_that_it_is_back(relay, relayed):
+def test_a_user_hears_in_plain_words_that_the_gateway_has_gone_and_that_it_is_back(
+    relay, relayed, monkeypatch
+):
+    monkeypatch.setattr(driver, "_BLIP_MS", 300)
     user = relayed.user()
     key = user.new_session()
 

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 
@@ -29,7 +30,7 @@ def operator(request, gateway, tmp_path_factory):
 
 def test_a_long_reply_comes_back_whole_and_history_shows_what_was_typed(operator, model):
     whole = " ".join(f"word{n}" for n in range(3000))
-    script, key = model.script(Say(whole, pieces=30)), new_key()
+    script, key = model.script(Say(whole, pieces=30)), new_key("desk")
     body = {"message": script.marker, "context": {"appName": "Shop", "repoPath": "/srv/shop"}}
     reply = operator.ok("POST", path(key), body)
     assert (reply["message"]["content"], reply["sessionId"]) == (whole, key)
@@ -115,7 +116,15 @@ def test_attachments_reach_the_model_and_stay_in_history(operator, model):
     assert operator.get(f"/api/files/{question['attachments'][0]['id']}").content == notes
 
 
-def test_files_as_people_save_it_are_read(operator, model):
+def test_a_large_file_reaches_the_gateway_whole(owner, gateway):
+    data = b"\0\1" + Random(1).randbytes(3_000_000)
+    file = {"name": "large.bin", "data": b64encode(data).decode()}
+    owner.ok("POST", path(new_key("desk")), {"message": "Look", "attachments": [file]})
+    stored = (gateway.state_dir / "media" / "inbound").glob("large-*")
+    assert {each.read_bytes() for each in stored} == {data}
+
+
+def test_files_as_people_save_them_are_read(operator, model):
     saved = {
         ("report.pdf", "application/pdf"): pdf("The word is marigold. " * 12),
         ("excel.csv", "application/vnd.ms-excel"): "Zoë;1\r\n".encode("utf-8-sig"),
@@ -223,7 +232,7 @@ def test_tools_are_shown_masked_and_folded(owner, model):
 
 
 def test_operators_keep_their_commands(owner, model):
-    script, key = model.script("Working.", Hold()), new_key()
+    script, key = model.script("Working.", Hold()), new_key("desk")
     assert "OpenClaw" in owner.ok("POST", path(key), {"message": "/status"})["message"]["content"]
     run_id = owner.start(key, script.marker)
     owner.events(run_id, until="Working.")
@@ -255,7 +264,7 @@ def test_a_silent_agent_ends_its_run(owner, model):
     script = model.script("NO_REPLY")
     previous, model.default = model.default, "NO_REPLY"  # The gateway asks again in its own words.
     try:
-        events = owner.events(owner.start(new_key(), script.marker))
+        events = owner.events(owner.start(new_key("desk"), script.marker))
     finally:
         model.default = previous
     assert (text_of(events), events[-1]["type"]) == ("", "done")

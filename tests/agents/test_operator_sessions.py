@@ -55,7 +55,7 @@ def test_an_unknown_agent_or_model_is_refused_by_name(owner, field):
 
 
 def test_the_list_and_history_notice_a_message_sent_elsewhere(owner, gateway_calls, model):
-    key, whole = new_key(), "A long answer. " * 1000 + "The end."
+    key, whole = new_key("desk"), "A long answer. " * 1000 + "The end."
     assert owner.messages(key) == []
     assert key not in listed(owner)
     script = model.script(Say(whole))

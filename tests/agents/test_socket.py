@@ -1,10 +1,10 @@
 """The app socket: its frames, its tabs, and resuming."""
 
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
-from frontdesk.core.wire import new_id
+import pytest
+
 from frontdesk.testing import Hold, Say
 from tests import protocol
 from tests.site import LAST_STATES, text_of
@@ -58,17 +58,22 @@ def test_a_send_whose_answer_was_lost_resumes_by_its_key(user, model):
     assert len(script.requests) == 1
 
 
-@settings(max_examples=12)
-@given(drops=st.lists(st.integers(0, 4), min_size=1, max_size=6), compact=st.booleans())
-def test_dropping_the_socket_at_any_event_ends_with_the_same_text(site, model, drops, compact):
-    user, seen = site.user("dropper"), []
-    send = {"message": model.script(Say(WORDS, delay=0.12)).marker, "idempotencyKey": new_id()}
-    run_id = user.rpc("chat.send", sessionKey=user.new_session(), **send)["runId"]
-    for count in [*drops, 1000]:
-        with user.socket(caps=["compact-deltas"] if compact else []) as socket:
-            socket.call("run.resume", runId=run_id, after=seen[-1]["cursor"] if seen else None)
-            while count and not (seen and seen[-1]["state"] in LAST_STATES):
-                if (frame := socket.receive()).get("event") == "chat":
-                    seen.append(frame["payload"])
-                    count -= 1
-    assert (text_of(seen), seen[-1]["state"]) == (WHOLE, "final")
+def test_dropping_the_socket_at_any_event_ends_with_the_same_text(user, model):
+    message = model.script(Say(WORDS, delay=0.2)).marker
+    run_id = user.rpc("chat.send", sessionKey=user.new_session(), message=message)["runId"]
+
+    def follow(seed):
+        random, seen = Random(seed), []
+        drops = [random.randint(0, 4) for _ in range(random.randint(1, 6))]
+        for count in [*drops, 1000]:
+            with user.socket(caps=["compact-deltas"] if seed % 2 else []) as socket:
+                socket.call("run.resume", runId=run_id, after=seen[-1]["cursor"] if seen else None)
+                while count and not (seen and seen[-1]["state"] in LAST_STATES):
+                    frame = socket.receive()
+                    if frame.get("event") == "chat":
+                        seen.append(frame["payload"])
+                        count -= 1
+        return text_of(seen), seen[-1]["state"]
+
+    with ThreadPoolExecutor(12) as tabs:
+        assert list(tabs.map(follow, range(12))) == [(WHOLE, "final")] * 12

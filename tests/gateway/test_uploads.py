@@ -109,7 +109,7 @@ def test_base64_may_be_wrapped_and_must_be_whole():
 
 def test_a_large_file_is_sent_whole():
     files = [file('a"b.bin', bytes(range(256)) * 7001), file("c.txt", b"c")]
-    sent = json.loads(uploads.send_params("key", "Look", "run", files))["attachments"]
+    sent = json.loads(b"".join(uploads.send_params("key", "Look", "run", files)))["attachments"]
     assert [(each["fileName"], b64decode(each["content"])) for each in sent] == [
         (each.about.name, each.data) for each in files
     ]

@@ -138,6 +138,9 @@ async def decode_files(place: Place, inputs: Sequence[AttachmentInput] | None) -
     for given, text in zip(files, ready, strict=True):
         if text.data is not given.data and len(text.data) > allowed.file_bytes + uploads.NOTE_BYTES:
             raise attachments.refused(f"{given.about.name} holds too much text. Send a part of it.")
+    notes = uploads.NOTE_BYTES * len(ready)
+    if sum(len(each.data) for each in ready) > allowed.total_bytes + notes:
+        raise attachments.refused("The files hold too much text together. Send fewer at once.")
     return files
 
 

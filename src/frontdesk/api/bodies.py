@@ -8,10 +8,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
-from pydantic_core import from_json
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive
 
+from frontdesk.api import large_json
 from frontdesk.core import limits
 from frontdesk.core.errors import Invalid, TooLarge
 
@@ -69,7 +69,7 @@ def load_json(data: bytes, field: str) -> Any:
     if len(data) > limits.JSON_VALUES and _most_values(data) > limits.JSON_VALUES:
         raise TooLarge(f"{field}: it holds more than {limits.JSON_VALUES} values")
     try:
-        return from_json(data.removeprefix(BOM_UTF8), allow_inf_nan=False, cache_strings="keys")
+        return large_json.parse(data.removeprefix(BOM_UTF8))
     except ValueError as error:
         raise Invalid(field, f"is not valid JSON ({error})") from None
 

@@ -4,7 +4,6 @@ import binascii
 import mimetypes
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -117,16 +116,16 @@ def _decode(item: AttachmentInput, allowed: FileLimits) -> File:
 
 def _from_base64(encoded: str) -> bytes:
     """In pieces, since each call holds up every other thread."""
-    data = BytesIO()
+    decoded = []
     rest = ""
     for start in range(0, len(encoded), _PIECE_CHARS):
         piece = rest + "".join(encoded[start : start + _PIECE_CHARS].split())
         whole_groups = len(piece) - len(piece) % 4
-        data.write(binascii.a2b_base64(piece[:whole_groups], strict_mode=True))
+        decoded.append(binascii.a2b_base64(piece[:whole_groups], strict_mode=True))
         rest = piece[whole_groups:]
     if rest:
         raise ValueError("the last group is incomplete")
-    return data.getvalue()
+    return b"".join(decoded)
 
 
 def _is_web_url(url: str) -> bool:

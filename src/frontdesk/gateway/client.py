@@ -44,9 +44,9 @@ class Gateway:
         self.name = name
         self.settings = settings
         self._problem = problem
-        tls = trust.context(settings.ca_file) if settings.ca_file else True
-        self.http = http.GatewayHttp(settings, session, tls)
-        self._dialer = Dialer(settings, session, tls)
+        tls = trust.context(settings.ca_file) if settings.ca_file else None
+        self.http = http.GatewayHttp(settings, session, tls or True)
+        self._dialer = Dialer(settings, tls)
         self.socket = GatewaySocket(self._dialer, device)
         self._examiner = Examiner(self.socket)
         self.watches = Watches(self.socket)

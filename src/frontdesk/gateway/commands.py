@@ -7,7 +7,7 @@ ending of a picture's path, which the gateway would load from its disk.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 JOINER = "\u2060"
@@ -38,13 +38,13 @@ class Command:
 
 def guard(text: str) -> str:
     """For an ordinary user: nothing in `text` is more than text."""
-    return JOINER + _OPENERS.sub(rf"\g<0>{JOINER}", guard_pictures(text)) + JOINER
+    return JOINER + _OPENERS.sub(rf"\g<0>{JOINER}", "".join(guard_pictures(text))) + JOINER
 
 
-def guard_pictures(text: str) -> str:
+def guard_pictures(text: str) -> Iterator[str]:
     """In pieces, since each call holds up every other thread."""
     plain = (_CONTROLS.sub("", piece[0]) for piece in _PIECE.finditer(text))
-    return "".join(_PICTURE_DOT.sub(f".{JOINER}", piece) for piece in plain)
+    return (_PICTURE_DOT.sub(f".{JOINER}", piece) for piece in plain)
 
 
 def guard_prose(text: str) -> str:

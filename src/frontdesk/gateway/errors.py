@@ -6,11 +6,10 @@ GatewayError
 """
 
 import re
+import ssl
 from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
-
-import aiohttp
 
 from frontdesk.core.errors import Code, GatewayError
 from frontdesk.core.events import Failed
@@ -78,7 +77,7 @@ def timed_out(milliseconds: int) -> NoAnswer:
 
 
 def from_connection(error: Exception) -> GatewayError:
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+    if isinstance(error, ssl.SSLCertVerificationError):
         return Refused(UNTRUSTED, "OPENCLAW_UNAUTHORIZED")
     return NoAnswer(UNREACHABLE)
 

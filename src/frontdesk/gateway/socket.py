@@ -4,19 +4,19 @@ import asyncio
 import itertools
 import logging
 import random
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-import aiohttp
 from pydantic_core import to_json
+from websockets.exceptions import ConnectionClosed
 
 from frontdesk.core import limits
 from frontdesk.core.errors import GatewayError
 from frontdesk.core.wire import load_upstream
 from frontdesk.gateway import errors, handshake
 from frontdesk.gateway.device import Device
-from frontdesk.gateway.dialer import PING_SECONDS, Dialer
+from frontdesk.gateway.dialer import Dialer
 from frontdesk.gateway.errors import NoAnswer, Refused
 
 Listener = Callable[[str, dict[str, Any]], object]
@@ -25,6 +25,7 @@ DISCONNECTED = "frontdesk.disconnected"
 """The event that listeners get when the socket is lost, and all its subscriptions with it."""
 
 _REQUEST = b'{"type":"req","id":"%b","method":"%b","params":'
+_STEADY_SECONDS = 15
 _SOONEST_RETRY = 0.25
 _LATEST_RETRY = {"down": 3, "refused": 30, "unpaired": 10}
 _SOONEST_AFTER_REFUSAL = 4
@@ -71,7 +72,7 @@ class GatewaySocket:
 
     async def call(self, method: str, **params: Any) -> Any:
         """A read waits out the moment in which the gateway reloads its config."""
-        encoded = to_json(params)
+        encoded = [to_json(params)]
         for pause in _RELOAD_PAUSES if method.endswith(_READS) else ():
             try:
                 return await self.call_encoded(method, encoded)
@@ -81,24 +82,21 @@ class GatewaySocket:
             await asyncio.sleep(pause)
         return await self.call_encoded(method, encoded)
 
-    async def call_encoded(self, method: str, params: bytes) -> Any:
+    async def call_encoded(self, method: str, params: Sequence[bytes]) -> Any:
+        """`params` is JSON, in pieces that are each quick to send."""
         request_id = str(next(self._ids))
-        pieces = _REQUEST % (request_id.encode(), method.encode()), params, b"}"
-        large = len(params) > limits.MIB
-        frame = await asyncio.to_thread(b"".join, pieces) if large else b"".join(pieces)
+        pieces = [_REQUEST % (request_id.encode(), method.encode()), *params, b"}"]
         hello = await self.ready()
-        if len(frame) > hello.frame_bytes:
+        if sum(map(len, pieces)) > hello.frame_bytes:
             raise Refused(errors.TOO_LARGE)
         answer = asyncio.get_running_loop().create_future()
         self._calls[request_id] = answer
         try:
             async with asyncio.timeout(self._settings.timeout_ms / 1000):
-                await self._ws.send_frame(frame, aiohttp.WSMsgType.TEXT)
+                await self._send(pieces)
                 response = await answer
         except TimeoutError:
             raise errors.timed_out(self._settings.timeout_ms) from None
-        except (aiohttp.ClientError, OSError):
-            response = None
         finally:
             del self._calls[request_id]
         if response is None:
@@ -115,6 +113,17 @@ class GatewaySocket:
             await asyncio.wait([self._staying])
             self._attempted.set()
 
+    async def _send(self, pieces: list[bytes]) -> None:
+        if sum(map(len, pieces)) <= limits.MIB:
+            await self._write(b"".join(pieces))
+        else:
+            # To give up between two fragments would end the connection for everyone.
+            await asyncio.shield(self._write(_in_turn(pieces)))
+
+    async def _write(self, message: bytes | AsyncIterator[bytes]) -> None:
+        with suppress(ConnectionClosed):  # `_listen` then ends every call.
+            await self._ws.send(message, text=True)
+
     async def _stay_connected(self) -> None:
         failures = 0
         loop = asyncio.get_running_loop()
@@ -122,7 +131,7 @@ class GatewaySocket:
             began = loop.time()
             try:
                 await self._connect_as_approved()
-                failures = 0 if loop.time() - began > PING_SECONDS else failures
+                failures = 0 if loop.time() - began > _STEADY_SECONDS else failures
             except GatewayError as fault:
                 if not self.fault or fault.message != self.fault.message:
                     _log.warning("%s: %s", self._settings.label, fault.message)
@@ -168,17 +177,21 @@ class GatewaySocket:
         self._end_attempt()
         try:
             self._dispatch({"type": "event", "event": CONNECTED})
-            async for message in self._ws:
-                try:
-                    self._dispatch(load_upstream(message.data))
-                except errors.UNREADABLE as error:
-                    _log.warning("a gateway frame was not understood: %s", type(error).__name__)
+            with suppress(ConnectionClosed):
+                while True:
+                    self._hear(await self._ws.recv(decode=False))
         finally:
             self.hello = None
             for answer in self._calls.values():
                 if not answer.done():
                     answer.set_result(None)
             self._dispatch({"type": "event", "event": DISCONNECTED})
+
+    def _hear(self, message: bytes) -> None:
+        try:
+            self._dispatch(load_upstream(message))
+        except errors.UNREADABLE as error:
+            _log.warning("a gateway frame was not understood: %s", type(error).__name__)
 
     def _dispatch(self, frame: dict[str, Any]) -> None:
         if frame["type"] == "event":
@@ -188,3 +201,9 @@ class GatewaySocket:
         answer = self._calls.get(frame["id"])
         if answer and not answer.done():
             answer.set_result(frame)
+
+
+async def _in_turn(pieces: list[bytes]) -> AsyncIterator[bytes]:
+    for piece in pieces:
+        yield piece
+        await asyncio.sleep(0)

@@ -8,6 +8,7 @@ import mimetypes
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from itertools import chain
 
 from pydantic_core import to_json
 
@@ -46,19 +47,19 @@ def prepared(files: Sequence[File], *, guarded: bool, keep_originals: bool = Fal
     return ready
 
 
-def send_params(key: str, text: str, run_id: str, files: Sequence[File]) -> bytes:
-    """The JSON of a `chat.send`. Base64 needs no escapes, so it is spliced in as it is."""
+def send_params(key: str, text: str, run_id: str, files: Sequence[File]) -> list[bytes]:
+    """The JSON of a `chat.send`, in pieces. Base64 needs no escapes, so it is spliced in."""
     # Should another client get in first, ours waits instead of being merged into its turn.
     params = {"sessionKey": key, "message": text, "idempotencyKey": run_id, "queueMode": "followup"}
     if not files:
-        return to_json(params)
+        return [to_json(params)]
     pieces = [to_json(params)[:-1], b',"attachments":[']
     for file in files:
         about = {"type": file.about.kind, "mimeType": file.about.media_type}
         pieces += [to_json(about | {"fileName": file.about.name})[:-1], b',"content":"']
         pieces += [*_base64_pieces(file.data), b'"}', b","]
     pieces[-1] = b"]}"
-    return b"".join(pieces)
+    return pieces
 
 
 def base64_of(file: File) -> str:
@@ -106,9 +107,8 @@ def _guarded_pdf(file: File) -> File:
 
 
 def _as_text(file: File, name: str, text: str, guarded: bool) -> File:
-    if guarded:
-        text = _length_note(text) + commands.guard_pictures(text)
-    data = text.encode(errors="replace")
+    pieces = chain([_length_note(text)], commands.guard_pictures(text)) if guarded else [text]
+    data = b"".join(piece.encode(errors="replace") for piece in pieces)
     change = {"kind": "file", "name": name, "media_type": _text_type(file) or "text/plain"}
     return File(file.about.model_copy(update=change), data)
 
