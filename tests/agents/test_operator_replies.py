@@ -8,7 +8,7 @@ import pytest
 
 from frontdesk.testing import Call, Fail, Hold, Say, wait_until
 from frontdesk.testing.gateway_config import BILLING_MODEL, SECOND_MODEL, THROTTLED_MODEL
-from tests.gateway.files import PNG, docx, pdf, xlsx
+from tests.gateway.files import PNG, attached, docx, pdf, xlsx
 from tests.site import Site, frames, new_key, text_of
 
 
@@ -166,6 +166,19 @@ def test_a_bad_file_is_refused_by_name(owner, file, reason):
     response = owner.post(path(new_key("desk")), json={"message": "Look", "attachments": [file]})
     assert (response.status_code, response.json()["code"]) == (400, "VALIDATION_ERROR")
     assert response.json()["error"].startswith(f"attachments: {reason}")
+
+
+def test_texts_that_outgrow_a_message_as_they_are_prepared_are_refused_at_once(relay, relayed):
+    def small_frames(frame):
+        if frame.get("id") == "connect":
+            frame["payload"]["policy"]["maxPayload"] = 80_000
+        return frame
+
+    relay.down = small_frames
+    user, file = relayed.user(), attached("names.txt", ("\u6771" * 10_000).encode("utf-16"))
+    send = {"sessionKey": user.new_session(), "message": "Look", "attachments": [file] * 2}
+    refused = user.post("/api/rpc/chat.send", json=send).json()
+    assert "too much text together" in refused["error"]
 
 
 def test_one_key_gives_one_run_and_a_new_key_another(owner, model):

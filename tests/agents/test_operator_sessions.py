@@ -1,5 +1,7 @@
 """What an operator lists: sessions, history, jobs, sub-agents and approvals."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from frontdesk.core.actor import OPERATOR
@@ -46,6 +48,18 @@ def test_an_edit_leaves_one_row_unless_others_may_write_to_the_session(owner):
         edit = owner.ok("POST", f"{SESSIONS}/{key}/messages", {"editOf": f"{run_id}:user"})
         rows = listed(owner, archived=False)
         assert (key in rows, edit["sessionId"] in rows) == (stays, True)
+
+
+def test_a_message_that_went_over_http_can_be_edited(gateway):
+    key = new_key("desk")
+    with Site(openclaw=gateway.settings.model_copy(update={"transport": "http"})) as site:
+        site.owner.events(site.owner.start(key, "First"))
+    with Site(openclaw=gateway.settings) as site:
+        question, _ = site.owner.messages(key)
+        edit = {"editOf": question["id"], "message": "Second"}
+        fork = site.owner.ok("POST", f"{SESSIONS}/{key}/messages", edit)["sessionId"]
+        assert [text for text, _ in turns(site.owner, fork)] == ["Second", "You said: Second"]
+        assert site.owner.messages(key)[0]["versions"] == [key, fork]
 
 
 @pytest.mark.parametrize("field", ["agentId", "model"])
@@ -221,9 +235,9 @@ def test_the_word_stop_ends_another_devices_reply_too(owner, gateway_calls, mode
 def test_the_stopped_reply_of_a_client_over_http_keeps_its_text(
     owner, gateway, gateway_calls, model
 ):
-    key, secret = new_key("desk"), "sk-" + "q" * 30
-    script = model.script(f"{secret} Begun.", Hold())
-    body = {"model": "openclaw/desk", "input": script.marker, "stream": True}
+    key, secret = new_key(), "sk-" + "q" * 30
+    script = model.script("Looking.", Call("exec", {"command": "true"}), f"{secret} Begun.", Hold())
+    body = {"model": "openclaw/main", "input": script.marker, "stream": True}
     session = {"x-openclaw-session-key": key}
     with (
         Caller(gateway.url, gateway.token) as other,
@@ -231,17 +245,19 @@ def test_the_stopped_reply_of_a_client_over_http_keeps_its_text(
     ):
         under_way(owner, key, gateway_calls)
         with owner.stream("GET", f"{SESSIONS}/{key}/live") as sse:
-            owner.ok("POST", f"{SESSIONS}/{key}/stop")
+            with ThreadPoolExecutor() as clicks:
+                list(clicks.map(lambda _: owner.ok("POST", f"{SESSIONS}/{key}/stop"), range(3)))
             assert list(frames(sse))[-1][1]["type"] == "stopped"
         wait_until(lambda: script.hung_up)
     owner.events(owner.start(key, "Next"))
     assert turns(owner, key) == [
         (script.marker, "completed"),
-        ("[redacted] Begun.", "stopped"),
+        ("Looking.\n\n[redacted] Begun.", "stopped"),
         ("Next", "completed"),
         ("You said: Next", "completed"),
     ]
-    assert owner.messages(key)[0]["sender"] is None
+    question, reply, *_ = owner.messages(key)
+    assert (question["sender"], [tool["name"] for tool in reply["tools"]]) == (None, ["exec"])
 
 
 def test_the_model_is_changed_in_mid_chat(owner, model):

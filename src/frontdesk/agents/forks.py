@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from frontdesk.agents import sending
+from frontdesk.agents.overlay import asked_over_http
 from frontdesk.agents.place import Place
 from frontdesk.agents.reply_steps import Found
 from frontdesk.agents.sending import Outgoing
@@ -118,25 +119,29 @@ async def _as_before(place: Place, run: Run) -> Accepted:
 
 async def _question(place: Place, message_id: str) -> tuple[Entry, Run | None]:
     database = place.commons.database
-    await place.gateway.require_socket()
-    history = await place.gateway.history(place.key)
+    history = History(await place.gateway.require_socket(), place.key)
     name, _, number = message_id.partition(":")
+    runs = await database.read(sessions.runs_named, place.bound, [name])
     if name == "seq" and number.isdecimal():
         page = await history.page(1, int(number) + 1)
-        found = [entry for entry in page.entries if entry.seq == int(number)]
+        question = next((each for each in page.entries if each.seq == int(number)), None)
+        if question:
+            runs = await database.read(sessions.runs_named, place.bound, [question.run_id or ""])
+    elif runs and runs[0].delivered and runs[0].memo.http:
+        page = await history.since(runs[0].memo.after, name)
+        question = asked_over_http(runs[0], page.entries, place.commons.redact)
     else:
         page = await history.since(0, name)
-        found = [entry for entry in page.entries if entry.run_id == name]
+        question = Found.of(page, name).question
     under_way = await database.read(run_rows.active, place.bound.id)
     if page.busy or under_way:
         raise Conflict("A reply is under way here. Wait for it, or stop it.")
-    if not found or found[0].role != "user":
+    if not question or question.role != "user":
         raise Invalid("editOf", "is not a question that the agent still has")
-    runs = await database.read(sessions.runs_named, place.bound, [found[0].run_id or ""])
     run = runs[0] if runs and runs[0].team == place.actor.team else None
     if run and place.bound.kind == "agent" and run.user_id != place.actor.id:
         raise Forbidden("Only its sender can edit a message.")
-    return found[0], run
+    return question, run
 
 
 async def _first_run_after(place: Place, question: Entry) -> int:

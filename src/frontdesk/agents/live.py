@@ -14,13 +14,14 @@ from frontdesk.core.events import Done, Failed, Stopped
 from frontdesk.core.wire import new_id, now_ms
 from frontdesk.gateway.exposure import SLICE_TOOLS
 from frontdesk.gateway.history import Page
+from frontdesk.gateway.transcript import Entry
 from frontdesk.runs import Follower, Turn
 from frontdesk.runs.feed import Feed
 from frontdesk.store import run_rows, sessions
 from frontdesk.store.records import Conversation, Run
 from frontdesk.store.state import Memo, Request
 
-_LAST_TURNS = 4
+_LAST_ENTRIES = 4
 _following: set[asyncio.Task[None]] = set()
 
 
@@ -65,40 +66,52 @@ async def stop(place: Place) -> None:
     if not await place.gateway.abort_anothers(place.key, run_id):
         return
     await place.commons.teams.record(place.actor, "reply.stop", {"sessionKey": place.key})
-    if text.strip():
-        await _keep(place, text, page.total)
+    unfinished = await _unfinished(place, page.total)
+    if unfinished:
+        run = await asyncio.to_thread(_stopped_run, place, *unfinished, text)
+        await place.commons.database.write(sessions.add_ended, run)
+        place.commons.runs.notices.publish(place.bound)
 
 
-async def _keep(place: Place, text: str, length: int) -> None:
-    """Of a stopped reply, the gateway stores the text only if a client on its socket asked."""
-    commons = place.commons
-    page = await place.gateway.page(place.key, _LAST_TURNS, None)
+async def _unfinished(place: Place, length: int) -> tuple[Entry, Entry | None] | None:
+    """The turn that was under way at a transcript's `length`, unless its end is stored.
+
+    The gateway stores the text of a stopped reply only if a client on its socket asked for it.
+    """
+    page = await place.gateway.page(place.key, _LAST_ENTRIES, None)
     questions = [each for each in page.entries if each.role == "user" and each.seq <= length]
     if not questions:
-        return
+        return None
     question = questions[-1]
-    reply = Found.of(page, question.run_id or "").reply
-    if reply and reply.outcome:
-        return
+    name = question.run_id or ""
+    reply = Found.of(page, name).reply
+    is_open = not reply.outcome if reply else question.seq == length
+    ours = await place.commons.database.read(sessions.runs_named, place.bound, [name])
+    return (question, reply) if is_open and not ours else None
+
+
+def _stopped_run(place: Place, question: Entry, reply: Entry | None, live_text: str) -> Run:
+    redact = place.commons.redact
+    stored = [part.strip() for _, part in reply.parts] if reply else []
+    # What the agent said before a tool call is in the live text only if it came slowly.
+    parts = [*(part for part in stored if part not in live_text), live_text]
     tools = reply.tools.values() if reply else ()
-    run = Run(
+    asked = question.text().replace("\0", "")  # PostgreSQL stores no NUL.
+    message = redact(asked)
+    return Run(
         place.bound.id,
         place.actor.team,
         place.actor.id,
-        await asyncio.to_thread(commons.redact, question.text()),
+        message,
         created_at=question.at,
         status="stopped",
         ended_at=now_ms(),
         outcome=Stopped().model_dump(),
-        request=Request(sender=ANOTHER_CLIENT),
+        request=Request(sender=ANOTHER_CLIENT, masked=message != asked),
         memo=Memo(after=question.seq - 1, http=True, taint=list(place.taint)),
-        marks=[
-            (0, each.redacted(commons.redact)) for each in tools if each.name not in SLICE_TOOLS
-        ],
-        text=await asyncio.to_thread(commons.redact, text),
+        marks=[(0, tool.redacted(redact)) for tool in tools if tool.name not in SLICE_TOOLS],
+        text=redact("\n\n".join(filter(None, parts)).replace("\0", "")),
     )
-    await commons.database.write(sessions.add_ended, run)
-    commons.runs.notices.publish(place.bound)
 
 
 async def _anothers(place: Place) -> Page | None:

@@ -4,6 +4,7 @@ For a message that went through Frontdesk, that is the text as typed, its sender
 files, and how its run ended. Messages that never reached the transcript are put in by time.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from frontdesk.agents import sent_files
@@ -11,6 +12,7 @@ from frontdesk.agents.place import Place
 from frontdesk.core.access import may
 from frontdesk.core.events import Attachment, Done, Failed, Tool, status_of
 from frontdesk.core.messages import Message, Sender
+from frontdesk.core.redaction import Redactor
 from frontdesk.core.view import View, outline
 from frontdesk.core.wire import iso
 from frontdesk.gateway.exposure import SLICE_TOOLS
@@ -87,18 +89,14 @@ class Overlay:
         return [question.model_copy(update=known), *reply]
 
     def _link(self, entries: list[Entry], runs: list[Run]) -> dict[str | None, Run]:
-        """Over HTTP a question's name is not ours to choose, so it is found by place and text."""
         named = {entry.run_id for entry in entries}
         linked: dict[str | None, Run] = {run.id: run for run in runs if run.id in named}
-        questions = [entry for entry in entries if entry.role == "user"]
         for run in runs:
-            if not run.delivered or not run.memo.http:
-                continue
-            later = (each for each in questions if each.seq > run.memo.after)
-            entry = next((each for each in later if each.run_id not in linked), None)
-            start = run.message.strip()[:_MATCHED_CHARS]
-            if entry and start in self.place.commons.redact(entry.text()):
-                linked[entry.run_id] = run
+            if run.delivered and run.memo.http:
+                free = (each for each in entries if each.run_id not in linked)
+                question = asked_over_http(run, free, self.place.commons.redact)
+                if question:
+                    linked[question.run_id] = run
         return linked
 
     async def _ours(self, entry: Entry, run: Run, replied: bool) -> list[Message]:
@@ -165,6 +163,14 @@ class Overlay:
         is_edit = run and run.request.version_of and run.conversation_id in holders
         versions[holders.index(run.conversation_id) + 1 if run and is_edit else 0] = self.place.key
         return versions
+
+
+def asked_over_http(run: Run, entries: Iterable[Entry], redact: Redactor) -> Entry | None:
+    """Over HTTP a question's name is not ours to choose, so it is found by place and text."""
+    later = (each for each in entries if each.role == "user" and each.seq > run.memo.after)
+    question = next(later, None)
+    start = run.message.strip()[:_MATCHED_CHARS]
+    return question if question and start in redact(question.text()) else None
 
 
 def _span(page: Page, below: int | None) -> tuple[int, int]:

@@ -45,7 +45,7 @@ def _filled(value: Any, sign: str, stretches: list[memoryview]) -> Any:
     text, *rest = value.split(sign)
     for number, following in zip(rest[::2], rest[1::2], strict=True):
         # This grows the text in place. A join would be one long call.
-        text += _parse(b'"%b"' % stretches[int(number)])
+        text += _parse(b'"%b"' % bytes(stretches[int(number)]))
         text += following
     return text
 

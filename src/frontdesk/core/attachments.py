@@ -102,7 +102,7 @@ def _decode(item: AttachmentInput, allowed: FileLimits) -> File:
     if encoded.startswith("data:"):
         encoded = encoded.partition(",")[2]
     try:
-        data = _from_base64(encoded)
+        data = from_base64(encoded)
     except ValueError:
         raise refused(f"{name} is not valid base64.") from None
     if not data:
@@ -114,7 +114,7 @@ def _decode(item: AttachmentInput, allowed: FileLimits) -> File:
     return File(about, data)
 
 
-def _from_base64(encoded: str) -> bytes:
+def from_base64(encoded: str) -> bytes:
     """In pieces, since each call holds up every other thread."""
     decoded = []
     rest = ""

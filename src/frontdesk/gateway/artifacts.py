@@ -1,9 +1,8 @@
 """The pictures and files that an agent has sent."""
 
 import asyncio
-from base64 import b64decode
 
-from frontdesk.core.attachments import File
+from frontdesk.core.attachments import File, from_base64
 from frontdesk.core.errors import NotFound
 from frontdesk.core.events import Attachment
 from frontdesk.gateway.errors import Refused, reads_answers
@@ -19,7 +18,7 @@ async def download(socket: GatewaySocket, http: GatewayHttp, key: str, artifact_
             "artifacts.download", sessionKey=key, artifactId=artifact_id, messageRole="assistant"
         )
         if answer.get("data"):
-            data = await asyncio.to_thread(b64decode, answer["data"])
+            data = await asyncio.to_thread(from_base64, answer["data"])
         elif answer.get("url", "").startswith("/api/"):
             data = await http.download(answer["url"])
         else:

@@ -67,13 +67,15 @@ class GatewayHttp:
 
     async def download(self, path: str) -> bytes:
         """A file, at the signed path that the gateway gave for it."""
-        data = bytearray()
+        chunks = []
+        size = 0
         async with self._open("GET", path, "The gateway no longer has that file.") as response:
             async for chunk in response.content.iter_any():
-                data += chunk
-                if len(data) > _DOWNLOAD_BYTES:
+                chunks.append(chunk)
+                size += len(chunk)
+                if size > _DOWNLOAD_BYTES:
                     raise TooLarge(f"The file is over {_DOWNLOAD_BYTES // limits.MIB} MB.")
-        return bytes(data)
+        return await asyncio.to_thread(b"".join, chunks)
 
     async def send(
         self,

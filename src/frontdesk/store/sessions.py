@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, and_, insert, or_, update
+from sqlalchemy import ColumnElement, Connection, and_, exists, insert, or_, select, update
 
 from frontdesk.store import conversations, tables, versions
 from frontdesk.store.records import Conversation, Run, row_of, select_as
@@ -35,9 +35,12 @@ def shelve(connection: Connection, session: Conversation, run_id: str) -> None:
 
 
 def add_ended(connection: Connection, run: Run) -> None:
-    """Store a turn that no worker has carried."""
-    session = _revise(connection, run.conversation_id)
-    if session:
+    """Store a turn that no worker has carried, unless another request just has."""
+    session = _revise(connection, run.conversation_id)  # This is the lock.
+    same = exists().where(
+        _c.conversation_id == run.conversation_id, _c.created_at == run.created_at
+    )
+    if session and not connection.scalar(select(same)):
         placed = replace(run, seq=session.revision, follows=versions.newest(connection, session.id))
         connection.execute(insert(tables.runs), row_of(placed))
 
