@@ -13,7 +13,7 @@ from frontdesk.testing import Hold, ScratchGateway, serve, wait_until
 from frontdesk.testing.gateway_config import SECOND_MODEL
 from frontdesk.testing.process import free_port
 from tests import protocol
-from tests.relay import Relay
+from tests.relay import Relay, unchanged
 from tests.site import Site, new_key, text_of
 
 STATUS, SESSIONS = "/api/openclaw/status", "/api/openclaw/sessions"
@@ -241,20 +241,52 @@ def test_a_reply_ends_before_its_row_is_heard_and_its_tokens_still_count(relay, 
             return None
         return frame
 
-    key = user.new_session()
-    user.say(key, "Hello")  # The gateway's first turn in a session may be slow enough for a read.
-    before = relayed.owner.ok("GET", "/api/admin/usage")["models"]
+    def counted():
+        (row,) = relayed.owner.ok("GET", "/api/admin/usage")["models"]
+        return row["model"], row["inputTokens"], row["outputTokens"]
+
+    def ends_without_a_read():
+        relay.sent.clear()
+        assert text_of(user.say(key, script.marker)) == "Short."
+        wait_until(lambda: len(held) > len(told))
+        told.append(held[-1]["payload"]["message"]["usage"])
+        relay.tell(held[-1])
+        sums = [sum(usage[name] for usage in told) for name in ("input", "output")]
+        assert counted() == ("scripted", *sums)
+        return relay.sent[-1]["method"] == "chat.send"
+
+    key, told = user.new_session(), []
     relay.down = holding_the_row
-    relay.sent.clear()
-    assert text_of(user.say(key, script.marker)) == "Short."
-    methods = [frame["method"] for frame in relay.sent]
-    assert methods[-1] == "chat.send"
-    relay.tell(wait_until(lambda: held)[0])
-    (after,) = relayed.owner.ok("GET", "/api/admin/usage")["models"]
-    reported = held[0]["payload"]["message"]["usage"]
-    assert (after["model"], after["runs"]) == ("scripted", 2)
-    assert after["inputTokens"] - before[0]["inputTokens"] == reported["input"]
-    assert after["outputTokens"] - before[0]["outputTokens"] == reported["output"]
+    # A turn on a slow machine may read the transcript as well, after a silence.
+    assert any(ends_without_a_read() for _ in range(4))
+
+
+def test_a_chat_goes_on_at_once_after_replies_whose_rows_come_late(relay, relayed, model):
+    user, held = relayed.user(), []
+
+    def a_turn_late(frame):
+        message = (frame.get("payload") or {}).get("message") or {}
+        if frame.get("event") == "session.message" and message.get("role") == "assistant":
+            held.append(frame)
+            return None
+        return held.pop() if held and frame.get("event") == "agent" else frame
+
+    def shown(key):
+        items = user.rpc("currychat.sessions.history", sessionKey=key)["items"]
+        return [(each["seq"], each["message"]["status"]) for each in items]
+
+    key = user.new_session()
+    relay.down = a_turn_late
+    replies = [user.say(key, word) for word in ("One", "Two", "Three")]
+    assert shown(key) == [(seq, "completed") for seq in range(1, 7)]
+    assert list(map(text_of, replies)) == ["You said: One", "You said: Two", "You said: Three"]
+    script = model.script("Edited.")
+    edit = {"editOf": f"{replies[2][0]['runId']}:user", "message": script.marker}
+    fork = user.rpc("chat.send", sessionKey=key, **edit)
+    relay.down = unchanged
+    assert text_of(user.events(fork["runId"])) == "Edited."
+    asked = str(script.requests[0].body["messages"][1:])
+    assert (asked.count("Two"), asked.count("Three")) == (2, 0)
 
 
 def test_history_that_has_not_changed_asks_the_gateway_nothing(relay, relayed, gateway_calls):

@@ -20,6 +20,8 @@ class HeardRows:
         self._added = asyncio.Event()
 
     def add(self, row: transcript.Row) -> None:
+        if transcript.meta(row).get("seq") == self._run.memo.after:
+            return  # The last turn's reply, heard of late.
         if len(self._rows) < _MOST_ROWS:
             self._rows.append(row)
         self._added.set()

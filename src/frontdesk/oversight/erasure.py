@@ -33,6 +33,7 @@ async def erase(
 async def _erase(commons: Commons, gateway: Gateway, scope: erasure.Scope) -> Erased:
     database = commons.database
     await commons.conversations.end_runs(await database.read(erasure.under_way, scope))
+    await commons.teams.counted()
     entries = 0
     after: int | None = 0
     while after is not None:
