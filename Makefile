@@ -1,7 +1,7 @@
 # Every target sets up what it needs, so each works in a fresh clone.
 
-PYTHON ?= $(firstword $(foreach name,python3 python3.14 python3.13 python3.12 python3.11,\
-	$(shell $(name) -c 'import sys; sys.version_info >= (3, 11) and print(sys.executable)' 2>/dev/null)))
+PYTHON ?= $(firstword $(foreach name,python3 python3.15,\
+	$(shell $(name) -c 'import sys; sys.version_info >= (3, 15) and print(sys.executable)' 2>/dev/null)))
 BIN := $(CURDIR)/.venv/bin
 PYTEST := "$(BIN)/pytest" -rfEs
 WITH_NODE = path=$$("$(BIN)/python" -c 'from frontdesk.testing import programs; print(programs.path_with_node())') && export PATH="$$path"
@@ -57,9 +57,9 @@ programs: .venv/.dev
 	@"$(BIN)/python" -m tests.rigs
 
 .venv/.created:
-	@test -n "$(PYTHON)" || { echo "Install Python 3.11 or later, or set PYTHON to its path."; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Install Python 3.15 or later, or set PYTHON to its path."; exit 1; }
 	"$(PYTHON)" -m venv .venv
-	"$(BIN)/python" -m pip install --quiet "pip>=25.1"
+	"$(BIN)/python" -m pip install --quiet "pip>=26.2"
 	@touch $@
 
 .venv/.runtime: pyproject.toml .venv/.created

@@ -47,7 +47,7 @@ class Client:
     async def json(self, path: str, body: Any = None, **query: Any) -> Any:
         return json.loads(await self.raw(path, body, **query))
 
-    async def socket(self, *caps: str) -> "Socket":
+    async def socket(self, *caps: str) -> Socket:
         socket = Socket(await self._http.ws_connect(f"{self._url}/ws", max_msg_size=0))
         await socket.call("connect", auth={"token": self._token}, caps=caps)
         return socket

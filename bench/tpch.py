@@ -152,7 +152,7 @@ def _milliseconds(work: Callable[[], object]) -> float:
 
 def _same(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, list):
-        return len(ours) == len(theirs) and all(map(_same, ours, theirs))
+        return len(ours) == len(theirs) and all(map(_same, ours, theirs, strict=True))
     if isinstance(ours, float) and isinstance(theirs, float | Decimal):
         return math.isclose(ours, theirs)
     return bool(ours == (theirs.rstrip() if isinstance(ours, str) else theirs))

@@ -5,7 +5,9 @@ import contextvars
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from starlette.types import Receive, Scope, Send
 
 from frontdesk.concierge.shapes import Question
 from frontdesk.config import load_settings
@@ -16,15 +18,13 @@ from frontdesk.core.messages import Accepted
 from frontdesk.core.wire import parse
 from frontdesk.slices.catalog import Catalog
 from frontdesk.slices.contract import Read, Role, Slice, define_slice
-
-if TYPE_CHECKING:
-    from starlette.types import Receive, Scope, Send
-
-    from frontdesk.admin.plugin_tokens import PluginName
-    from frontdesk.agents.app_shapes import Session, Started
-    from frontdesk.api.services import Services
-    from frontdesk.api.signin import Authenticate
-    from frontdesk.parts import Parts
+lazy from frontdesk.admin import plugin_tokens
+lazy from frontdesk.admin.plugin_tokens import PluginName
+lazy from frontdesk.agents.app_shapes import Session, Started
+lazy from frontdesk.api.errors import unavailable
+lazy from frontdesk.api.services import Services
+lazy from frontdesk.api.signin import Authenticate
+lazy from frontdesk.parts import Parts, assemble
 
 _log = logging.getLogger("frontdesk")
 
@@ -36,7 +36,7 @@ class Desk:
     asked again while a stream is open. A `Desk` starts on first use, once for each event loop.
     """
 
-    def __init__(self, authenticate: "Authenticate | None" = None, **settings: Any) -> None:
+    def __init__(self, authenticate: Authenticate | None = None, **settings: Any) -> None:
         self.settings = load_settings(**settings)
         self.slices = Catalog()
         self.visiting = False
@@ -66,13 +66,13 @@ class Desk:
         question = parse(Question, {"message": message, **fields})
         return await (await self.parts()).concierge.ask(actor, question)
 
-    async def create_session(self, actor: Actor, agent_id: str, **fields: Any) -> "Session":
+    async def create_session(self, actor: Actor, agent_id: str, **fields: Any) -> Session:
         """`fields` are those of `currychat.sessions.create`."""
         created = await self.call(actor, "currychat.sessions.create", agent_id=agent_id, **fields)
         session: Session = created.session
         return session
 
-    async def send(self, actor: Actor, session_key: str, message: str, **fields: Any) -> "Started":
+    async def send(self, actor: Actor, session_key: str, message: str, **fields: Any) -> Started:
         """`fields` are those of `chat.send`."""
         fields |= {"session_key": session_key, "message": message}
         started: Started = await self.call(actor, "chat.send", **fields)
@@ -92,12 +92,10 @@ class Desk:
         """False if the run had already ended."""
         return await (await self.parts()).runs.stop(actor, run_id)
 
-    async def issue_plugin_token(self, plugin: "PluginName") -> str:
-        from frontdesk.admin import plugin_tokens
-
+    async def issue_plugin_token(self, plugin: PluginName) -> str:
         return await plugin_tokens.issue((await self.parts()).commons.database, plugin)
 
-    async def parts(self) -> "Services":
+    async def parts(self) -> Services:
         """The started insides, for Frontdesk's own commands. They may change in any release."""
         return (await self._started()).services
 
@@ -116,20 +114,18 @@ class Desk:
             worker.closing.set()
             await asyncio.shield(worker.task)
 
-    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._serve_lifespan(receive, send)
             return
         try:
             app = (await self._started()).app
         except (DeskError, SettingsError) as error:
-            from frontdesk.api.errors import unavailable
-
             _log.error("Frontdesk cannot start: %s", error)
             app = unavailable
         await app(scope, receive, send)
 
-    async def _serve_lifespan(self, receive: "Receive", send: "Send") -> None:
+    async def _serve_lifespan(self, receive: Receive, send: Send) -> None:
         await receive()
         try:
             await self._started()
@@ -141,7 +137,7 @@ class Desk:
         await self.close()
         await send({"type": "lifespan.shutdown.complete"})
 
-    async def _started(self) -> "Parts":
+    async def _started(self) -> Parts:
         loop = asyncio.get_running_loop()
         worker = self._workers.get(loop)
         if worker is None:
@@ -161,8 +157,6 @@ class _Worker:
 
     async def _hold(self, desk: Desk) -> None:
         try:
-            from frontdesk.parts import assemble
-
             given = desk.settings, desk.authenticate, desk.slices
             async with assemble(*given, visiting=desk.visiting) as parts:
                 self.parts.set_result(parts)

@@ -22,13 +22,13 @@ from frontdesk.core.settings import Settings
 from frontdesk.core.wire import new_secret
 from frontdesk.gateway import Gateways
 from frontdesk.gateway.device import Device, new_seed
-from frontdesk.models.client import open_session
+from frontdesk.models.session import Http
 from frontdesk.slices.catalog import Catalog
 from frontdesk.store import meta
 from frontdesk.store.database import Database
 
 _DRAIN_SECONDS = 20
-_FIRST_REQUESTS_SECONDS = 1
+_FIRST_REQUESTS_SECONDS = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ async def assemble(
         seed = await database.read(meta.get, "device")
         seed = seed or await database.write(meta.keep_first, "device", new_seed())
 
-        http = await stack.enter_async_context(open_session())
+        http = await stack.enter_async_context(Http())
         default = await asyncio.to_thread(resolve_gateway, settings)
         gateways = Gateways(default, settings.gateways, Device(seed), http)
         stack.push_async_callback(gateways.close)

@@ -19,7 +19,7 @@ from tests.concierge.host import sent
 from tests.site import Site, expire_tokens, frames
 
 API = "/api/concierge/ai-sdk"
-PACKAGES = ("ai@7.1.24", "@ai-sdk/react@4.0.192", "@assistant-ui/ai-sdk@0.0.19", "react@19.3.1")
+PACKAGES = ("ai@7.1.27", "@ai-sdk/react@4.0.219", "@assistant-ui/ai-sdk@0.0.19", "react@19.3.1")
 
 
 @pytest.fixture(scope="module")

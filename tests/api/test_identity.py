@@ -149,7 +149,7 @@ def test_the_providers_clock_may_be_a_little_off(provider):
 def test_a_known_key_does_not_wait_for_a_slow_provider(provider, monkeypatch):
     assert provider.me().is_success
     monkeypatch.setattr(issuer_keys, "_KEYS_SECONDS", 0)
-    monkeypatch.setattr(issuer_keys, "_FETCH_TIMEOUT", issuer_keys.aiohttp.ClientTimeout(total=600))
+    monkeypatch.setattr(issuer_keys, "_FETCH_SECONDS", 600)
     asked = len(provider.queries)
     provider.answering.clear()
     try:

@@ -14,7 +14,7 @@ from tests.browser.screens import every_screen
 
 LISTED = 30
 TITLE = "Which of the stores sold the most tents in the week before last, and why?"
-AXE = "axe-core@4.14.1"
+AXE = "axe-core@4.14.2"
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
 # The rule "region" is slow, and finds nothing that is serious.
 FINDINGS = """async () => (

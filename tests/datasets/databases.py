@@ -71,7 +71,7 @@ def one(url, sql, time_zone="UTC", **options):
 def alike(found, expected):
     """Equal, but for the last digits of a float."""
     if isinstance(expected, list | tuple):
-        return len(found) == len(expected) and all(map(alike, found, expected))
+        return len(found) == len(expected) and all(map(alike, found, expected, strict=True))
     if found is None or expected is None:
         return found is expected
     if isinstance(found, timedelta):

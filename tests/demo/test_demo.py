@@ -27,7 +27,7 @@ def visiting(url):
 @contextmanager
 def without_node(monkeypatch):
     def no_gateway(*_):
-        raise MissingProgram("Install Node 24.")
+        raise MissingProgram("Install Node 26.")
 
     monkeypatch.setattr(stage, "ScratchGateway", no_gateway)
     with stage.staged("http://127.0.0.1:1") as demo, serve(demo.app) as url, visiting(url) as user:
@@ -152,7 +152,7 @@ def test_nothing_opens_without_the_link(user):
 def test_without_node_it_says_what_to_install_and_goes_on(capsys, monkeypatch):
     with without_node(monkeypatch) as user:
         assert user.get("/api/openclaw/status").json()["configured"] is False
-    assert "Install Node 24." in capsys.readouterr().err
+    assert "Install Node 26." in capsys.readouterr().err
 
 
 @pytest.mark.restarts

@@ -57,7 +57,7 @@ def test_no_message_or_reply_is_lost(request, model, gateway, database, plans, u
                 for exchange in chatter.exchanges:
                     try:
                         counts.update(check(rig, chatter, exchange, fault))
-                    except (AssertionError, ValueError):  # The run goes on, to find the others.
+                    except AssertionError, ValueError:  # The run goes on, to find the others.
                         counts["violations"] += 1
                         print(fault, traceback.format_exc(), exchange.events, chatter.stored())
                     late = exchange.ended_at - over_at

@@ -7,11 +7,12 @@ import types
 import typing
 from collections.abc import Iterable
 from functools import cache
+from typing import get_type_hints
 
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
-from typing_extensions import get_type_hints, is_typeddict
+from typing_extensions import is_typeddict
 
 TYPES = {
     "responses": ResponseCreateParamsStreaming,

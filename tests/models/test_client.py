@@ -7,8 +7,9 @@ from aiohttp import web
 from frontdesk.core.errors import ModelError
 from frontdesk.core.items import ModelText, ToolCall
 from frontdesk.models import pacing
-from frontdesk.models.client import Endpoint, open_session, respond
+from frontdesk.models.client import Endpoint, respond
 from frontdesk.models.errors import ModelIncomplete, ModelRefused, ModelSilent, ModelUnreachable
+from frontdesk.models.session import Http
 from tests.models.server import completed, delta, frame, message, serving, stream
 
 PRIVATE = "upstream-words sk-private http://inside.example"
@@ -18,7 +19,7 @@ TYPED_CALL = ToolCall(id="c1", name="read_sales", arguments="{}")
 
 async def ask(handler, texts=None, silence_seconds=30):
     on_text = ([] if texts is None else texts).append
-    async with serving(handler) as url, open_session() as http:
+    async with serving(handler) as url, Http() as http:
         endpoint = Endpoint(url, {"Authorization": "Bearer key"})
         return await respond(
             http, endpoint, {"model": "m"}, on_text=on_text, silence_seconds=silence_seconds
@@ -156,7 +157,7 @@ async def test_a_closed_port_is_unreachable_and_not_named():
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
         endpoint = Endpoint(f"http://127.0.0.1:{bound.getsockname()[1]}")
-        async with open_session() as http:
+        async with Http() as http:
             with pytest.raises(ModelUnreachable) as caught:
                 await respond(http, endpoint, {}, on_text=print, silence_seconds=30)
     assert "127.0.0.1" not in caught.value.message + repr(endpoint)
@@ -183,7 +184,7 @@ async def test_the_first_token_comes_alone_and_cancelling_closes_the_connection(
         finally:
             closed.set()
 
-    async with serving(handler) as url, open_session() as http:
+    async with serving(handler) as url, Http() as http:
         asking = respond(http, Endpoint(url), {}, on_text=heard.put_nowait, silence_seconds=30)
         task = asyncio.create_task(asking)
         assert await heard.get() == "First"
@@ -204,7 +205,7 @@ async def test_later_tokens_are_merged_and_the_connection_is_used_again(monkeypa
         await response.write_eof(completed())
         return response
 
-    async with serving(handler) as url, open_session() as http:
+    async with serving(handler) as url, Http() as http:
         for _ in range(2):
             texts = []
             await respond(http, Endpoint(url), {}, on_text=texts.append, silence_seconds=30)

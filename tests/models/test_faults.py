@@ -6,9 +6,10 @@ from email.utils import formatdate
 
 import pytest
 
-from frontdesk.models.client import Endpoint, open_session, respond
+from frontdesk.models.client import Endpoint, respond
 from frontdesk.models.errors import ModelFault
 from frontdesk.models.formats import FORMATS
+from frontdesk.models.session import Http
 from frontdesk.testing import Cut, Fail, Hold, wait_until
 from frontdesk.testing.model_wire import frame
 from tests.concierge.host import API, sent
@@ -151,7 +152,7 @@ async def test_no_stream_holds_a_request_open_for_ever(api, forever, cause):
 
     seconds = {"silence_seconds": 0.1 if cause == "silent" else 60}
     seconds["round_seconds"] = 0.1 if b"Hm." in forever else 120
-    async with serving(handler) as url, open_session() as http:
+    async with serving(handler) as url, Http() as http:
         reader = FORMATS[api].reader()
         with pytest.raises(ModelFault) as caught:
             await respond(http, Endpoint(url), {}, on_text=len, reader=reader, **seconds)

@@ -114,7 +114,7 @@ def test_the_demo_opens_and_says_what_the_gateway_needs(installed):
     with serving("demo", **installed) as served, httpx.Client(follow_redirects=True) as client:
         shop = client.get(served.url, params={"token": served.token}, timeout=120)
         assert "<frontdesk-chat" in shop.raise_for_status().text
-        assert "Install Node 24" in served.child.log.read_text()
+        assert "Install Node 26" in served.child.log.read_text()
 
 
 def test_the_plugins_install(installed, home):

@@ -26,7 +26,7 @@ def holds(now, then):
     if isinstance(then, dict):
         return all(name in now and holds(now[name], then[name]) for name in then)
     if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
+        return len(now) == len(then) and all(map(holds, now, then, strict=True))
     if isinstance(then, str) and then.startswith("id: "):
         return holds(events(now), events(then))
     return now == then
@@ -49,7 +49,7 @@ def restore_on_postgres(url, file):
             rows = source.execute(f"SELECT * FROM {table.name}")
             columns = [table.c[name] for name, *_ in rows.description]
             for row in rows if table.name != "fd_version" else ():
-                target.execute(table.insert().values(dict(map(typed, columns, row))))
+                target.execute(table.insert().values(dict(map(typed, columns, row, strict=True))))
         for name in ("fd_audit", "fd_notices", "fd_search"):
             target.execute(text(f"SELECT setval('{name}_id_seq', max(id)) FROM {name}"))
 

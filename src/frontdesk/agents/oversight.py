@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from frontdesk.agents import asking, shapes
 from frontdesk.agents.place import Place
@@ -12,8 +12,6 @@ from frontdesk.core.errors import Invalid, NotFound
 from frontdesk.core.wire import Wire
 from frontdesk.gateway import Gateway
 from frontdesk.gateway.shapes import Answers, Approval, Asking, Decision
-
-W = TypeVar("W", bound=Wire)
 
 
 class Oversight:
@@ -111,5 +109,5 @@ class Oversight:
             raise NotFound("question")
         await asking.answer(await self._place(actor, key), asking_id, answers)
 
-    def _masked(self, item: W, field: str) -> W:
+    def _masked[W: Wire](self, item: W, field: str) -> W:
         return item.model_copy(update={field: self._commons.redact(getattr(item, field))})

@@ -107,7 +107,7 @@ class Found:
     """No other question has come after ours."""
 
     @classmethod
-    def of(cls, page: Page, run_id: str) -> "Found":
+    def of(cls, page: Page, run_id: str) -> Found:
         ours = {entry.role: entry for entry in page.entries if entry.run_id == run_id}
         question = ours.get("user")
         newest = max((entry.seq for entry in page.entries if entry.role == "user"), default=0)

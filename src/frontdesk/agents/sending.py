@@ -43,7 +43,7 @@ class Outgoing:
     filters: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, given: Sending, context: Context | None = None) -> "Outgoing":
+    def of(cls, given: Sending, context: Context | None = None) -> Outgoing:
         return cls(
             message=given.message,
             key=given.idempotency_key,

@@ -42,9 +42,9 @@ def first_routes() -> FastAPI:
 
 
 def load_the_rest() -> FastAPI:
-    """The other routes, the socket and the agents' code. It is slow, so call it in a thread."""
-    import_module("frontdesk.api.socket")
-    import_module("frontdesk.agents.service")
+    """All that a worker starts without. It is slow, so call it in a thread."""
+    for module in ("aiohttp", "frontdesk.api.socket", "frontdesk.agents.service"):
+        import_module(module)
     return routes()
 
 

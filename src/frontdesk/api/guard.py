@@ -12,6 +12,7 @@ from frontdesk.api.in_flight import SMALL_BYTES
 from frontdesk.api.services import Services, Visit
 from frontdesk.api.signin import SignIn
 from frontdesk.core.errors import Forbidden, NotFound
+lazy from frontdesk.api.socket import Socket
 
 _PROBES = ("/healthz", "/readyz")
 _BEGUN_AT_ONCE = 8
@@ -55,8 +56,6 @@ class Guard:
                 await refusal(scope, receive, privately)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
-        from frontdesk.api.socket import Socket
-
         headers = Headers(scope=scope)
         self._check_host(scope, headers)
         origins.check_origin(headers, "CONNECT", self._services.settings)

@@ -4,15 +4,16 @@ import asyncio
 import logging
 import time
 
-import aiohttp
 import jwt
+lazy import aiohttp
 
 from frontdesk.core.errors import DeskError
 from frontdesk.models.network import endpoint_at
+from frontdesk.models.session import Http
 
 _KEYS_SECONDS = 300
 _REFETCH_SECONDS = 10
-_FETCH_TIMEOUT = aiohttp.ClientTimeout(total=5)
+_FETCH_SECONDS = 5
 _log = logging.getLogger("frontdesk.signin")
 
 
@@ -23,19 +24,20 @@ class Unreadable(Exception):
         super().__init__(f"jwks_url could not be read: {cause}.")
 
 
-async def fetch(http: aiohttp.ClientSession, url: str) -> list[jwt.PyJWK]:
+async def fetch(http: Http, url: str) -> list[jwt.PyJWK]:
     """By the same proxy and certificate authorities as a request to a model."""
     try:
         way = await asyncio.to_thread(endpoint_at, url, "")
-        async with http.get(url, ssl=way.ssl, proxy=way.proxy, timeout=_FETCH_TIMEOUT) as response:
+        timeout = aiohttp.ClientTimeout(total=_FETCH_SECONDS)
+        async with http.session.get(url, ssl=way.ssl, proxy=way.proxy, timeout=timeout) as response:
             if not response.ok:
                 raise Unreadable(f"it answers HTTP {response.status}")
             keys = jwt.PyJWKSet.from_dict(await response.json(content_type=None)).keys
     except aiohttp.ClientSSLError:
         raise Unreadable("its certificate is not trusted") from None
-    except (aiohttp.ClientError, TimeoutError, DeskError):
+    except aiohttp.ClientError, TimeoutError, DeskError:
         raise Unreadable("there is no connection to it, or no answer") from None
-    except (jwt.PyJWTError, ValueError, TypeError, AttributeError):
+    except jwt.PyJWTError, ValueError, TypeError, AttributeError:
         raise Unreadable("it gives no key set") from None
     return [key for key in keys if key.key_type != "oct"]
 
@@ -43,7 +45,7 @@ async def fetch(http: aiohttp.ClientSession, url: str) -> list[jwt.PyJWK]:
 class IssuerKeys:
     """Only a token with an unknown key waits for the issuer. If that fails, the keys stay."""
 
-    def __init__(self, url: str, http: aiohttp.ClientSession) -> None:
+    def __init__(self, url: str, http: Http) -> None:
         self._url = url
         self._http = http
         self._keys: list[jwt.PyJWK] = []

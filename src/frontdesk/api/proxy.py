@@ -44,5 +44,5 @@ def _readable(name: str | None) -> str | None:
         return name
     try:
         return str(make_header(decode_header(name)))
-    except (HeaderParseError, LookupError, ValueError):
+    except HeaderParseError, LookupError, ValueError:
         return name

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
@@ -21,11 +21,9 @@ from frontdesk.core.settings import Settings
 from frontdesk.gateway import Gateways
 from frontdesk.mcp import McpEndpoint
 from frontdesk.runs import Runs
-
-if TYPE_CHECKING:
-    from frontdesk.agents.app_chat import AppChat
-    from frontdesk.agents.operator_chat import OperatorChat
-    from frontdesk.agents.service import Agents
+lazy from frontdesk.agents.app_chat import AppChat
+lazy from frontdesk.agents.operator_chat import OperatorChat
+lazy from frontdesk.agents.service import Agents
 
 
 @dataclass(frozen=True)
@@ -45,18 +43,16 @@ class Services:
         return self.commons.runs
 
     @cached_property
-    def agents(self) -> "Agents":
+    def agents(self) -> Agents:
         """Their code is a tenth of a worker's start, so it is loaded after that."""
-        from frontdesk.agents.service import Agents
-
         return Agents(self.commons, self.gateways)
 
     @property
-    def operator(self) -> "OperatorChat":
+    def operator(self) -> OperatorChat:
         return self.agents.operator
 
     @property
-    def app_chat(self) -> "AppChat":
+    def app_chat(self) -> AppChat:
         return self.agents.app_chat
 
     @cached_property

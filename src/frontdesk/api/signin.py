@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 from urllib.parse import unquote
 
-import aiohttp
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import Scope
@@ -22,13 +21,14 @@ from frontdesk.api.tokens import BadToken, Tokens
 from frontdesk.core.actor import OWNER, Actor
 from frontdesk.core.errors import StoreError, Unauthenticated
 from frontdesk.core.settings import Settings
+from frontdesk.models.session import Http
 
 
 class SignIn:
     def __init__(
         self,
         settings: Settings,
-        http: aiohttp.ClientSession,
+        http: Http,
         authenticate: Authenticate | None,
         *,
         owner_token: str,

@@ -62,7 +62,7 @@ class Closed(Exception):
         self.reason = reason
 
     @classmethod
-    def by(cls, error: DeskError) -> "Closed":
+    def by(cls, error: DeskError) -> Closed:
         codes = {400: BAD_FRAME, 401: SIGNED_OUT, 409: USER_CHANGED, 413: TOO_BIG}
         return cls(codes.get(error.status, TRY_LATER), error.message)
 
@@ -146,5 +146,5 @@ class SocketWire:
     async def _put(self, message: Message) -> None:
         try:
             await self._send(message)
-        except (OSError, RuntimeError):  # Servers differ in how they say that the peer has gone.
+        except OSError, RuntimeError:  # Servers differ in how they say that the peer has gone.
             raise Closed from None

@@ -4,7 +4,6 @@ import logging
 import time
 from typing import Any, Literal, NamedTuple
 
-import aiohttp
 import jwt
 from cachetools import TTLCache
 
@@ -14,6 +13,7 @@ from frontdesk.api.issuer_keys import IssuerKeys
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Unauthenticated
 from frontdesk.core.settings import Settings
+from frontdesk.models.session import Http
 
 Reason = Literal["expired", "invalid", "too-large"]
 _PUBLIC_KEY_ALGORITHMS = [
@@ -39,7 +39,7 @@ class BadToken(Unauthenticated):
 
 
 class Tokens:
-    def __init__(self, settings: Settings, http: aiohttp.ClientSession) -> None:
+    def __init__(self, settings: Settings, http: Http) -> None:
         self._settings = settings
         self._issuer = IssuerKeys(settings.jwks_url, http) if settings.jwks_url else None
         # Checking a signature costs more than most requests.

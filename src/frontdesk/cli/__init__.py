@@ -4,12 +4,11 @@ import sys
 
 from frontdesk.cli import interpreter
 from frontdesk.core.errors import DeskError, SettingsError
+lazy from frontdesk.cli.commands import app
 
 
 def main() -> None:
     interpreter.tune()
-    from frontdesk.cli.commands import app
-
     try:
         app(prog_name="frontdesk")
     except (DeskError, SettingsError) as error:

@@ -48,7 +48,7 @@ async def _converse(desk: Desk, actor: Actor, question: str, agent: str | None) 
         try:
             async for event in desk.follow(actor, run_id):
                 screen.show(event)
-        except (asyncio.CancelledError, BrokenPipeError):
+        except asyncio.CancelledError, BrokenPipeError:
             await _stop(desk, actor, run_id)
             raise
     return 0 if screen.answered else 1

@@ -9,6 +9,18 @@ from typer import Argument, Exit, Option, Typer
 
 from frontdesk.cli import interpreter
 from frontdesk.core.version import version
+lazy from frontdesk import demo as shop
+lazy from frontdesk.cli import ask as asking
+lazy from frontdesk.cli import datasets as drafting
+lazy from frontdesk.cli import db as database_files
+lazy from frontdesk.cli import doctor as checks
+lazy from frontdesk.cli import erase as erasing
+lazy from frontdesk.cli import eval as scoring
+lazy from frontdesk.cli import plugins
+lazy from frontdesk.cli import serve as serving
+lazy from frontdesk.cli.listening import claim_port
+lazy from frontdesk.cli.target import find_desk, find_settings, named_actor
+lazy from frontdesk.cli.token import signed_token
 
 DEFAULT_PORT = 8780
 
@@ -65,18 +77,13 @@ def serve(
 ) -> None:
     """Serve a Desk and print its sign-in link."""
     interpreter.pause_collecting()
-    from frontdesk.cli.serve import serve
-
-    serve(target, data_dir, host, port, workers)
+    serving.serve(target, data_dir, host, port, workers)
 
 
 @app.command()
 def demo(host: Host = "127.0.0.1", port: Port = DEFAULT_PORT) -> None:
     """Serve an example shop with the concierge in it."""
-    from frontdesk.cli.listening import claim_port
-    from frontdesk.demo import run
-
-    run(host, claim_port(host, port))
+    shop.run(host, claim_port(host, port))
 
 
 @app.command()
@@ -91,11 +98,8 @@ def ask(
     data_dir: DataDir = None,
 ) -> None:
     """Print one streamed answer, from the concierge or an agent."""
-    from frontdesk.cli.ask import ask, asker
-    from frontdesk.cli.target import find_desk
-
-    actor = asker(user, roles or [], team, scope)
-    raise Exit(ask(find_desk(target, data_dir), actor, question, agent))
+    actor = asking.asker(user, roles or [], team, scope)
+    raise Exit(asking.ask(find_desk(target, data_dir), actor, question, agent))
 
 
 @app.command()
@@ -106,9 +110,7 @@ def datasets(
     ] = None,
 ) -> None:
     """Print a Python module of datasets for a database's tables."""
-    from frontdesk.cli.datasets import run
-
-    run(database, schema)
+    drafting.run(database, schema)
 
 
 @app.command("eval")
@@ -126,17 +128,14 @@ def evaluate(
     data_dir: DataDir = None,
 ) -> None:
     """Ask a file of questions, and score the answers."""
-    from frontdesk.cli.eval import Plan, evaluate
-
-    raise Exit(evaluate(file, Plan(repeat, threshold, jobs), target, data_dir, demo=demo))
+    plan = scoring.Plan(repeat, threshold, jobs)
+    raise Exit(scoring.evaluate(file, plan, target, data_dir, demo=demo))
 
 
 @app.command()
 def doctor(target: Target = None, data_dir: DataDir = None) -> None:
     """Check the whole set-up, and name the fix for each fault."""
-    from frontdesk.cli.doctor import doctor
-
-    raise Exit(doctor(target, data_dir))
+    raise Exit(checks.doctor(target, data_dir))
 
 
 @app.command()
@@ -151,9 +150,6 @@ def token(
     target: Target = None,
 ) -> None:
     """Print a user token, signed with FRONTDESK_JWT_SECRET."""
-    from frontdesk.cli.target import find_settings, named_actor
-    from frontdesk.cli.token import signed_token
-
     actor = named_actor(user, roles or [], team, name=name, email=email, scope=scope)
     print(signed_token(find_settings(target, None), actor, hours))
 
@@ -171,10 +167,8 @@ def erase(
     data_dir: DataDir = None,
 ) -> None:
     """Erase one user, or all before a date."""
-    from frontdesk.cli.erase import run
-    from frontdesk.cli.target import find_settings
-
-    run(find_settings(target, data_dir), team, user, before.date() if before else None, yes)
+    day = before.date() if before else None
+    erasing.run(find_settings(target, data_dir), team, user, day, yes)
 
 
 @plugin.command()
@@ -202,11 +196,8 @@ def install(
     data_dir: DataDir = None,
 ) -> None:
     """Install the plugin for ClawKitchen or for the OpenClaw gateway."""
-    from frontdesk.cli.plugins import KitchenOptions, install
-    from frontdesk.cli.target import find_desk
-
-    options = KitchenOptions(teams or [], auditor, roles or [])
-    install(find_desk(target, data_dir), host.value, url, options)
+    options = plugins.KitchenOptions(teams or [], auditor, roles or [])
+    plugins.install(find_desk(target, data_dir), host.value, url, options)
 
 
 @db.command()
@@ -216,10 +207,7 @@ def backup(
     data_dir: DataDir = None,
 ) -> None:
     """Write a consistent backup, also while Frontdesk runs."""
-    from frontdesk.cli.db import backup
-    from frontdesk.cli.target import find_settings
-
-    backup(find_settings(target, data_dir), file)
+    database_files.backup(find_settings(target, data_dir), file)
 
 
 @db.command()
@@ -232,7 +220,4 @@ def copy(
     data_dir: DataDir = None,
 ) -> None:
     """Copy the data folder's SQLite database into PostgreSQL."""
-    from frontdesk.cli.db import copy
-    from frontdesk.cli.target import find_settings
-
-    copy(find_settings(target, data_dir), url)
+    database_files.copy(find_settings(target, data_dir), url)

@@ -16,8 +16,8 @@ from frontdesk.core.errors import DeskError, SettingsError, StoreError
 from frontdesk.core.settings import Settings
 from frontdesk.desk import Desk
 from frontdesk.models.causes import ASK_ADMIN
-from frontdesk.models.client import open_session
 from frontdesk.models.errors import ModelFault
+from frontdesk.models.session import Http
 
 _SECRET_CHARS = 32
 _TOKEN_CHARS = 16
@@ -85,7 +85,7 @@ def _check_sign_in(desk: Desk) -> Finding:
 
 async def _check_issuer(url: str) -> Finding:
     try:
-        async with open_session() as http:
+        async with Http() as http:
             keys = await issuer_keys.fetch(http, url)
     except issuer_keys.Unreadable as error:
         fix = "Use the jwks_uri that your provider lists at /.well-known/openid-configuration."

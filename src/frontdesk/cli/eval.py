@@ -15,6 +15,7 @@ from frontdesk.desk import Desk
 from frontdesk.evaluation import trials
 from frontdesk.evaluation.cases import Case, load, unknown
 from frontdesk.evaluation.trials import Trial
+lazy from frontdesk.demo.stage import CASES, shop_desk
 
 
 class Plan(NamedTuple):
@@ -32,8 +33,6 @@ def evaluate(
             "--demo has its own Desk and data, so --desk and --data-dir cannot apply."
         )
     if demo:
-        from frontdesk.demo.stage import CASES, shop_desk
-
         file = file or CASES
     if not file:
         raise SettingsError("Name a file of cases, or try frontdesk eval --demo.")

@@ -131,7 +131,7 @@ async def _ask_server(url: str, token: str) -> dict[str, Any] | None:
             if response.status in (502, 503, 504):
                 return None
             reply = await response.json(content_type=None)
-    except (aiohttp.ClientError, TimeoutError):
+    except aiohttp.ClientError, TimeoutError:
         return None
     except ValueError:
         return {}
@@ -148,7 +148,7 @@ def _team_pair(text: str) -> tuple[str, str]:
 def _teams_mapped_so_far(plugin: Path) -> dict[str, str]:
     try:
         return dict(json.loads((plugin / "connection.json").read_bytes())["teams"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return {}
 
 

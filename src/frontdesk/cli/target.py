@@ -8,7 +8,6 @@ from functools import reduce
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
@@ -16,15 +15,11 @@ from frontdesk.config import load_settings
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.settings import Settings
-
-if TYPE_CHECKING:
-    from frontdesk.api.services import Services
-    from frontdesk.desk import Desk
+lazy from frontdesk.api.services import Services
+lazy from frontdesk.desk import Desk
 
 
-def find_desk(target: str | None, data_dir: Path | None) -> "Desk":
-    from frontdesk.desk import Desk
-
+def find_desk(target: str | None, data_dir: Path | None) -> Desk:
     _use(data_dir)
     desk = _import(target) if target else Desk()
     if not isinstance(desk, Desk):
@@ -42,7 +37,7 @@ def find_settings(target: str | None, data_dir: Path | None) -> Settings:
 
 
 @asynccontextmanager
-async def visit(desk: "Desk") -> AsyncIterator["Services"]:
+async def visit(desk: Desk) -> AsyncIterator[Services]:
     """Use a Desk for a moment, beside a server that may be running on the same database."""
     desk.visiting = True
     async with desk.lifespan():

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-import aiohttp
-
 from frontdesk.concierge.through_gateway import PREFIX, ScratchSessions
 from frontdesk.core.admin import TeamSettings
 from frontdesk.core.errors import DeskError
@@ -22,6 +20,7 @@ from frontdesk.models.formats import FORMATS
 from frontdesk.models.listener import Collector
 from frontdesk.models.probe import prove_tool_call
 from frontdesk.models.request import Request
+from frontdesk.models.session import Http
 
 _TRIAL_SECONDS = 8
 _FAULTS_OF_AN_AGENT = ("MODEL_UNCONFIGURED", "OPENCLAW_NOT_FOUND")
@@ -29,7 +28,7 @@ _FAULTS_OF_AN_AGENT = ("MODEL_UNCONFIGURED", "OPENCLAW_NOT_FOUND")
 
 class Destinations:
     def __init__(
-        self, settings: Settings, redact: Redactor, http: aiohttp.ClientSession, gateways: Gateways
+        self, settings: Settings, redact: Redactor, http: Http, gateways: Gateways
     ) -> None:
         means = Means(http, settings.limits, redact)
         self._settings = settings

@@ -1,7 +1,5 @@
 """The concierge's parts, put together."""
 
-import aiohttp
-
 from frontdesk.commons import Commons
 from frontdesk.concierge.archive import Archive
 from frontdesk.concierge.asking import Asking
@@ -13,12 +11,13 @@ from frontdesk.concierge.shapes import Question, SliceList
 from frontdesk.core.actor import Actor
 from frontdesk.core.messages import Accepted
 from frontdesk.gateway import Gateways
+from frontdesk.models.session import Http
 
 
 class Concierge:
     """Close it after `runs`, and before `gateways` and `http`."""
 
-    def __init__(self, commons: Commons, http: aiohttp.ClientSession, gateways: Gateways) -> None:
+    def __init__(self, commons: Commons, http: Http, gateways: Gateways) -> None:
         self._commons = commons
         self._destinations = Destinations(commons.settings, commons.redact, http, gateways)
         self._archive = Archive(commons, self._destinations)

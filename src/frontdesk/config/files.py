@@ -5,6 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+lazy import json5
+
 from frontdesk.core.errors import SettingsError
 from frontdesk.core.limits import MIB
 
@@ -17,7 +19,7 @@ def read_text(path: Path) -> str | None:
         if path.stat().st_size > FILE_BYTES:
             raise SettingsError(f"{path} is larger than {FILE_BYTES // MIB} MB.")
         return path.read_text(encoding="utf-8-sig")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
@@ -56,6 +58,4 @@ def _parse_json5(text: str) -> Any:
         # Most of these files are plain JSON, which this reads hundreds of times faster.
         return json.loads(text)
     except json.JSONDecodeError:
-        import json5
-
         return json5.loads(text)

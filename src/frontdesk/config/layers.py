@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.alias_generators import to_snake
 
 from frontdesk.core.errors import SettingsError
 
-M = TypeVar("M", bound=BaseModel)
 Location = tuple[str | int, ...]
 
 
@@ -39,7 +38,7 @@ def closest(name: str, names: Iterable[str], cutoff: float = 0.7) -> str | None:
     return next(iter(get_close_matches(name, list(names), n=1, cutoff=cutoff)), None)
 
 
-class Layers(Generic[M]):
+class Layers[M: BaseModel]:
     """The values for `model`. Later ones win; a section is overridden key by key."""
 
     def __init__(self, model: type[M]) -> None:

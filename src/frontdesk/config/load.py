@@ -77,6 +77,6 @@ def _parse(name: str, key: str, text: str, annotation: Any) -> Any:
         return [item.strip() for item in text.split(",") if item.strip()]
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         shape = 'array, such as ["a", "b"]' if kind is list else 'object, such as {"a": 1}'
         raise SettingsError(f"{name} must be a JSON {shape}.") from None

@@ -8,6 +8,8 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+lazy from dotenv import dotenv_values
+
 from frontdesk.config.files import read_text
 from frontdesk.config.layers import variable
 from frontdesk.config.openclaw_includes import read_config
@@ -95,8 +97,6 @@ def _dotenv(path: Path) -> dict[str, str]:
     text = read_text(path)
     if not text:
         return {}
-    from dotenv import dotenv_values
-
     return _strings(dotenv_values(stream=StringIO(text), interpolate=False))
 
 

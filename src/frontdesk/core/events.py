@@ -49,7 +49,7 @@ class Tool(Wire):
     result: str | None = None
     truncated: bool = False
 
-    def redacted(self, redact: Callable[[str], str]) -> "Tool":
+    def redacted(self, redact: Callable[[str], str]) -> Tool:
         """With secrets masked and long details cut, in that order: half a key is still a leak."""
         most = limits.TOOL_DETAIL_CHARS
         change: dict[str, Any] = {}

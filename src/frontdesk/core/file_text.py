@@ -10,7 +10,13 @@ from pathlib import PurePosixPath
 from typing import Any
 from zipfile import ZipFile
 
+lazy import chardet
+lazy from docx import Document
+lazy from docx.table import Table
+lazy from pypdf import PdfReader
+
 from frontdesk.core.limits import MIB
+lazy from frontdesk.core.sheets import sheets
 
 _MOST_CELLS = 20_000_000
 _MOST_UNPACKED = 200 * MIB
@@ -99,8 +105,6 @@ def _decoded(name: str, data: bytes) -> Iterator[str]:
 
 def _encoding(data: bytes) -> str | None:
     """None if it is no text."""
-    import chardet
-
     # Rows of plain ASCII tell nothing, and many of them drown the few that do.
     lines = BytesIO(data)
     heading = lines.readline()
@@ -137,15 +141,11 @@ def _check_unpacked_size(data: bytes) -> None:
 
 
 def _pages(data: bytes) -> Iterator[str]:
-    from pypdf import PdfReader
-
     for page in PdfReader(BytesIO(data)).pages:
         yield page.extract_text() + "\n\f"
 
 
 def _paragraphs(data: bytes) -> Iterator[str]:
-    from docx import Document
-
     _check_unpacked_size(data)
     document = Document(BytesIO(data))
     # python-docx passes over what lies in a content control, as much of a form or template does.
@@ -158,8 +158,6 @@ def _paragraphs(data: bytes) -> Iterator[str]:
 
 
 def _blocks(container: Any, style_names: Mapping[str, str]) -> Iterator[str]:
-    from docx.table import Table
-
     for block in container.iter_inner_content():
         if isinstance(block, Table):
             for row in block.rows:
@@ -177,8 +175,6 @@ def _heading_mark(style_name: str | None) -> str:
 
 
 def _sheets(data: bytes) -> Iterator[str]:
-    from frontdesk.core.sheets import sheets
-
     _check_unpacked_size(data)
     cells = 0
     for title, rows in sheets(data):

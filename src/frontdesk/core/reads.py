@@ -78,6 +78,6 @@ class SliceRead(Wire):
         worked_out = self.id == COMPUTE and self.result is not None
         return frozenset(self.drew_on if worked_out else (self.id, *self.drew_on))
 
-    def withheld(self) -> "SliceRead":
+    def withheld(self) -> SliceRead:
         """That it was read, and no more. Arguments and links can repeat what earlier reads gave."""
         return SliceRead(id=self.id, read_id=self.read_id, label=self.label, partial=self.partial)

@@ -21,7 +21,7 @@ def sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[object]]]]:
         yield sheet.title, _values(sheet, formulas)
 
 
-def _values(sheet: Any, formulas: "_Formulas") -> Iterator[list[object]]:
+def _values(sheet: Any, formulas: _Formulas) -> Iterator[list[object]]:
     for row in _rows(sheet):
         yield [NO_RESULT if formulas.lacks_result(cell) else cell.value for cell in row]
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 from opentelemetry import trace
 from opentelemetry.trace import Span, SpanKind, StatusCode
+lazy from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from frontdesk.core.errors import DeskError
 from frontdesk.core.events import Failed, Outcome, status_of
@@ -24,8 +25,6 @@ class Meters:
     """One set for the process, in a registry apart from the host's."""
 
     def __init__(self) -> None:
-        from prometheus_client import CollectorRegistry, Counter, Histogram
-
         self.registry = CollectorRegistry()
         self.tokens = Counter(
             "frontdesk_model_tokens",

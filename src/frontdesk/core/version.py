@@ -1,10 +1,9 @@
 """This release's number."""
 
 from functools import cache
+lazy from importlib import metadata
 
 
 @cache
 def version() -> str:
-    from importlib import metadata  # It takes 20 ms to import.
-
     return metadata.version("frontdesk")

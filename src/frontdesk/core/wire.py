@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 from pydantic.alias_generators import to_camel
@@ -31,7 +31,6 @@ _PROBLEMS = {
     **dict.fromkeys(("bool_type", "bool_parsing"), "must be true or false"),
     **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "must be an object"),
 }
-M = TypeVar("M", bound=BaseModel)
 
 
 class Wire(BaseModel):
@@ -100,7 +99,7 @@ def _problem(error: Mapping[str, Any]) -> str:
     return re.sub(r"^\w+ should ", "must ", message)
 
 
-def parse(model: type[M], data: Any) -> M:
+def parse[M: BaseModel](model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -22,12 +22,12 @@ class Period(NamedTuple):
     last: date | None = None
 
     @classmethod
-    def between(cls, first: object, last: object) -> "Period":
+    def between(cls, first: object, last: object) -> Period:
         """What is no date is an open end."""
         return cls(_day(first), _day(last))
 
     @classmethod
-    def asked_for(cls, query: QueryParams, today: date, unit: str) -> "Period":
+    def asked_for(cls, query: QueryParams, today: date, unit: str) -> Period:
         """By default, the last month or the last 30 days that have ended."""
         given = cls.between(query.get("from"), query.get("to"))
         if any(given) or query.get("days") == "all":

@@ -41,7 +41,9 @@ def grid(rows: Rows, most: int | None = None) -> str:
         f'<th class="{kind}">{escape(name)}</th>'
         for name, kind in zip(rows.columns, kinds, strict=True)
     )
-    lines = ("".join(map(_cell, rows.columns, kinds, row)) for row in rows.values[:most])
+    lines = (
+        "".join(map(_cell, rows.columns, kinds, row, strict=True)) for row in rows.values[:most]
+    )
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<div class="grid" tabindex="0"><table><thead><tr>{head}</thead>{body}</table></div>'
 

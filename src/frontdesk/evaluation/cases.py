@@ -5,7 +5,7 @@ import tomllib
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
@@ -13,8 +13,6 @@ from frontdesk.core.actor import Actor
 from frontdesk.core.errors import Invalid, SettingsError
 from frontdesk.core.wire import FreeJson, Line, MessageText, Name, invalid
 from frontdesk.slices.zones import zone
-
-T = TypeVar("T")
 
 _LARGEST_FILE = 10_000_000
 _OF_A_USER = ("roles", "team", "scope", "time_zone")
@@ -27,7 +25,7 @@ def _number(value: Any) -> Decimal:
     raise ValueError(f"{value!r} must be a plain number, such as 26190.6, with no quotes or unit")
 
 
-Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+type Several[T] = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 
 
 class Case(BaseModel):

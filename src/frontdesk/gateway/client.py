@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import aiohttp
-
 from frontdesk.core.attachments import File, FileLimits
 from frontdesk.core.errors import Conflict, GatewayError, NotFound
 from frontdesk.core.settings import GatewaySettings
@@ -23,6 +21,7 @@ from frontdesk.gateway.sessions import Session, SessionIndex
 from frontdesk.gateway.shapes import Agent, Approval, Decision, Job, Model, Subagent
 from frontdesk.gateway.socket import GatewaySocket
 from frontdesk.gateway.watches import Watches
+from frontdesk.models.session import Http
 
 _SET_UP = (
     "Start OpenClaw on this machine, or set baseUrl and authToken in openclaw/config.json in "
@@ -39,7 +38,7 @@ class Gateway:
         settings: GatewaySettings,
         problem: str | None,
         device: Device,
-        session: aiohttp.ClientSession,
+        session: Http,
     ) -> None:
         self.name = name
         self.settings = settings

@@ -5,19 +5,18 @@ import ssl
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_core import to_json
 from websockets.exceptions import InvalidStatus, WebSocketException
+lazy from websockets.asyncio.client import ClientConnection
 
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.core.wire import load_upstream
 from frontdesk.gateway import errors, handshake
 from frontdesk.gateway.device import Device
 from frontdesk.gateway.errors import Refused
-
-if TYPE_CHECKING:
-    from websockets.asyncio.client import ClientConnection
+lazy from frontdesk.gateway.websocket import open_at
 
 _NO_SOCKET = "The gateway's address does not accept a WebSocket. Check any proxy before it."
 
@@ -31,10 +30,8 @@ class Dialer:
     @asynccontextmanager
     async def connect(
         self, device: Device | None, scopes: Sequence[str]
-    ) -> AsyncIterator[tuple["ClientConnection", handshake.Hello]]:
+    ) -> AsyncIterator[tuple[ClientConnection, handshake.Hello]]:
         """A fault of the connection is a `GatewayError`, also inside the `with` block."""
-        from frontdesk.gateway.websocket import open_at
-
         settings = self.settings
         headers = handshake.auth_headers(settings)
         try:
@@ -58,7 +55,7 @@ class Dialer:
             raise Refused(errors.MALFORMED) from None
 
     async def _shake_hands(
-        self, ws: "ClientConnection", device: Device | None, scopes: Sequence[str]
+        self, ws: ClientConnection, device: Device | None, scopes: Sequence[str]
     ) -> handshake.Hello:
         while True:
             frame = load_upstream(await ws.recv(decode=False))
@@ -68,7 +65,7 @@ class Dialer:
                 return handshake.read_hello(await request(ws, "connect", params))
 
 
-async def request(ws: "ClientConnection", method: str, params: object) -> Any:
+async def request(ws: ClientConnection, method: str, params: object) -> Any:
     """One call, on a socket that nobody else reads."""
     asked = {"type": "req", "id": method, "method": method, "params": params}
     await ws.send(to_json(asked), text=True)

@@ -9,14 +9,11 @@ import re
 import ssl
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from frontdesk.core.errors import Code, GatewayError
 from frontdesk.core.events import Failed
 from frontdesk.models.errors import ModelRefused
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 UNREADABLE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 UNREACHABLE = "The OpenClaw gateway cannot be reached. Check that it is running."
@@ -57,7 +54,7 @@ class NoAnswer(GatewayError):
     code: Code = "OPENCLAW_UNREACHABLE"
 
 
-def reads_answers(
+def reads_answers[**P, T](
     method: Callable[P, Coroutine[Any, Any, T]],
 ) -> Callable[P, Coroutine[Any, Any, T]]:
     """An answer of another shape is the gateway's fault, and not an error of ours."""

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from ssl import SSLContext
 from typing import Any
 
-import aiohttp
+lazy import aiohttp
 
 from frontdesk.core import limits
 from frontdesk.core.attachments import File, FileLimits
@@ -18,6 +18,7 @@ from frontdesk.gateway.errors import NoAnswer, Refused
 from frontdesk.models.client import Endpoint, respond
 from frontdesk.models.errors import ModelRefused, ModelSilent, ModelUnreachable
 from frontdesk.models.reply import Reply
+from frontdesk.models.session import Http
 
 # The defaults of the gateway's /v1/responses, which does not announce them.
 FILE_LIMITS = FileLimits(file_bytes=5 * limits.MIB, total_bytes=14_000_000)
@@ -34,11 +35,11 @@ class GatewayHttp:
     def __init__(
         self,
         settings: GatewaySettings,
-        session: aiohttp.ClientSession,
+        http: Http,
         tls: SSLContext | bool = True,
     ) -> None:
         self._settings = settings
-        self._session = session
+        self._http = http
         self._tls = tls
         self._headers = handshake.auth_headers(settings)
 
@@ -100,7 +101,7 @@ class GatewayHttp:
         try:
             async with asyncio.timeout(self._settings.timeout_ms / 1000) as opening:
                 return await respond(
-                    self._session,
+                    self._http,
                     self.responses(key),
                     body,
                     on_text=on_text,
@@ -140,7 +141,7 @@ class GatewayHttp:
         self, method: str, path: str, absent: str, body: Any = None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         try:
-            async with self._session.request(
+            async with self._http.session.request(
                 method,
                 f"{self._settings.base_url}{path}",
                 json=body,

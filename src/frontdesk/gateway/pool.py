@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Iterator
 
-import aiohttp
-
 from frontdesk.config import Resolved
 from frontdesk.core.settings import GatewaySettings
 from frontdesk.gateway.client import Gateway
 from frontdesk.gateway.device import Device
+from frontdesk.models.session import Http
 
 DEFAULT = ""
 
@@ -19,7 +18,7 @@ class Gateways:
         default: Resolved,
         of_teams: dict[str, GatewaySettings],
         device: Device,
-        http: aiohttp.ClientSession,
+        http: Http,
     ) -> None:
         self.device = device
         self._by_name = {DEFAULT: Gateway(DEFAULT, default.settings, default.problem, device, http)}

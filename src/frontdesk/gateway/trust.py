@@ -3,6 +3,8 @@
 import ssl
 from pathlib import Path
 
+lazy from cryptography import x509
+
 from frontdesk.core.errors import SettingsError
 
 
@@ -11,7 +13,7 @@ def context(ca_file: Path) -> ssl.SSLContext:
         pem = ca_file.expanduser().read_bytes()
         trusting = ssl.create_default_context(cafile=ca_file.expanduser())
         trusting.check_hostname = _names_matter(pem)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SettingsError(
             "The gateway's caFile is not a PEM certificate that can be read."
         ) from None
@@ -23,7 +25,5 @@ def context(ca_file: Path) -> ssl.SSLContext:
 
 def _names_matter(pem: bytes) -> bool:
     """OpenClaw's own certificate names no host: only the gateway has its key, and that suffices."""
-    from cryptography import x509
-
     subjects = [each.subject.rfc4514_string() for each in x509.load_pem_x509_certificates(pem)]
     return subjects != ["CN=openclaw-gateway"]

@@ -9,24 +9,23 @@ from email.utils import parsedate_to_datetime
 from ssl import SSLContext
 from typing import Any
 
-import aiohttp
-from aiohttp.http import HttpProcessingError
-from multidict import CIMultiDict
 from pydantic_core import to_json
+lazy import aiohttp
+lazy from multidict import CIMultiDict
 
 from frontdesk.core.wire import load_upstream
 from frontdesk.models import pacing
 from frontdesk.models.errors import ModelIncomplete, ModelRefused, ModelSilent, ModelUnreachable
 from frontdesk.models.formats import responses
 from frontdesk.models.reply import Reply, ReplyReader
+from frontdesk.models.session import Http
 
 _HEADERS = {
     "Content-Type": "application/json",
     "Accept": "text/event-stream",
     "Accept-Encoding": "identity",
 }
-_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
-_BROKEN = (aiohttp.ClientError, HttpProcessingError)
+_CONNECT_SECONDS = 10
 _ERROR_BYTES = 64 * 1024
 _BACKLOG_BYTES = 16 * 1024
 _LINGER_SECONDS = 0.05
@@ -38,15 +37,8 @@ class Endpoint:
 
     url: str
     headers: Mapping[str, str] = field(default_factory=dict)
-    ssl: SSLContext | aiohttp.Fingerprint | bool = True
+    ssl: SSLContext | bool = True
     proxy: str | None = None
-
-
-def open_session() -> aiohttp.ClientSession:
-    """A session for long streams on behalf of many users: no cap on connections, no cookies."""
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
-    )
 
 
 def streamed(body: Mapping[str, Any]) -> bytes:
@@ -54,7 +46,7 @@ def streamed(body: Mapping[str, Any]) -> bytes:
 
 
 async def respond(
-    http: aiohttp.ClientSession,
+    http: Http,
     endpoint: Endpoint,
     body: Mapping[str, Any] | bytes,
     *,
@@ -77,12 +69,12 @@ async def respond(
     try:
         async with (
             clock.timeout,
-            http.post(
+            http.session.post(
                 endpoint.url,
                 data=body if isinstance(body, bytes) else streamed(body),
                 headers=headers,
                 allow_redirects=False,
-                timeout=_TIMEOUT,
+                timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
                 ssl=endpoint.ssl,
                 proxy=endpoint.proxy,
             ) as response,
@@ -92,10 +84,10 @@ async def respond(
                 raise ModelRefused(response.status, error_body, _retry_after(response.headers))
             if on_open:
                 on_open()
-            with suppress(*_BROKEN):  # The reader knows whether the reply was whole.
+            with suppress(*_broken()):  # The reader knows whether the reply was whole.
                 await _read(response, reader, on_text, clock)
                 await _linger(response)
-    except _BROKEN as error:
+    except _broken() as error:
         raise _unreachable(error, endpoint) from None
     except TimeoutError:
         if not reader.is_whole:
@@ -165,15 +157,19 @@ async def _linger(response: aiohttp.ClientResponse) -> None:
 
 async def _error_body(response: aiohttp.ClientResponse) -> Any:
     body = b""
-    with suppress(*_BROKEN):
+    with suppress(*_broken()):
         async for chunk in response.content.iter_any():
             body += chunk
             if len(body) >= _ERROR_BYTES:
                 break
     try:
         return load_upstream(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return body.decode(errors="replace")
+
+
+def _broken() -> tuple[type[Exception], ...]:
+    return aiohttp.ClientError, aiohttp.http.HttpProcessingError
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

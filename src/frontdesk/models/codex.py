@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-import aiohttp
+lazy import aiohttp
 
 from frontdesk.config import local_openclaw
 from frontdesk.config.openclaw import LocalOpenClaw, dig
@@ -22,7 +22,7 @@ from frontdesk.models.request import Request
 
 # The backend lists the models that this version of its own client can use.
 _CLIENT_VERSION = "0.155.1"
-_LIST_TIMEOUT = aiohttp.ClientTimeout(total=15)
+_LIST_SECONDS = 15
 
 
 class Codex(Direct):
@@ -34,7 +34,7 @@ class Codex(Direct):
         self._credential = credential
 
     @classmethod
-    async def open(cls, server: Server, model: str | None, conversation_id: str) -> "Codex":
+    async def open(cls, server: Server, model: str | None, conversation_id: str) -> Codex:
         credential, configured = await asyncio.to_thread(_sign_in)
         model = model or configured or await _listed_model(server, credential)
         return cls(server, model, conversation_id, credential)
@@ -92,12 +92,12 @@ async def _listed_model(server: Server, credential: Credential) -> str:
     """The first model that the account is offered."""
     endpoint = server.endpoint(_signed(credential))
     with suppress(aiohttp.ClientError, TimeoutError, ValueError, TypeError):
-        async with server.means.http.get(
+        async with server.means.http.session.get(
             f"{server.url}/models",
             params={"client_version": _CLIENT_VERSION},
             headers=endpoint.headers,
             allow_redirects=False,
-            timeout=_LIST_TIMEOUT,
+            timeout=aiohttp.ClientTimeout(total=_LIST_SECONDS),
             ssl=endpoint.ssl,
             proxy=endpoint.proxy,
         ) as response:

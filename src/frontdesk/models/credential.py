@@ -81,7 +81,7 @@ def _documents(path: Path, queries: tuple[str, ...]) -> Iterator[Any]:
                 except sqlite3.OperationalError as error:
                     if "no such table" not in str(error):
                         raise
-    except (OSError, sqlite3.Error, ValueError, TypeError):
+    except OSError, sqlite3.Error, ValueError, TypeError:
         raise ModelError(
             f"OpenClaw's {path.name} cannot be read. Run Frontdesk as the user that runs "
             "OpenClaw, and check the file with `openclaw doctor`.",

@@ -6,8 +6,6 @@ import random
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-import aiohttp
-
 from frontdesk.core import telemetry
 from frontdesk.core.items import Api, Item
 from frontdesk.core.redaction import MASK, Redactor
@@ -21,6 +19,7 @@ from frontdesk.models.listener import Listener
 from frontdesk.models.pressure import Pressure
 from frontdesk.models.reply import Json
 from frontdesk.models.request import Request
+from frontdesk.models.session import Http
 
 WAITS_SECONDS = (0.5, 1.0, 2.0)
 _LONGEST_WAIT_SECONDS = 60
@@ -33,7 +32,7 @@ _log = logging.getLogger("frontdesk.models")
 class Means:
     """What all of a worker's exchanges share."""
 
-    http: aiohttp.ClientSession
+    http: Http
     limits: Limits
     redact: Redactor
     pressure: Pressure = field(default_factory=Pressure)

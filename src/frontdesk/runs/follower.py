@@ -27,7 +27,7 @@ class Cursor(NamedTuple):
     """The outcome has been given."""
 
     @classmethod
-    def parse(cls, text: str) -> "Cursor":
+    def parse(cls, text: str) -> Cursor:
         """Any other text than one of ours is a cursor of no epoch."""
         found = _CURSOR.fullmatch(text)
         return cls(found[1], int(found[2]), int(found[3]), bool(found[4])) if found else cls("")
@@ -69,7 +69,7 @@ class Follower:
         """As much of the reply as has been given."""
         return self.feed.text(0, self._at.chars)
 
-    def __aiter__(self) -> "Follower":
+    def __aiter__(self) -> Follower:
         return self
 
     async def __anext__(self) -> Batch:

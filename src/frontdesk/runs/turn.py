@@ -19,7 +19,7 @@ class Driver(Protocol):
     adoptable: bool
     """The work goes on upstream without this process, so another worker can take it over."""
 
-    async def run(self, turn: "Turn") -> Outcome:
+    async def run(self, turn: Turn) -> Outcome:
         """Produce the reply. A `DeskError` fails the run with its code and message.
 
         A stop cancels this, unless `turn.outlives_us`: then the driver sees `stop_requested`,

@@ -2,14 +2,11 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from frontdesk.slices.catalog import Catalog
 from frontdesk.slices.contract import SliceContext
 from frontdesk.slices.datasets.dataset import Dataset
-
-if TYPE_CHECKING:
-    from frontdesk.slices.datasets.view import Datasets
+lazy from frontdesk.slices.datasets.view import Datasets
 
 
 class Access:
@@ -32,8 +29,6 @@ class Access:
         return {grant for grant in self.grants if grant.partition(".")[0] == id}
 
     @cached_property
-    def view(self) -> "Datasets":
+    def view(self) -> Datasets:
         """The datasets with only this user's fields and links. It and its methods may block."""
-        from frontdesk.slices.datasets.view import Datasets
-
         return Datasets(self.datasets, self.context)

@@ -169,5 +169,5 @@ def from_cell(cell: Cell, kind: ColumnType) -> Any:
         return cell
     try:
         return read(cell)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None

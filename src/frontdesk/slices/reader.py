@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from frontdesk.core import telemetry
 from frontdesk.core.errors import NotFound
@@ -33,7 +33,6 @@ STUCK = "slice.stuck"
 _SMALL_CELLS = 20_000
 _LIGHT_CHARS = 10_000
 _WORDS_CHARS = 1_000
-T = TypeVar("T")
 Audit = Callable[[str, Mapping[str, Any]], Awaitable[None]]
 """Stores an action and its details as the asker's. Nothing is read until it returns."""
 
@@ -108,7 +107,7 @@ class Reader:
         """For work on tables that were read, and audited, before."""
         return await self._finished(plan, self._computed(plan), table_chars)
 
-    async def describing(self, call: Callable[[], T]) -> T:
+    async def describing[T](self, call: Callable[[], T]) -> T:
         """Runs `call`, which may ask the host's databases for their columns, in a thread."""
         async with asyncio.timeout(self.limits.slice_seconds):
             return await self._for_describing.run(partial(self._within_host, call))
@@ -162,7 +161,7 @@ class Reader:
                 return finish()
             large = isinstance(found.result, Table) and _cells(found.result) > _SMALL_CELLS
             return await (self._for_large if large else self._for_small).run(finish)
-        except (BadArguments, TimeoutError):
+        except BadArguments, TimeoutError:
             raise
         except Exception as error:
             self.log_failure(f"Slice {plan.id} failed", error)
@@ -179,7 +178,7 @@ class Reader:
             )
             raise Stuck
 
-    def _within_host(self, call: Callable[[], T]) -> T:
+    def _within_host[T](self, call: Callable[[], T]) -> T:
         with self.catalog.around():
             return call()
 

@@ -10,6 +10,7 @@ from frontdesk.slices.access import Access
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.plans import Found, Plan
 from frontdesk.slices.tables import restored
+lazy from frontdesk.slices.query.memory import compute, compute_in_words
 
 _NAME = re.compile(r"\br[0-9]{1,9}\b", re.IGNORECASE)
 _LISTED = 10
@@ -112,8 +113,6 @@ def _computed(
     access: Access,
     seconds: float,
 ) -> Found:
-    from frontdesk.slices.query.memory import compute, compute_in_words
-
     tables = {
         name: restored(read.table, partial=read.partial, drew_on=read.needs)
         for name, read in reads.items()

@@ -6,14 +6,12 @@ rest, while the user has them all.
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from frontdesk.core.reads import Cell, SliceRead, TableData
 from frontdesk.slices.bounding import shortened
-
-T = TypeVar("T")
 
 _WHOLE_ROWS = 100
 _WHOLE_CHARS = 4_000
@@ -132,7 +130,7 @@ def _short_row(row: Sequence[Cell], most: int) -> list[Cell]:
     return [shortened(cell, most) if isinstance(cell, str) else cell for cell in row]
 
 
-def _fitting(items: Iterable[T], room: int) -> list[T]:
+def _fitting[T](items: Iterable[T], room: int) -> list[T]:
     taken = []
     for item in islice(items, max(0, room)):
         room -= len(dump(item)) + 1

@@ -6,9 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class Threads:
@@ -24,7 +22,7 @@ class Threads:
             return False
         return time.monotonic() - max(self._started_at.values()) >= seconds
 
-    async def run(self, call: Callable[[], T]) -> T:
+    async def run[T](self, call: Callable[[], T]) -> T:
         """A call cannot be cancelled: it keeps its thread until it returns."""
         loop = asyncio.get_running_loop()
         outcome: asyncio.Future[tuple[Any, BaseException | None]] = loop.create_future()

@@ -139,7 +139,7 @@ class Toolbox:
             most = min(TOOL_DETAIL_CHARS, max(_LEAST_ERROR_CHARS, room.told // 2))
             detail = bounded_text(str(error), self._reader.redact, most)
             problem = f"Invalid arguments. {detail} Correct them and call again."
-        except (Stuck, ReadFailed):
+        except Stuck, ReadFailed:
             problem = _UNAVAILABLE
         except TimeoutError:
             problem = "The read took too long. Ask for less, or tell the user."

@@ -12,5 +12,5 @@ def zone(name: str | None) -> tzinfo:
         return UTC
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise Invalid("timeZone", "must be an IANA name, such as Europe/Paris") from None

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
@@ -20,10 +20,8 @@ from frontdesk.store.pool import Pool
 from frontdesk.store.prepared import driver_of
 from frontdesk.store.watchdog import Watchdog
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Query = Callable[Concatenate[Connection, P], T]
-_Work = Callable[[Connection], T]
+type Query[**P, T] = Callable[Concatenate[Connection, P], T]
+type _Work[T] = Callable[[Connection], T]
 
 SQLITE_FILE = "frontdesk.sqlite"
 _READERS = 4
@@ -69,20 +67,22 @@ class Database:
             loop = asyncio.get_running_loop()
             await loop.run_in_executor(self._writers, self.run, True, migrations.upgrade)
 
-    async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await self._in_thread(False, lambda connection: query(connection, *args, **kwargs))
 
-    async def peek(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def peek[**P, T](self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """`read` for a few small rows found by key: on SQLite, less work than a thread hop."""
         if self.sqlite_file:
             return self.run(False, query, *args, **kwargs)
         return await self.read(query, *args, **kwargs)
 
-    async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `query` in one transaction. It is on disk when this returns."""
         return await self._in_thread(True, lambda connection: query(connection, *args, **kwargs))
 
-    def run(self, writes: bool, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def run[**P, T](
+        self, writes: bool, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """`read` or `write` in the caller's thread, for as long as it takes."""
         return self._run(writes, lambda connection: query(connection, *args, **kwargs), math.inf)
 
@@ -94,7 +94,7 @@ class Database:
             threads.shutdown()
         self._pool.close_idle()
 
-    async def _in_thread(self, writes: bool, work: _Work[T]) -> T:
+    async def _in_thread[T](self, writes: bool, work: _Work[T]) -> T:
         loop = asyncio.get_running_loop()
         threads = self._writers if writes else self._readers
         deadline = time.monotonic() + self._seconds
@@ -109,7 +109,7 @@ class Database:
             await asyncio.sleep(pause * random.random())
             pause = min(4 * pause, _LONGEST_PAUSE_SECONDS)
 
-    def _run(self, writes: bool, work: _Work[T], deadline: float) -> T:
+    def _run[T](self, writes: bool, work: _Work[T], deadline: float) -> T:
         for _ in range(_TRIES - 1):
             try:
                 return self._attempt(writes, work, deadline)
@@ -117,7 +117,7 @@ class Database:
                 continue
         return self._attempt(writes, work, deadline)
 
-    def _attempt(self, writes: bool, work: _Work[T], deadline: float) -> T:
+    def _attempt[T](self, writes: bool, work: _Work[T], deadline: float) -> T:
         try:
             if writes:
                 self._require_same_file()

@@ -44,7 +44,7 @@ def sqlite(file: Path, lock_seconds: float) -> Engine:
 def postgres(address: str) -> Engine:
     try:
         url = make_url(address).set(drivername="postgresql+psycopg")
-    except (SQLAlchemyError, ValueError):
+    except SQLAlchemyError, ValueError:
         raise SettingsError("database_url is not a PostgreSQL URL") from None
     defaults = {
         "connect_timeout": str(_CONNECT_SECONDS),

@@ -46,7 +46,7 @@ class Prepared:
             form = self._form(connection, rows[0])
             driver_of(connection).cursor().executemany(form.sql, map(form.parameters, rows))
 
-    def _form(self, connection: Connection, values: Values) -> "_Form":
+    def _form(self, connection: Connection, values: Values) -> _Form:
         key = (connection.dialect.name, *values)
         if key not in self._forms:
             self._forms[key] = _compiled(self._statement, connection.dialect, values)

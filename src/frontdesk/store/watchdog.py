@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection
+lazy import psycopg
 
 from frontdesk.store.prepared import driver_of
 
@@ -70,8 +71,6 @@ def _cut(driver: Any) -> None:
         with suppress(sqlite3.Error):
             driver.interrupt()
         return
-    import psycopg
-
     with suppress(psycopg.Error, OSError), socket.socket(fileno=os.dup(driver.fileno())) as line:
         # First ask, or a server that only waits for a lock keeps the query and its slot.
         if psycopg.capabilities.has_cancel_safe() and _is_direct(driver):

@@ -162,7 +162,7 @@ class ScratchGateway:
         try:
             connection.request("GET", "/readyz")
             return connection.getresponse().status == 200
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             return False
         finally:
             connection.close()

@@ -111,7 +111,7 @@ class ScriptedModel:
         steps = round_of(script.steps, request) if script else self.default
         try:
             return await reply.play(actions(steps, request))
-        except (asyncio.CancelledError, ConnectionError):
+        except asyncio.CancelledError, ConnectionError:
             request.hung_up = not reply.complete
             raise asyncio.CancelledError from None
         finally:

@@ -76,7 +76,7 @@ def _runs_openclaw(program: str) -> bool:
     output = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     found = re.match(r"v(\d+)\.(\d+)", output)
     version = tuple(map(int, found.groups())) if found else ()
-    return (24, 16) <= version < (25, 0) or version >= (26, 1)
+    return version >= (26, 1)
 
 
 def node() -> Path:
@@ -84,8 +84,8 @@ def node() -> Path:
     on_path = shutil.which("node")
     if on_path and _runs_openclaw(on_path):
         return Path(on_path)
-    fix = "Install Node 24 (24.16 or later) from https://nodejs.org."
-    return from_conda("node", "nodejs>=24.16,<25", fix) / "node"
+    fix = "Install Node 26 from https://nodejs.org."
+    return from_conda("node-26", "nodejs>=26.1,<27", fix) / "node"
 
 
 def path_with_node() -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frontdesk.core.actor import Actor
 from frontdesk.core.errors import NotFound
@@ -14,9 +14,7 @@ from frontdesk.slices.contract import Result, Slice, SliceContext
 from frontdesk.slices.plans import plan_read
 from frontdesk.slices.reader import Reader
 from frontdesk.slices.telling import dump
-
-if TYPE_CHECKING:
-    from frontdesk.desk import Desk
+lazy from frontdesk.desk import Desk
 
 
 class SliceTester:
@@ -29,7 +27,7 @@ class SliceTester:
     `context` sets the other fields of `SliceContext`, such as `today` and `filters`.
     """
 
-    def __init__(self, desk: "Desk | Iterable[Slice]", actor: Actor, **context: Any) -> None:
+    def __init__(self, desk: Desk | Iterable[Slice], actor: Actor, **context: Any) -> None:
         slices = desk if isinstance(desk, Iterable) else desk.slices
         self._catalog = slices if isinstance(slices, Catalog) else Catalog(slices)
         self._access = Access(self._catalog, SliceContext(actor, **context))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from frontdesk.testing.model_request import ModelRequest
 
@@ -90,8 +90,8 @@ class Raw:
         self.events = events
 
 
-Action: TypeAlias = Say | Think | Call | Together | Hold | Fail | Cut | Raw
-Step: TypeAlias = "Action | str | Sequence[Step] | Callable[[ModelRequest], Step]"
+Action = Say | Think | Call | Together | Hold | Fail | Cut | Raw
+type Step = Action | str | Sequence[Step] | Callable[[ModelRequest], Step]
 
 
 def calls_of(step: Step) -> Sequence[Call]:

@@ -4,13 +4,12 @@ import asyncio
 import inspect
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.02
 
 
-def wait_until(condition: Callable[[], T | None], timeout: float = 60) -> T:
+def wait_until[T](condition: Callable[[], T | None], timeout: float = 60) -> T:
     """The first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while True:

@@ -5,6 +5,7 @@ from fastapi import Request, Response
 from frontdesk.api.bodies import new_router
 from frontdesk.api.services import Caller
 from frontdesk.api.shapes import Ok
+lazy from frontdesk.api import metrics
 
 router = new_router()
 
@@ -22,7 +23,5 @@ async def is_ready(request: Request) -> Ok:
 
 @router.get("/metrics", response_class=Response)
 async def get_metrics(caller: Caller) -> Response:
-    from frontdesk.api import metrics
-
     page = metrics.page(caller.services, caller.actor)
     return Response(page, media_type="text/plain; version=0.0.4")

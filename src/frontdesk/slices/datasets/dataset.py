@@ -12,6 +12,7 @@ from frontdesk.slices.query.shape import QUERY_SCHEMA
 from frontdesk.slices.sql.databases import Address, address_of
 from frontdesk.slices.sql.statements import ACTOR_NAMES, names_in, split
 from frontdesk.slices.tables import Table
+lazy from frontdesk.slices.datasets.view import Datasets
 
 Rows = Callable[[SliceContext], Any]
 """Returns a SQLAlchemy select or a Django queryset."""
@@ -86,8 +87,6 @@ def sql_dataset(
     described |= {name: _measure(id, name, each) for name, each in (measures or {}).items()}
 
     def read(ctx: SliceContext, **query: Any) -> Table:
-        from frontdesk.slices.datasets.view import Datasets
-
         return Datasets({id: dataset}, ctx).run(id, query)
 
     dataset = Dataset(

@@ -3,15 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import TLRUCache
 
 from frontdesk.slices.datasets.sources import Source
 from frontdesk.slices.sql.sessions import Database
 from frontdesk.slices.sql.statements import Bound
-
-T = TypeVar("T")
 
 _LEAST_SECONDS = 60
 _SECONDS_KEPT_FOR_EACH_SPENT = 3_000
@@ -22,7 +20,7 @@ _kept: TLRUCache[Hashable, tuple[float, Any]] = TLRUCache(
 )
 
 
-def remembered(source: Source, what: Hashable, by_user: bool, learn: Callable[[], T]) -> T:
+def remembered[T](source: Source, what: Hashable, by_user: bool, learn: Callable[[], T]) -> T:
     """What depends on rows is kept for each scope apart. What cost more is kept longer."""
     pieces = (
         (each.name, repr(each.value) if by_user else None) if isinstance(each, Bound) else each

@@ -5,6 +5,9 @@ from functools import cache, partial
 from typing import Any
 
 from django.db import connections
+lazy import psycopg
+lazy import pymysql
+lazy from psycopg.sql import SQL, Identifier
 
 from frontdesk.slices.sql.databases import address_of, database_at, require_driver
 from frontdesk.slices.sql.sessions import Database
@@ -49,9 +52,6 @@ def _server(kind: str, alias: str, place: str) -> Database:
 
 
 def _postgres(alias: str, seconds: int) -> Any:
-    import psycopg
-    from psycopg.sql import SQL, Identifier
-
     django = connections[alias]
     # Asked each time, since a backend may make a new password for each connection.
     given = django.get_connection_params()
@@ -65,8 +65,6 @@ def _postgres(alias: str, seconds: int) -> Any:
 
 
 def _mysql(alias: str, seconds: int) -> Any:
-    import pymysql
-
     given = connections[alias].get_connection_params()
     options = {key: given[key] for key in given.keys() - {"conv", "multi_statements"}}
     options["connect_timeout"] = seconds

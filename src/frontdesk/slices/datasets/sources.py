@@ -21,6 +21,7 @@ from frontdesk.slices.sql.statements import (
     split,
     with_values,
 )
+lazy from frontdesk.slices.datasets.querysets import from_queryset
 
 _DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql.psycopg", "mysql": "mysql.pymysql"}
 _NAMED = re.compile(r"%\(([^)]+)\)s|%%")
@@ -37,8 +38,6 @@ def source_of(dataset: Dataset, context: SliceContext) -> Source:
     if inspect.iscoroutine(rows):
         rows = asyncio.run(rows)
     if hasattr(rows, "values_list"):
-        from frontdesk.slices.datasets.querysets import from_queryset
-
         return Source(*from_queryset(dataset.id, rows), from_django=True)
     rows = getattr(rows, "statement", rows)  # A query of SQLAlchemy's older kind.
     if dataset.address is None:

@@ -40,7 +40,7 @@ class Datasets:
         source = self._relation(id).source
         try:
             return self._run(id, query, deadline)
-        except (BadArguments, TimeoutError):
+        except BadArguments, TimeoutError:
             raise
         except Exception:
             # A table may have changed since its columns were learned, or a connection been cut.

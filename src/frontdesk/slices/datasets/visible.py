@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from sqlglot import exp
+lazy from django.db.backends.sqlite3._functions import register
 
 from frontdesk.core.actor import Actor
 from frontdesk.slices.arguments import BadArguments
@@ -105,8 +106,6 @@ def session_for(source: Source, context: SliceContext, deadline: float) -> Itera
     name = "UTC" if source.database.kind == "mysql" else str(zone(context.time_zone))
     with source.database.session(name, deadline) as session:
         if source.from_django and isinstance(session, SqliteSession):
-            from django.db.backends.sqlite3._functions import register
-
             session.install(register)
         yield session
 
@@ -117,7 +116,7 @@ class Visible(Relation):
         dataset: Dataset,
         context: SliceContext,
         links: Links,
-        relation: Callable[[str], "Visible"],
+        relation: Callable[[str], Visible],
     ) -> None:
         self.dataset = dataset
         self.source = source_of(dataset, context)

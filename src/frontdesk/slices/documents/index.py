@@ -103,7 +103,7 @@ class Indexes:
         finally:
             index.lock.release()
 
-    def _nearest(self, keys: frozenset[_Key]) -> "_Index":
+    def _nearest(self, keys: frozenset[_Key]) -> _Index:
         def likeness(index: _Index) -> float:
             return len(index.meant_for & keys) / max(1, len(index.meant_for | keys))
 

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from frontdesk.core.events import Done
 from frontdesk.core.reads import COMPUTE, SliceRead
 from frontdesk.core.sources import Figure, Source
+lazy from frontdesk.slices.figures.verdicts import verdicts
 
 _RECALLED_CELLS = 100_000
 _CELLS_OF_A_TEXT = 2000
@@ -80,8 +81,6 @@ def _figures(
 ) -> Iterator[Figure]:
     if not _DIGIT.search(answer):
         return
-    from frontdesk.slices.figures.verdicts import verdicts  # Its patterns are slow to compile.
-
     _patterns_compiled.set()
     for numeral, support in verdicts(answer, question, reads):
         text = answer[numeral.start : numeral.end]

@@ -45,7 +45,7 @@ class Claim:
     own: Span
     share: Literal["part", "whole"] | None
     """What it is in "7 of 150 vacant", whose words are not each figure's own."""
-    context: "_Context"
+    context: _Context
 
     @property
     def terms(self) -> Terms:
@@ -82,7 +82,7 @@ class _Context:
 
 
 class Claims:
-    def __init__(self, answer: Reading, labels: Labels, question: "Claims | None" = None) -> None:
+    def __init__(self, answer: Reading, labels: Labels, question: Claims | None = None) -> None:
         self._answer = answer
         self._folded = answer.folded
         named = list(labels.mentions_in(answer))

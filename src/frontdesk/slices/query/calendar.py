@@ -5,9 +5,7 @@ from calendar import monthrange
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple, TypeVar
-
-D = TypeVar("D", date, datetime)
+from typing import NamedTuple
 
 DAY_SECONDS = 86_400
 _MONTHS = {"mon": 1, "month": 1, "quarter": 3, "year": 12, "yr": 12, "y": 12, "decade": 120}
@@ -35,10 +33,10 @@ class Span(NamedTuple):
     days: int = 0
     seconds: Decimal = Decimal()
 
-    def times(self, factor: int) -> "Span":
+    def times(self, factor: int) -> Span:
         return Span(self.months * factor, self.days * factor, self.seconds * factor)
 
-    def plus(self, other: "Span") -> "Span":
+    def plus(self, other: Span) -> Span:
         return Span(
             self.months + other.months, self.days + other.days, self.seconds + other.seconds
         )
@@ -77,7 +75,7 @@ def _span(amount: Decimal, unit: str) -> Span | None:
     return Span(seconds=amount * _SECONDS[unit]) if unit in _SECONDS else None
 
 
-def add_months(moment: D, months: int) -> D:
+def add_months[D: (date, datetime)](moment: D, months: int) -> D:
     """A day that the month lacks becomes its last."""
     year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
     day = min(moment.day, monthrange(year, month + 1)[1])

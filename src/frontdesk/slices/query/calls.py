@@ -1,7 +1,8 @@
 """A function's call, with any `distinct`, `within group`, `filter` and `over`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlglot import exp
 
@@ -14,9 +15,7 @@ from frontdesk.slices.query.ordering import directed
 from frontdesk.slices.query.parsing import CALL, DOT
 from frontdesk.slices.query.relations import Path
 from frontdesk.slices.query.windows import MOST_ROWS_AWAY, WINDOWS, Over, over_window, windowed
-
-if TYPE_CHECKING:
-    from frontdesk.slices.query.checking import Checker
+lazy from frontdesk.slices.query.checking import Checker
 
 _KNOWN = (*AGGREGATES, *WINDOWS, *functions.FUNCTIONS, "extract", "substring", "trim", "now")
 _INSTEAD = {
@@ -49,7 +48,7 @@ class _Written:
     window: exp.Window | None = None
 
 
-def _call(check: "Checker", tree: exp.Expr) -> Node:
+def _call(check: Checker, tree: exp.Expr) -> Node:
     written = _taken_apart(tree)
     name = written.name
     if name in AGGREGATES:
@@ -106,7 +105,7 @@ def _taken_apart(tree: exp.Expr) -> _Written:
     return written
 
 
-def _aggregate(check: "Checker", written: _Written) -> Node:
+def _aggregate(check: Checker, written: _Written) -> Node:
     inside = check if written.window else check.preferring_fields()
     is_count = written.name == "count" and len(written.args) == 1
     rows = _rows(inside, written) if is_count else None
@@ -120,7 +119,7 @@ def _aggregate(check: "Checker", written: _Written) -> Node:
     return aggregated(written.name, args, gather)
 
 
-def _rows(check: "Checker", written: _Written) -> Node | None:
+def _rows(check: Checker, written: _Written) -> Node | None:
     """What stands for a whole row in `count(*)` and `count(sales)`."""
     (tree,) = written.args
     if type(tree) is exp.Star:
@@ -139,7 +138,7 @@ def _rows(check: "Checker", written: _Written) -> Node | None:
     return whole(1) if is_own_name and not found else None
 
 
-def _check_not_a_link(check: "Checker", path: Path, parts: list[str]) -> None:
+def _check_not_a_link(check: Checker, path: Path, parts: list[str]) -> None:
     owner = relation_at(check.root, path)
     step = among(parts[-1], owner.step_names())
     is_qualified = len(parts) > len(path) - len(check.base) + 1
@@ -151,7 +150,7 @@ def _check_not_a_link(check: "Checker", path: Path, parts: list[str]) -> None:
         )
 
 
-def _over(check: "Checker", window: exp.Window) -> Over:
+def _over(check: Checker, window: exp.Window) -> Over:
     check = check.preferring_fields()
     partition = [check(each) for each in window.args.get("partition_by") or ()]
     order = _order(check, window.args["order"].expressions if window.args.get("order") else [])
@@ -159,7 +158,7 @@ def _over(check: "Checker", window: exp.Window) -> Over:
     return Over(partition, order, _frame(check, spec) if spec else "")
 
 
-def _order(check: "Checker", terms: list[Any]) -> list[tuple[Node, Direction]]:
+def _order(check: Checker, terms: list[Any]) -> list[tuple[Node, Direction]]:
     order = []
     for term in terms:
         syntax.only(term, ["this", "desc", "nulls_first"])
@@ -168,7 +167,7 @@ def _order(check: "Checker", terms: list[Any]) -> list[tuple[Node, Direction]]:
     return order
 
 
-def _frame(check: "Checker", spec: exp.WindowSpec) -> str:
+def _frame(check: Checker, spec: exp.WindowSpec) -> str:
     syntax.only(spec, ["kind", "start", "start_side", "end", "end_side"])
     start = _bound(check, spec.args.get("start"), spec.args.get("start_side"))
     end = _bound(check, spec.args.get("end") or "CURRENT ROW", spec.args.get("end_side"))
@@ -181,7 +180,7 @@ def _frame(check: "Checker", spec: exp.WindowSpec) -> str:
     return f"{kind} BETWEEN {_spelled(start)} AND {_spelled(end)}"
 
 
-def _bound(check: "Checker", amount: Any, side: str | None) -> float:
+def _bound(check: Checker, amount: Any, side: str | None) -> float:
     if amount == "CURRENT ROW":
         return 0
     sign = {"PRECEDING": -1, "FOLLOWING": 1}.get(str(side).upper())
@@ -199,7 +198,7 @@ def _spelled(bound: float) -> str:
     return f"{amount} {'PRECEDING' if bound < 0 else 'FOLLOWING'}"
 
 
-FORMS = {
+FORMS: dict[type, tuple[Callable[..., Node], frozenset[str]]] = {
     exp.Anonymous: syntax.form(_call, "this expressions"),
     exp.Filter: syntax.form(_call, "this expression"),
     exp.WithinGroup: syntax.form(_call, "this expression"),

@@ -73,7 +73,7 @@ class Checker:
         syntax.only(tree, parts)
         return check(self, tree)
 
-    def preferring_fields(self) -> "Checker":
+    def preferring_fields(self) -> Checker:
         return replace(self, aliases_first=False)
 
     def find(self, parts: list[str]) -> names.Named | None:

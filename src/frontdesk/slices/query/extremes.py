@@ -7,7 +7,7 @@ and whatever lies beyond them, are enough.
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frontdesk.slices.query.building.joins import Joined
 from frontdesk.slices.query.building.layers import Statement
@@ -28,9 +28,7 @@ from frontdesk.slices.query.nodes import (
 )
 from frontdesk.slices.query.samples import moment_type
 from frontdesk.slices.query.stages import Stage
-
-if TYPE_CHECKING:
-    from frontdesk.slices.query.running import Runner
+lazy from frontdesk.slices.query.running import Runner
 
 _SECONDS = 0.003
 """Longer than this, there is no index, and looking further would only add to the time."""
@@ -38,7 +36,7 @@ _MARGIN = timedelta(3)
 """The text of a time starts with its date, in any zone."""
 
 
-def at_the_ends(runner: "Runner", stage: Stage) -> Stage:
+def at_the_ends(runner: Runner, stage: Stage) -> Stage:
     """A stage with the same result, and fewer rows if it asks only for a column's extremes."""
     field = _only_extremes_of(stage)
     if field is None:
@@ -51,7 +49,7 @@ def at_the_ends(runner: "Runner", stage: Stage) -> Stage:
             ((greatest,),) = runner.fetch(partial(_end, stage, raw, "max"))
         low = _inside(field, least, _MARGIN)
         high = _inside(field, greatest, -_MARGIN)
-    except (TimeoutError, ValueError, OverflowError):
+    except TimeoutError, ValueError, OverflowError:
         return stage
     below = call("seldom", "boolean", call("le", "boolean", raw, low))
     above = call("seldom", "boolean", call("ge", "boolean", raw, high))

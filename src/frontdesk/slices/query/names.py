@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+lazy from rapidfuzz.fuzz import ratio
+
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query import limits
 from frontdesk.slices.query.parsing import spelled
@@ -114,8 +116,6 @@ def _names_beyond(relation: Relation) -> list[str]:
 
 
 def nearest(name: str, names: Sequence[str]) -> list[str]:
-    from rapidfuzz.fuzz import ratio
-
     def score(other: str) -> float:
         other = other.casefold()
         wanted = name.casefold()

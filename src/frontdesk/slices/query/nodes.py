@@ -16,7 +16,7 @@ MOMENTS = frozenset({"date", "datetime"})
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Node:
     type: Type
-    args: tuple["Node", ...] = ()
+    args: tuple[Node, ...] = ()
     scale: int | None = None
     """A decimal's places, where they are known."""
     format: Format | None = field(default=None, compare=False)

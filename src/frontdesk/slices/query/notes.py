@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from frontdesk.slices.arguments import BadArguments
 from frontdesk.slices.query.aggregates import far_keys
@@ -33,9 +33,7 @@ from frontdesk.slices.query.relations import Relation, dotted, fans_out
 from frontdesk.slices.query.samples import moment_type
 from frontdesk.slices.query.stages import Stage
 from frontdesk.slices.query.unmatched import quoted, start_of_value, unmatched_notes
-
-if TYPE_CHECKING:
-    from frontdesk.slices.query.running import Runner
+lazy from frontdesk.slices.query.running import Runner
 
 _READERS = ("parse_number", "parse_wall", "json_has")
 _ORDERINGS = ("lt", "le", "gt", "ge")
@@ -75,7 +73,7 @@ def stray_notes(strays: Mapping[str, str]) -> Iterator[str]:
 
 
 def value_notes(
-    runner: "Runner", stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
+    runner: Runner, stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
 ) -> list[str]:
     """Those that take a look at the fields' values, as far as there is time."""
     is_empty = not rows or (len(rows) == 1 and not all(rows[0]))
@@ -96,7 +94,7 @@ class _Reading(NamedTuple):
     conditions: tuple[Node, ...]
 
 
-def misread_notes(runner: "Runner", stage: Stage) -> Iterator[str]:
+def misread_notes(runner: Runner, stage: Stage) -> Iterator[str]:
     kept = tuple(conjuncts(stage.where))
     ordered = [cast(node, "decimal") for node, way in stage.order if way.as_number]
     found = (

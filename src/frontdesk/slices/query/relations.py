@@ -58,7 +58,7 @@ class Step:
 
     name: str
     many: bool = field(compare=False)
-    target: "Relation" = field(compare=False, repr=False)
+    target: Relation = field(compare=False, repr=False)
     near: tuple[Column, ...] = field(compare=False, repr=False)
     far: tuple[Column, ...] = field(compare=False, repr=False)
 

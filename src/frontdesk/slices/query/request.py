@@ -46,7 +46,7 @@ def _object(given: Any) -> Mapping[str, Any]:
     if isinstance(given, str) and len(given) <= limits.QUERY_CHARS:
         try:  # Some models write a nested object as text.
             given = json.loads(given)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             given = None
     if not isinstance(given, Mapping):
         raise BadArguments('then must be a query, such as {"select": ["avg(total)"]}.')

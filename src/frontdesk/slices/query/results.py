@@ -38,7 +38,7 @@ def _or_as_it_is(read: Callable[[Any], Any], value: Any) -> Any:
     """SQLite lets a column hold anything, and the others have dates such as `infinity`."""
     try:
         return read(value)
-    except (ValueError, TypeError, ArithmeticError):
+    except ValueError, TypeError, ArithmeticError:
         return value
 
 

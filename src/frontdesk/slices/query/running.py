@@ -21,6 +21,8 @@ from frontdesk.slices.query.stages import Stage
 from frontdesk.slices.sql.sessions import COUNTED_ROWS, Session, ValueFault
 from frontdesk.slices.sql.sqlite import SqliteSession
 from frontdesk.slices.tables import Chart, Table
+lazy from frontdesk.slices.query.dialects.mysql import MariaDbSpelling, MySqlSpelling
+lazy from frontdesk.slices.query.dialects.postgres import PostgresSpelling
 
 Build = Callable[[Spelling], Statement]
 
@@ -130,11 +132,7 @@ def _chart(stage: Stage, count: int) -> Chart | None:
 
 def _spelling_of(session: Session) -> type[Spelling]:
     if session.kind == "postgres":
-        from frontdesk.slices.query.dialects.postgres import PostgresSpelling
-
         return PostgresSpelling
     if session.kind == "mysql":
-        from frontdesk.slices.query.dialects.mysql import MariaDbSpelling, MySqlSpelling
-
         return MariaDbSpelling if getattr(session, "is_mariadb", False) else MySqlSpelling
     return SqliteSpelling

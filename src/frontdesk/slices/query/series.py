@@ -59,7 +59,7 @@ def _values(start: Node, end: Node, step: Node | None = None) -> list[Any]:
 def _after(day: date, span: Span) -> date | None:
     try:
         return add_months(day, span.months) + timedelta(span.days)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

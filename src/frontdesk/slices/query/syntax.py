@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlglot import exp
 
@@ -13,9 +13,7 @@ from frontdesk.slices.query.conversions import coerce, instant, number
 from frontdesk.slices.query.nodes import NULL, Node, Value, call, not_null, whole, words
 from frontdesk.slices.query.parsing import CALL
 from frontdesk.slices.query.relations import Type
-
-if TYPE_CHECKING:
-    from frontdesk.slices.query.checking import Checker
+lazy from frontdesk.slices.query.checking import Checker
 
 _TYPES: dict[str, Type] = {"DATE": "date", "TIME": "time", "BOOLEAN": "boolean"}
 _TYPES |= dict.fromkeys(("INT", "BIGINT", "SMALLINT"), "integer")
@@ -32,20 +30,20 @@ def only(tree: exp.Expr, parts: Collection[str]) -> None:
             raise BadArguments(f"This form of {tree.key} is not supported.")
 
 
-def _literal(check: "Checker", tree: exp.Expr) -> Node:
+def _literal(check: Checker, tree: exp.Expr) -> Node:
     is_number = isinstance(tree, exp.Literal) and not tree.is_string
     return number(tree.this) if is_number else words(tree.this)
 
 
-def _binary(combine: Callable[..., Node], check: "Checker", tree: exp.Expr) -> Node:
+def _binary(combine: Callable[..., Node], check: Checker, tree: exp.Expr) -> Node:
     return combine(check(tree.this), check(tree.expression))
 
 
-def _comparison(op: str, check: "Checker", tree: exp.Expr) -> Node:
+def _comparison(op: str, check: Checker, tree: exp.Expr) -> Node:
     return _quantified(check, tree, partial(operators.compare, op))
 
 
-def _quantified(check: "Checker", tree: exp.Expr, test: Callable[[Node, Node], Node]) -> Node:
+def _quantified(check: Checker, tree: exp.Expr, test: Callable[[Node, Node], Node]) -> Node:
     """Also against `any (array[...])`."""
     left = check(tree.this)
     right = tree.expression
@@ -64,19 +62,19 @@ def _quantified(check: "Checker", tree: exp.Expr, test: Callable[[Node, Node], N
     return operators.logic("or" if is_any else "and", *tests)
 
 
-def _items(check: "Checker", tree: exp.Expr) -> list[Node]:
+def _items(check: Checker, tree: exp.Expr) -> list[Node]:
     if not isinstance(tree, exp.Array) or not tree.expressions:
         raise BadArguments("Write any (array['a', 'b']), tags @> array['a'] or doc->>'a' = 'b'.")
     return [check(each) for each in tree.expressions]
 
 
-def _has_items(op: str, check: "Checker", tree: exp.Expr) -> Node:
+def _has_items(op: str, check: Checker, tree: exp.Expr) -> Node:
     array = check(tree.this)
     items = _items(check, tree.expression)
     return operators.logic(op, *(documents.has_item(array, each) for each in items))
 
 
-def _member(check: "Checker", tree: exp.Expr) -> Node:
+def _member(check: Checker, tree: exp.Expr) -> Node:
     """sqlglot makes a path of a written key."""
     node = check(tree.this)
     if not isinstance(tree.expression, exp.JSONPath):
@@ -98,7 +96,7 @@ def _chain(tree: exp.Expr) -> list[exp.Expr]:
     return [tree, *reversed(operands)]
 
 
-def _connective(op: str, check: "Checker", tree: exp.Expr) -> Node:
+def _connective(op: str, check: Checker, tree: exp.Expr) -> Node:
     return operators.logic(op, *map(check, _chain(tree)))
 
 
@@ -106,7 +104,7 @@ def _negated_if(tree: exp.Expr, node: Node) -> Node:
     return operators.logic("not", node) if tree.args.get("negate") else node
 
 
-def _is(check: "Checker", tree: exp.Expr) -> Node:
+def _is(check: Checker, tree: exp.Expr) -> Node:
     node = check.linked_row(tree.this) or check(tree.this)
     if isinstance(tree.expression, exp.Null):
         node = coerce(node, "text") if node.type == "null" else node
@@ -116,30 +114,30 @@ def _is(check: "Checker", tree: exp.Expr) -> Node:
     return _negated_if(tree, operators.same(operators.truth(node), check(tree.expression)))
 
 
-def _like(check: "Checker", tree: exp.Expr, escape: str = "\\") -> Node:
+def _like(check: Checker, tree: exp.Expr, escape: str = "\\") -> Node:
     def test(node: Node, pattern: Node) -> Node:
         return _negated_if(tree, texts.matches(node, pattern, isinstance(tree, exp.ILike), escape))
 
     return _quantified(check, tree, test)
 
 
-def _escape(check: "Checker", tree: exp.Expr) -> Node:
+def _escape(check: Checker, tree: exp.Expr) -> Node:
     if not isinstance(tree.this, exp.Like | exp.ILike):
         raise BadArguments("escape can only follow like or ilike.")
     return _like(check, tree.this, texts.written(check(tree.expression), "The escape"))
 
 
-def _between(check: "Checker", tree: exp.Expr) -> Node:
+def _between(check: Checker, tree: exp.Expr) -> Node:
     node = check(tree.this)
     low = operators.compare("ge", node, check(tree.args["low"]))
     return operators.logic("and", low, operators.compare("le", node, check(tree.args["high"])))
 
 
-def _in(check: "Checker", tree: exp.Expr) -> Node:
+def _in(check: Checker, tree: exp.Expr) -> Node:
     return operators.within(check(tree.this), [check(each) for each in tree.expressions])
 
 
-def _case(check: "Checker", tree: exp.Expr) -> Node:
+def _case(check: Checker, tree: exp.Expr) -> Node:
     subject = check(tree.this) if tree.this else None
     branches = []
     for branch in tree.args["ifs"]:
@@ -149,7 +147,7 @@ def _case(check: "Checker", tree: exp.Expr) -> Node:
     return operators.case(branches, check(default) if default else None)
 
 
-def _cast(check: "Checker", tree: exp.Expr) -> Node:
+def _cast(check: Checker, tree: exp.Expr) -> Node:
     target = tree.args["to"]
     type = _TYPES.get(getattr(target.this, "name", ""))
     if type is None:
@@ -161,17 +159,17 @@ def _cast(check: "Checker", tree: exp.Expr) -> Node:
     return rounded(node, functions.written_count(places, "The places", 0, 20))
 
 
-def _interval(check: "Checker", tree: exp.Expr) -> Node:
+def _interval(check: Checker, tree: exp.Expr) -> Node:
     amount = texts.written(check(tree.this), "An interval")
     unit = tree.args.get("unit")
     return coerce(words(f"{amount} {unit.name if unit else ''}"), "interval")
 
 
-def _extract(check: "Checker", tree: exp.Expr) -> Node:
+def _extract(check: Checker, tree: exp.Expr) -> Node:
     return part_of(check, words(tree.this.name), tree.expression)
 
 
-def part_of(check: "Checker", unit: Node, tree: Any) -> Node:
+def part_of(check: Checker, unit: Node, tree: Any) -> Node:
     if not (isinstance(tree, exp.Anonymous) and tree.name == f"{CALL}age"):
         return times.extracted(unit, check(tree))
     functions.check_count("age", tree.expressions, 1, 2)
@@ -179,23 +177,23 @@ def part_of(check: "Checker", unit: Node, tree: Any) -> Node:
     return times.part_of_age(unit, *dates[-2:])
 
 
-def _substring(check: "Checker", tree: exp.Expr) -> Node:
+def _substring(check: Checker, tree: exp.Expr) -> Node:
     start = tree.args.get("start")
     length = tree.args.get("length")
     first = check(start) if start else number("1")
     return texts.substring(check(tree.this), first, check(length) if length else None)
 
 
-def _trim(check: "Checker", tree: exp.Expr) -> Node:
+def _trim(check: Checker, tree: exp.Expr) -> Node:
     op = {"LEADING": "ltrim", "TRAILING": "rtrim"}.get(tree.args.get("position") or "", "trim")
     return texts.trimmed(op, check(tree.this), check(tree.expression) if tree.expression else None)
 
 
-def _today(check: "Checker", tree: exp.Expr) -> Node:
+def _today(check: Checker, tree: exp.Expr) -> Node:
     return Value(type="date", value=check.clock.today)
 
 
-def now(check: "Checker", tree: exp.Expr) -> Node:
+def now(check: Checker, tree: exp.Expr) -> Node:
     return instant(Value(type="wall", value=check.clock.now().replace(microsecond=0)))
 
 

@@ -99,7 +99,7 @@ def _on_calendar(moment: Node, op: str, amount: Node) -> Node:
                 value = add_months(shown.value, amount.value)
             else:
                 value = shown.value + timedelta(amount.value)
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             raise BadArguments("The date is out of range.") from None
         result = Value(type=shown.type, value=value)
     return result if moment.type == "date" else instant(result)

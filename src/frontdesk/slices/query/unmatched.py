@@ -4,7 +4,9 @@ import heapq
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy from rapidfuzz import fuzz, process
 
 from frontdesk.slices.query.building.joins import Joined
 from frontdesk.slices.query.building.layers import Statement
@@ -26,9 +28,7 @@ from frontdesk.slices.query.nodes import (
 )
 from frontdesk.slices.query.relations import Relation, dotted
 from frontdesk.slices.query.stages import Stage
-
-if TYPE_CHECKING:
-    from frontdesk.slices.query.running import Runner
+lazy from frontdesk.slices.query.running import Runner
 
 _CHECKED = 12
 _COMPARED_VALUES = 200_000
@@ -49,7 +49,7 @@ class _Sought(NamedTuple):
 
 
 def unmatched_notes(
-    runner: "Runner", stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
+    runner: Runner, stages: Sequence[Stage], rows: Sequence[Sequence[Any]]
 ) -> Iterator[str]:
     """Values come from the field's own dataset, so only from rows that the user may read."""
     has_rows = len(rows) > 1 or (len(rows) == 1 and stages[-1].keys != [])
@@ -117,8 +117,6 @@ def _note(sought: _Sought, values: list[str]) -> str:
 
 
 def _nearest(text: str, values: list[str]) -> list[str]:
-    from rapidfuzz import fuzz, process
-
     wanted = _folded(text)[:_VALUE_CHARS]
     scored = []
     for start in range(0, len(values), _AT_ONCE):  # One long call would hold up other threads.

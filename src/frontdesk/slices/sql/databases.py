@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from frontdesk.slices.sql.sessions import Connect, Database
+lazy from frontdesk.slices.sql import mysql, postgres
+lazy from frontdesk.slices.sql.sqlite import Sqlite
 
 Address = tuple[str, Any]
 """The kind of database, and a path, a URL or an engine."""
@@ -51,16 +53,10 @@ def database_at(kind: str, place: Any) -> Database:
     connect: Connect = partial(_from_engine, place) if hasattr(place, "pool") else place
     database: Database
     if kind == "postgres":
-        from frontdesk.slices.sql import postgres
-
         database = postgres.Postgres(postgres.by_url(place) if isinstance(place, str) else connect)
     elif kind == "mysql":
-        from frontdesk.slices.sql import mysql
-
         database = mysql.MySql(mysql.by_url(place) if isinstance(place, str) else connect)
     else:
-        from frontdesk.slices.sql.sqlite import Sqlite
-
         database = Sqlite(place)
     atexit.register(database.close)
     return database

@@ -36,7 +36,7 @@ _KEYWORDS = {"OFFSET", "RETURNING", "NOTHING", "RANK", "ROWS", "GROUPS", "WINDOW
 
 class ForeignKey(NamedTuple):
     columns: tuple[str, ...]
-    table: "SurveyedTable"
+    table: SurveyedTable
     targets: tuple[str, ...]
     is_guess: bool = False
 

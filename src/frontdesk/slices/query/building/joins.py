@@ -40,11 +40,11 @@ class Scope:
     spelling: Spelling
     root: Relation
     rows_of: Callable[[Relation], Sql]
-    group: Callable[["Scope", Sequence[Node], Sequence[Aggregate]], Statement]
+    group: Callable[[Scope, Sequence[Node], Sequence[Aggregate]], Statement]
     start: Path = ()
     conditions: Sequence[Node] = ()
 
-    def moved(self, start: Path, conditions: Sequence[Node]) -> "Scope":
+    def moved(self, start: Path, conditions: Sequence[Node]) -> Scope:
         return Scope(self.spelling, self.root, self.rows_of, self.group, start, conditions)
 
 
@@ -62,7 +62,7 @@ class Joined(Layer):
         wanted: Sequence[Node] = (),
         numbered: Path | None = None,
         only: dict[Path, list[Node]] | None = None,
-        outer: "Joined | None" = None,
+        outer: Joined | None = None,
     ) -> None:
         super().__init__(scope.spelling, None)
         self._scope = scope
@@ -183,7 +183,9 @@ class Joined(Layer):
             return scope, near, list(dict.fromkeys([*near, *node.outer]))
         (entry,) = node.entries
         is_narrowed = conditions or not is_whole_table(relation_at(scope.root, start))
-        groups_alike = all(map(self.spelling.groups_as_matched, entry[-1].near, entry[-1].far))
+        groups_alike = all(
+            map(self.spelling.groups_as_matched, entry[-1].near, entry[-1].far, strict=True)
+        )
         if node.outer or is_narrowed or not groups_alike:
             return scope, near, near  # The anchor determines its other fields.
         return scope.moved(entry, ()), near, far_keys(entry)

@@ -24,7 +24,7 @@ class Layer:
         self.conditions: list[Sql] = []
 
     @staticmethod
-    def over(spelling: Spelling, statement: Statement, nodes: Iterable[Node]) -> "Layer":
+    def over(spelling: Spelling, statement: Statement, nodes: Iterable[Node]) -> Layer:
         """Over a statement whose columns are these formulas."""
         name = spelling.new_name()
         layer = Layer(spelling, Rows(name, (statement,)))
@@ -55,7 +55,7 @@ class Layer:
             statement = statement.where(Expression(listed(self.conditions, " AND ")))
         return statement
 
-    def narrowed(self, nodes: Iterable[Node]) -> "Layer":
+    def narrowed(self, nodes: Iterable[Node]) -> Layer:
         """A layer above, which knows only these."""
         kept = list(dict.fromkeys(nodes))
         columns = [self.sql(node) for node in kept]
@@ -71,7 +71,7 @@ class Layer:
                 terms.append(self.spelling.order_term(self.sql(key), key.type, way))
         return listed(terms)
 
-    def with_windows(self, nodes: Sequence[Node]) -> "Layer":
+    def with_windows(self, nodes: Sequence[Node]) -> Layer:
         """A layer that knows every window in the formulas. One within another takes two."""
         layer = self
         while any(map(layer._awaits_window, nodes)):

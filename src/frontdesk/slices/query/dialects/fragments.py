@@ -47,7 +47,7 @@ class Expression(ColumnElement[Any]):
     def __init__(self, sql: Sql) -> None:
         self.sql = sql
 
-    def self_group(self, against: Any = None) -> "Expression":
+    def self_group(self, against: Any = None) -> Expression:
         return self  # Templates bring their own brackets.
 
 

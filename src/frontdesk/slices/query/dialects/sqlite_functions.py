@@ -74,7 +74,7 @@ def _moved(text: Any, source: str, target: str) -> Any:
             moment = datetime.combine(moment, moment.time(), _zone(source))
         shown = moment.astimezone(_zone(target))
         return f"{shown.date()} {shown.time()}"
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         return None
 
 
@@ -91,7 +91,7 @@ def _parse_wall(text: str, name: str) -> str | None:
 def _seconds_between(later: str, earlier: str) -> float | None:
     try:
         return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 
