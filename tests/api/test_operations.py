@@ -1,6 +1,8 @@
 """Probes, metrics, logs, and a real nginx in front."""
 
 import logging
+import subprocess
+import sys
 from contextlib import contextmanager
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -68,3 +70,12 @@ def test_the_documented_proxy_passes_a_tailnets_name_and_the_socket():
         assert owner.post("/api/admin/features", json={}, headers=headers).is_success
         with owner.socket() as socket:
             assert socket.hello["ok"]
+
+
+def test_a_worker_starts_without_the_agents_code_and_the_http_client():
+    code = (
+        "import asyncio, sys, frontdesk\n"
+        "asyncio.run(frontdesk.Desk().parts())\n"
+        "print({'aiohttp', 'frontdesk.agents.service', 'sqlglot'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -22,6 +22,14 @@ def test_a_timestamps_date_is_the_users(shop):
     assert days == [[["2026-02-01"]], [["2026-01-31"]], [["2026-01-31"]]]
 
 
+@pytest.mark.parametrize("mapping", [dict, frozendict])
+def test_a_scope_that_is_a_mapping_is_json_on_sqlite(shops, mapping):
+    sql = "SELECT :actor_scope ->> '$.store.id'"
+    built = sql_slice("rows", database=shops("sqlite").database.url, sql=sql, description="Rows.")
+    actor = Actor("clerk", scope=mapping(store=mapping(id=7)))
+    assert SliceTester([built], actor).read("rows").rows == [[7]]
+
+
 def test_sqlite_moves_a_time_without_an_offset_only_when_asked(shops):
     sql = "SELECT date(shipped), user_time(shipped), date(2461000), date('x') FROM sales LIMIT 1"
     assert run(shops("sqlite").database.url, sql, "America/New_York").rows == [

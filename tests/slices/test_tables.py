@@ -74,6 +74,7 @@ def test_rows_may_differ_in_their_keys():
         (date(2026, 5, 4), "2026-05-04"),
         (b"\xff\x00", "(2 bytes)"),
         ({"tags": ["a"]}, '{"tags":["a"]}'),
+        (frozendict(size=frozendict(cm=2)), '{"size":{"cm":2}}'),
         ("a\0b\ud800", "a\ufffdb\ufffd"),
         (True, True),
     ],

@@ -133,7 +133,7 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
     """`value` with `change` applied to each text in it, keys included."""
     if isinstance(value, str):
         return change(value)
-    if isinstance(value, dict):
+    if isinstance(value, dict | frozendict):
         return {map_texts(key, change): map_texts(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [map_texts(item, change) for item in value]

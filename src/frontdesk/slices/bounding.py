@@ -12,7 +12,7 @@ from frontdesk.core import table_json
 from frontdesk.core.limits import SECRET_CHARS, TOOL_DETAIL_CHARS
 from frontdesk.core.reads import Cell, Chart, Passage, TableData
 from frontdesk.core.redaction import RedactedStream, Redactor, map_texts
-from frontdesk.slices.cells import storable, to_cell
+from frontdesk.slices.cells import NESTED, storable, to_cell
 from frontdesk.slices.grids import distinct
 from frontdesk.slices.tables import MAX_ROWS, Table
 
@@ -137,8 +137,7 @@ def _cell_masker(redact: Redactor) -> Callable[[Any], Cell]:
             return None
         cell = to_cell(value)
         text = str(cell)
-        nested = isinstance(value, dict | list | tuple | set | frozenset)
-        safe = safe_text(redact.in_json(text) if nested else text)
+        safe = safe_text(redact.in_json(text) if isinstance(value, NESTED) else text)
         return cell if safe == text else safe
 
     return safe_cell

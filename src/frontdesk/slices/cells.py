@@ -17,6 +17,7 @@ from frontdesk.slices.intervals import Interval, interval_text, parse_interval
 
 NUMERIC: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
 
+NESTED = (dict, frozendict, list, tuple, set, frozenset)
 _EXACT_IN_JAVASCRIPT = 2**53
 _CENTS_NEED_16_DIGITS = 1e13
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -83,7 +84,7 @@ def _from_library(value: Any) -> Any:
         return timedelta(value.days, value.seconds, value.microseconds)
     if isinstance(value, bytes | bytearray | memoryview):
         return f"({len(value)} bytes)"
-    if isinstance(value, dict | list | tuple | set | frozenset):
+    if isinstance(value, NESTED):
         return value
     return str.__str__(str(value))  # A subclass of str may give itself.
 

@@ -90,4 +90,6 @@ def _without_comments(sql: str, kind: str) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
         return [_plain(each) for each in value]
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
     return value.value if isinstance(value, Enum) else value
