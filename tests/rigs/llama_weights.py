@@ -10,7 +10,7 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 
 REPOSITORY = "ibm-granite/granite-4.0-350m"
 FILES = ["config.json", "tokenizer.json", "chat_template.jinja", "model.safetensors"]
@@ -28,6 +28,8 @@ NAMES = {
 
 def write_model(target):
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        # A mirror's set-up may give this in years, which the hub's HTTP client cannot wait for.
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 3600)
         source = Path(snapshot_download(REPOSITORY, allow_patterns=FILES, local_dir=scratch))
         config = json.loads((source / "config.json").read_text())
         writer = gguf.GGUFWriter(target, "granite")
