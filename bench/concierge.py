@@ -21,6 +21,7 @@ CONTENDERS: dict[Api, list[Start]] = {
 STREAMS = 50
 TOKENS = 300
 MOST_DELAY_MS = 250
+MOST_WAIT_SECONDS = 1
 _ROWS = [
     (f"CPU per token, {STREAMS} streams", "µs"),
     ("CPU per token, less that of a one-token answer", "µs"),
@@ -99,8 +100,11 @@ class _Search:
 
 
 async def _holds(server: Server, streams: int) -> bool:
-    """Streams last 9 s and begin over 6 s, so for 3 s all are open."""
+    """Streams last 9 s and begin over 6 s, so for 2 s or more all are open."""
     tally = await paced.stream(server, streams, 2 * TOKENS, 6)
+    # A server that begins some late holds fewer at once, and only their first tokens show it.
+    if max(tally.first_token_seconds, default=0) > MOST_WAIT_SECONDS:
+        return False
     return tally.percentile(0.99, streams * 2 * TOKENS) < MOST_DELAY_MS
 
 
