@@ -81,8 +81,9 @@ def _figures(
 ) -> Iterator[Figure]:
     if not _DIGIT.search(answer):
         return
+    judged = verdicts(answer, question, reads)  # Loading it compiles many patterns.
     _patterns_compiled.set()
-    for numeral, support in verdicts(answer, question, reads):
+    for numeral, support in judged:
         text = answer[numeral.start : numeral.end]
         read_id = support.read.read_id if support else None
         place = support.place if support else {}
