@@ -11,7 +11,7 @@ from bench import servers
 from bench.report import compare
 from frontdesk.testing import ScriptedModel
 
-LIBRARIES = "aiohttp, fastapi, jwt, pydantic.v1, regex, sqlalchemy, typer, uvicorn, uvloop"
+LIBRARIES = "fastapi, jwt, pydantic.v1, regex, sqlalchemy, typer, uvicorn, uvloop"
 COMMANDS = {
     "python -c pass": ["-c", "pass"],
     "frontdesk --help": ["-m", "frontdesk", "--help"],
